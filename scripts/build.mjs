@@ -1,0 +1,55 @@
+// Builds the library (ESM, dependencies external) and the CLI (CommonJS, dependencies bundled).
+// The CLI is CommonJS because Node starts it measurably sooner than an ES module.
+import { createHash } from 'node:crypto';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import fastGlob from 'fast-glob';
+import { build } from 'rolldown';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+/** Changes with any source file or dependency, so that no cache outlives the code that wrote it. */
+function buildId() {
+  const hash = createHash('sha256');
+  for (const file of fastGlob.sync(['src/**', 'package*.json']).sort()) hash.update(file).update(readFileSync(file));
+  return hash.digest('hex').slice(0, 16);
+}
+
+const shared = {
+  platform: 'node',
+  transform: { target: 'node20', define: { BUILD_ID: JSON.stringify(buildId()), VERSION: JSON.stringify(version) } },
+  // gray-matter's JavaScript engine holds an eval, which the reader replaces and never reaches.
+  checks: { eval: false },
+};
+
+/** The reader gives gray-matter its YAML engine, so the CLI need not load the default one as well. */
+const withoutDefaultYamlEngine = {
+  name: 'without-default-yaml-engine',
+  resolveId: (id, importer) => (id === 'js-yaml' && importer?.includes('gray-matter') ? '\0unused-engine' : null),
+  load: (id) => (id === '\0unused-engine' ? 'module.exports = { safeLoad() {}, safeDump() {} };' : null),
+};
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...shared,
+    input: 'src/index.ts',
+    external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
+    output: { dir: 'dist/lib', format: 'esm' },
+  }),
+  build({
+    ...shared,
+    input: 'src/cli/main.ts',
+    plugins: [withoutDefaultYamlEngine],
+    output: {
+      dir: 'dist/cli',
+      format: 'cjs',
+      entryFileNames: '[name].cjs',
+      chunkFileNames: '[name]-[hash].cjs',
+      dynamicImportInCjs: false,
+      minify: { compress: true, mangle: false },
+    },
+  }),
+]);
+chmodSync('dist/cli/main.cjs', 0o755);
