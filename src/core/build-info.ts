@@ -1,0 +1,7 @@
+// Both constants are filled in by scripts/build.mjs.
+declare const BUILD_ID: string;
+declare const VERSION: string;
+
+/** A digest of this build's source. Caches carry it, so another build never trusts them. */
+export const buildId: string = BUILD_ID;
+export const version: string = VERSION;

@@ -1,0 +1,71 @@
+import matter from 'gray-matter';
+import { type Diagnostic, type Repair, warningAt } from '../diagnostics.js';
+import { SkillfoldError } from '../errors.js';
+import { type Limits, limitExceeded } from '../limits.js';
+import { readText } from '../read-file.js';
+import { type FileContext, parseYaml } from '../yaml.js';
+import { type Field, readFields, toRecord } from './fields.js';
+import { locateFrontmatter } from './locate.js';
+
+export interface Document {
+  readonly hasFrontmatter: boolean;
+  readonly data: Readonly<Record<string, unknown>>;
+  readonly fields: readonly Field[];
+  readonly body: string;
+  readonly bodyLine: number;
+  /** One for each repair that the reading took. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The one reader of Markdown files with frontmatter. It throws only for a file that is unreadable or past a limit. */
+export function readDocument(path: string, limits: Limits, options: { firstLineOnly?: boolean } = {}): Document {
+  const { text, encoding, hasByteOrderMark } = readText(path, limits);
+  const document = parseDocument(text, { path, limits }, options);
+  if (encoding === 'utf-8' && !hasByteOrderMark) return document;
+  const reencoded: Repair = {
+    code: 'encoding',
+    message: encoding === 'utf-8' ? 'starts with a byte order mark' : `is saved as ${encoding.toUpperCase()}`,
+    hint: 'Save it as UTF-8 without a byte order mark, which is what other tools expect.',
+    line: 1,
+  };
+  return { ...document, diagnostics: [warningAt(path, reencoded), ...document.diagnostics] };
+}
+
+export function parseDocument(text: string, file: FileContext, options: { firstLineOnly?: boolean } = {}): Document {
+  const { block, blockLine, body, bodyLine, repairs } = locateFrontmatter(text, options);
+  if (Buffer.byteLength(block?.join('\n') ?? '') > file.limits.frontmatterBytes) {
+    throw limitExceeded(file.path, 'the frontmatter', 'frontmatterBytes', file.limits);
+  }
+  const read = parseLeniently(block ?? [], blockLine, file);
+  const diagnostics = [...repairs.map((repair) => warningAt(file.path, repair)), ...read.diagnostics];
+  return { ...read, hasFrontmatter: block !== undefined, body, bodyLine, diagnostics };
+}
+
+/** Reads lines of YAML keys, repairing what it must. */
+export function parseLeniently(
+  block: readonly string[],
+  firstLine: number,
+  file: FileContext,
+): Pick<Document, 'data' | 'fields' | 'diagnostics'> {
+  const { fields, repairs } = readFields(block, firstLine, (yaml) => tryParse(yaml, file));
+  return { data: toRecord(fields), fields, diagnostics: repairs.map((repair) => warningAt(file.path, repair)) };
+}
+
+/**
+ * gray-matter only ever sees a fence that we wrote, so no `---js` reaches it, and its script engines are
+ * replaced all the same. Passing options also bypasses its cache, which answers bad YAML with `{}`.
+ */
+function tryParse(yaml: string, file: FileContext): unknown {
+  if (/^---/m.test(yaml)) return undefined;
+  const engines = { yaml: (source: string) => parseYaml(source, file) as object, js: refuse, javascript: refuse };
+  try {
+    return matter(`---\n${yaml}\n---`, { engines }).data;
+  } catch (error) {
+    if (error instanceof SkillfoldError && error.code === 'INVALID_FILE') return undefined;
+    throw error;
+  }
+}
+
+function refuse(): never {
+  throw new Error('Frontmatter is never executed.');
+}

@@ -1,0 +1,45 @@
+import { realpathSync, type Stats, statSync } from 'node:fs';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
+
+export function toPosix(path: string): string {
+  return sep === '/' ? path : path.replaceAll(sep, '/');
+}
+
+/** The `/`-separated way from `folder` to `path`, or undefined when that leads outside the folder. */
+export function pathWithin(folder: string, path: string): string | undefined {
+  const way = toPosix(relative(folder, path));
+  return way === '..' || way.startsWith('../') || isAbsolute(way) ? undefined : way;
+}
+
+/** The folder itself, then each one above it. */
+export function ancestorsOf(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}
+
+const QUIET = { throwIfNoEntry: false } as const;
+
+/** Follows links. Undefined for whatever cannot be reached, for whatever reason. */
+export function statOrUndefined(path: string): Stats | undefined {
+  try {
+    return statSync(path, QUIET);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return statOrUndefined(path)?.isDirectory() ?? false;
+}
+
+export function isFile(path: string): boolean {
+  return statOrUndefined(path)?.isFile() ?? false;
+}
+
+export function realPathOrUndefined(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,40 @@
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { type DecodedText, decodeText } from './decode.js';
+import { fileError, toSkillfoldError } from './errors.js';
+import { type LimitName, type Limits, limitExceeded } from './limits.js';
+import { formatBytes } from './wording.js';
+
+// Without O_NONBLOCK, opening a FIFO waits for a writer for ever.
+const READ_WITHOUT_WAITING = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
+
+/** Reads a regular file, refusing one that is past the named limit before any of it is read. */
+export function readBytes(path: string, limits: Limits, limit: LimitName = 'itemBytes'): Buffer {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, READ_WITHOUT_WAITING);
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) {
+      const problem = stats.isDirectory() ? 'is a folder, not a file' : 'is not a regular file';
+      throw fileError('INVALID_FILE', problem, { path, hint: 'Only regular files can be read.' });
+    }
+    if (stats.size > limits[limit]) throw limitExceeded(path, `its size, ${formatBytes(stats.size)},`, limit, limits);
+    const bytes = Buffer.allocUnsafe(stats.size);
+    let filled = 0;
+    while (filled < bytes.length) {
+      const count = readSync(descriptor, bytes, filled, bytes.length - filled, null);
+      if (count === 0) break;
+      filled += count;
+    }
+    return bytes.subarray(0, filled);
+  } catch (error) {
+    throw toSkillfoldError(error, path);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+export function readText(path: string, limits: Limits, limit: LimitName = 'itemBytes'): DecodedText {
+  const decoded = decodeText(readBytes(path, limits, limit));
+  if (decoded) return decoded;
+  throw fileError('INVALID_FILE', 'is binary, not text', { path, hint: 'Save it as UTF-8 text.' });
+}

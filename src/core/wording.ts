@@ -1,0 +1,39 @@
+/** `12345` as `12,345`. Not `toLocaleString`, whose first call loads locale data and costs milliseconds. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB'];
+  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
+}
+
+/** `a, b, c and 4 more`. */
+export function listSome(names: readonly string[], most: number): string {
+  const shown = names.slice(0, most).join(', ');
+  return names.length > most ? `${shown} and ${formatCount(names.length - most)} more` : shown;
+}
+
+/** Text on one line, with each run of white space or control characters as one space. */
+export function oneLine(text: string): string {
+  return text.replace(/[\s\x00-\x1f\x7f-\x9f]+/g, ' ').trim();
+}
+
+/** Cuts text to about `length` characters at the end of a word, and marks the cut. */
+export function shorten(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const space = text.lastIndexOf(' ', length);
+  // Chinese and Japanese have no spaces: there, any character ends a word.
+  const end = space > length / 2 || (space > 0 && text.charCodeAt(length) < 0x2e80) ? space : length;
+  return `${text.slice(0, end).replace(/[\ud800-\udbff,;:]$/, '')}…`;
+}
+
+/** Joins the blocks that have any text, with a blank line between. */
+export function paragraphs(blocks: readonly (string | false | undefined)[]): string {
+  return blocks.filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,68 @@
+import { defineScalarTag, FAILSAFE_SCHEMA, loadAll, mergeTag, NOT_RESOLVED, nullCoreTag, YAMLException } from 'js-yaml';
+import { fileError } from './errors.js';
+import { type Limits, limitExceeded } from './limits.js';
+
+export interface FileContext {
+  readonly path: string;
+  readonly limits: Limits;
+}
+
+// A scalar gets a type only where `String(value)` gives its text back: `1.10`, `007` and dates stay as written.
+const LOSSLESS_SCHEMA = FAILSAFE_SCHEMA.withTags(
+  nullCoreTag,
+  mergeTag,
+  defineScalarTag('tag:yaml.org,2002:bool', {
+    implicit: true,
+    implicitFirstChars: ['t', 'f'],
+    resolve: (text) => (text === 'true' || text === 'false' ? text === 'true' : NOT_RESOLVED),
+    identify: () => false,
+  }),
+  defineScalarTag('tag:yaml.org,2002:float', {
+    implicit: true,
+    implicitFirstChars: [...'-0123456789'],
+    resolve: (text) => (Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : NOT_RESOLVED),
+    identify: () => false,
+  }),
+);
+
+/** Parses one YAML document strictly. An empty one is `undefined`. */
+export function parseYaml(text: string, { path, limits }: FileContext): unknown {
+  const tooManyAliases = (): Error => limitExceeded(path, 'the number of YAML aliases', 'aliases', limits);
+  const invalid = (reason: string, line?: number): Error =>
+    fileError('INVALID_FILE', `not valid YAML: ${reason}`, {
+      path,
+      line,
+      hint: /^<{7} /m.test(text)
+        ? 'Resolve the merge conflict in it.'
+        : 'Indent with spaces, give each key once, and quote values that hold ": " or start with a symbol.',
+    });
+
+  let documents: unknown[];
+  try {
+    documents = loadAll(text, { schema: LOSSLESS_SCHEMA, maxAliases: limits.aliases }).filter(
+      (value) => value !== null,
+    );
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    if (error.reason.includes('maxAliases')) throw tooManyAliases();
+    throw invalid(error.reason, error.mark && error.mark.line + 1);
+  }
+  if (documents.length > 1) throw invalid('it holds more than one document');
+  if (text.includes('*') && expandsPast(documents[0], limits.aliases)) throw tooManyAliases();
+  return documents[0];
+}
+
+/** A few nested or circular aliases can stand for billions of values, so count them as they expand. */
+function expandsPast(value: unknown, mostAliases: number): boolean {
+  const seen = new Set<unknown>();
+  const pending = [value];
+  let repeats = 0;
+  while (pending.length > 0 && repeats <= mostAliases) {
+    const next = pending.pop();
+    if (typeof next !== 'object' || next === null) continue;
+    if (seen.has(next)) repeats++;
+    seen.add(next);
+    for (const child of Object.values(next)) pending.push(child);
+  }
+  return repeats > mostAliases;
+}
