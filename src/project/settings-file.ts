@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import { isRecord } from '../core/collections.js';
+import { lineOfKey, validate } from '../core/data-file.js';
+import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import { SkillfoldError } from '../core/errors.js';
+import { DEFAULT_LIMITS, type LimitName } from '../core/limits.js';
+import { readText } from '../core/read-file.js';
+import { flag, text, textList } from '../core/schemas.js';
+import { didYouMean, nearNames } from '../core/suggest.js';
+import { parseYaml } from '../core/yaml.js';
+
+const SETTINGS_VERSION = 1;
+const BYTES_IN: Readonly<Record<string, number>> = { '': 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 };
+
+const count = text
+  .transform((written) => written.replace(/(?<=\d)[,_ ](?=\d{3})/g, ''))
+  .pipe(z.string().regex(/^\d+$/, 'expected a whole number'))
+  .transform(Number);
+
+const size = text.transform((written, context) => {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([kmg]?)i?b?$/i.exec(written) ?? [];
+  if (amount === undefined) context.addIssue({ code: 'custom', message: 'expected a size, such as 65536 or 4 MiB' });
+  return Math.round(Number(amount) * (BYTES_IN[unit.toLowerCase()] ?? 1));
+});
+
+const limitsSchema = z.object(
+  Object.fromEntries(
+    Object.keys(DEFAULT_LIMITS).map((name) => [name, (name.endsWith('Bytes') ? size : count).optional()]),
+  ) as Record<LimitName, z.ZodOptional<typeof size | typeof count>>,
+);
+
+export const settingsSchema = z
+  .object(
+    {
+      version: count
+        .refine(
+          (version) => version <= SETTINGS_VERSION,
+          'this file was written for a newer Skillfold; upgrade to read it',
+        )
+        .describe('The version of this format.'),
+      paths: textList.describe('More folders of skills, plugins or marketplaces, relative to this file.'),
+      budget: count.describe('The most tokens that one activation may take.'),
+      catalogBudget: count.describe('The most tokens that the catalog may take.'),
+      allowMissing: flag.describe('Activate an agent even when a skill that it requires is missing.'),
+      showHidden: flag.describe('Offer skills marked disable-model-invocation in the catalog.'),
+      limits: limitsSchema.describe('Raises or lowers the limits on sizes and counts.'),
+    },
+    { error: 'expected settings, one "key: value" to a line' },
+  )
+  .partial();
+
+export type SettingsFile = z.output<typeof settingsSchema>;
+
+export interface ReadSettings {
+  readonly settings: SettingsFile;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function readSettingsFile(path: string): ReadSettings {
+  try {
+    return parseSettings(readText(path, DEFAULT_LIMITS).text, path);
+  } catch (error) {
+    if (!(error instanceof SkillfoldError) || error.code !== 'INVALID_FILE') throw error;
+    throw new SkillfoldError('INVALID_CONFIG', error.message, error);
+  }
+}
+
+export function parseSettings(source: string, path: string): ReadSettings {
+  const diagnostics: Diagnostic[] = [];
+
+  /** Spells each key as the schema does (`allow-missing` is `allowMissing`), and drops those left empty. */
+  const normalize = (data: unknown, known: readonly string[], parents: readonly string[]): unknown => {
+    if (!isRecord(data)) return data;
+    const entries = Object.entries(data).flatMap(([written, value]) => {
+      const key = known.find((name) => name.toLowerCase() === written.toLowerCase().replace(/[-_]/g, ''));
+      if (key === undefined && written !== '$schema') {
+        const keys = [...parents, written];
+        const hint = didYouMean(nearNames(written, known), `The settings are ${known.join(', ')}.`);
+        const message = `unknown setting "${keys.join('.')}" was ignored`;
+        diagnostics.push(warningAt(path, { code: 'unknown-setting', message, hint, line: lineOfKey(source, keys) }));
+      }
+      if (key === undefined || value === null) return [];
+      return [[key, key === 'limits' ? normalize(value, Object.keys(DEFAULT_LIMITS), [key]) : value]];
+    });
+    return Object.fromEntries(entries);
+  };
+
+  const data = normalize(
+    parseYaml(source, { path, limits: DEFAULT_LIMITS }) ?? {},
+    Object.keys(settingsSchema.shape),
+    [],
+  );
+  return { settings: validate(settingsSchema, data, { path, text: source, code: 'INVALID_CONFIG' }), diagnostics };
+}

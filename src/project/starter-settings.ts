@@ -1,0 +1,10 @@
+export const STARTER_SETTINGS = `# Skillfold's settings. Every key but the version is optional.
+version: 1
+
+# More folders of skills, plugins or marketplaces:
+# paths: [../company-skills]
+
+# Tokens for the catalog, and for one agent's whole activation:
+# catalogBudget: 4000
+# budget: 20000
+`;

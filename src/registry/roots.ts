@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import { SkillfoldError } from '../core/errors.js';
+import { isFolder, realPathOrUndefined } from '../core/paths.js';
+import { packageFolder, resolveSetting } from '../project/environment.js';
+import { AIOS_FOLDERS, HOSTS, SHARED_FOLDER } from '../project/hosts.js';
+import type { ConfiguredScope, Workspace } from '../project/workspace.js';
+import { installedPluginRoots } from './claude-plugins.js';
+import { KINDS, type Kind, type Tier } from './item.js';
+
+/** A folder that is searched for items. */
+export interface Root {
+  readonly path: string;
+  readonly tier: Tier;
+  /** The kind that it is the folder for. A `bundle` is a plugin, a marketplace or any folder of skills. */
+  readonly holds: Kind | 'bundle';
+  /** The plugin of its items, where no manifest names one. */
+  readonly plugin?: string;
+  readonly source?: string;
+}
+
+export interface FoundRoots {
+  readonly roots: readonly Root[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface RootOptions {
+  /** More project roots, which win over all others: plugins, marketplaces or any folders of skills. */
+  readonly dirs?: readonly string[];
+  /** `false` leaves out the bundled tier. */
+  readonly bundled?: boolean;
+}
+
+/** Every root that exists, in order of precedence. This is the one place where that order is set. */
+export async function findRoots(workspace: Workspace, { dirs = [], bundled = true }: RootOptions): Promise<FoundRoots> {
+  const { project, user } = workspace;
+  const found = [
+    plain(dirs.map((dir) => namedRoot(resolve(workspace.cwd, dir)))),
+    project && configuredPaths(project, workspace),
+    plain(workspace.projectFolders.flatMap(projectRoots)),
+    user && configuredPaths(user, workspace),
+    user && plain(userRoots(user, workspace)),
+    user && (await installedPluginRoots(workspace)),
+    bundled ? plain(kindRoots(packageFolder(), 'bundled')) : undefined,
+  ];
+  return {
+    roots: distinct(found.flatMap((part) => part?.roots ?? [])),
+    diagnostics: found.flatMap((part) => part?.diagnostics ?? []),
+  };
+}
+
+function plain(roots: readonly Root[]): FoundRoots {
+  return { roots, diagnostics: [] };
+}
+
+function namedRoot(path: string): Root {
+  if (isFolder(path)) return bundleRoot(path, 'project');
+  throw new SkillfoldError('NOT_FOUND', `${path} is not a folder`, {
+    hint: '--dir takes a plugin, a marketplace or any folder of skills.',
+  });
+}
+
+/** A folder named `agents` is taken at its word, unless it is a plugin or marketplace of that name. */
+function bundleRoot(path: string, tier: Tier): Root {
+  const isBundle = ['.claude-plugin', '.git', 'skills'].some((marker) => existsSync(join(path, marker)));
+  const kind = KINDS.find((candidate) => candidate !== 'skill' && basename(path) === `${candidate}s`);
+  return { path, tier, holds: isBundle || kind === undefined ? 'bundle' : kind };
+}
+
+function configuredPaths(scope: ConfiguredScope, { home }: Workspace): FoundRoots {
+  const paths = (scope.settings.paths ?? []).map((path) => resolveSetting(scope.folder, path, home));
+  const missing = (path: string): Diagnostic =>
+    warningAt(scope.settingsFile, {
+      code: 'missing-path',
+      message: `paths: ${path} is not a folder`,
+      hint: 'Correct or remove that entry.',
+    });
+  return {
+    roots: paths.map((path) => bundleRoot(path, scope.tier)),
+    diagnostics: paths.filter((path) => !isFolder(path)).map(missing),
+  };
+}
+
+function projectRoots(folder: string): Root[] {
+  const hostFolders = Object.values(HOSTS).map((host) => join(folder, host.projectFolder));
+  return conventionalRoots('project', folder, hostFolders, join(folder, HOSTS.claude.projectFolder));
+}
+
+function userRoots({ tier }: ConfiguredScope, workspace: Workspace): Root[] {
+  const hostFolders = Object.values(HOSTS).map((host) => resolve(host.userFolder(workspace)));
+  return conventionalRoots(tier, workspace.home, hostFolders, resolve(HOSTS.claude.userFolder(workspace)));
+}
+
+function conventionalRoots(tier: Tier, base: string, hostFolders: readonly string[], claudeFolder: string): Root[] {
+  const root = (holds: Kind, ...path: string[]): Root => ({ path: join(...path), tier, holds });
+  return [
+    ...kindRoots(join(base, '.skills'), tier),
+    ...[join(base, SHARED_FOLDER), ...hostFolders].map((folder) => root('skill', folder, 'skills')),
+    root('agent', claudeFolder, 'agents'),
+    ...AIOS_FOLDERS.flatMap((folder) => [
+      root('agent', base, folder, 'development', 'agents'),
+      root('agent', base, folder, 'agents'),
+    ]),
+  ];
+}
+
+function kindRoots(folder: string, tier: Tier): Root[] {
+  return KINDS.map((kind) => ({ path: join(folder, `${kind}s`), tier, holds: kind }));
+}
+
+/** Hosts' folders are often links to one another. */
+function distinct(roots: readonly Root[]): Root[] {
+  const seen = new Set<string>();
+  return roots.filter(({ path, tier, holds, plugin }) => {
+    if (!existsSync(path)) return false;
+    const key = [tier, holds, plugin, realPathOrUndefined(path)].join('\0');
+    return !seen.has(key) && seen.add(key);
+  });
+}

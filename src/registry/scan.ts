@@ -1,0 +1,85 @@
+import { join, posix } from 'node:path';
+import { groupBy } from '../core/collections.js';
+import { type Diagnostic, skippedFile } from '../core/diagnostics.js';
+import type { Witness } from '../core/evidence.js';
+import type { Limits } from '../core/limits.js';
+import { type Described, describeItem } from './describe.js';
+import type { Entry, Kind } from './item.js';
+import { PluginMap } from './plugins.js';
+import type { Root } from './roots.js';
+import { isSkillFile, walkRoot } from './walk.js';
+
+export interface Scan {
+  /** In bytewise order of their paths. */
+  readonly entries: readonly Entry[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const WORKFLOW_ENTRY = /^workflow(?:(?:-.+)?\.md|\.ya?ml)$/i;
+
+/** Finds and describes the items below one root. Files unchanged since the `earlier` scan are not read again. */
+export function scanRoot(root: Root, limits: Limits, witness: Witness, earlier?: Scan): Scan {
+  const walk = walkRoot(root, witness);
+  const plugins = new PluginMap(root.path, walk.files, limits, witness);
+  const earlierEntries = new Map(earlier?.entries.map((entry) => [entry.path, entry]));
+  const earlierDiagnostics = groupBy(earlier?.diagnostics ?? [], ({ path }) => path);
+
+  const describe = (kind: Kind, path: string): Described => {
+    const item = witness.observe(path).unchanged ? earlierEntries.get(path) : undefined;
+    if (item?.kind === kind) return { item, diagnostics: earlierDiagnostics.get(path) ?? [] };
+    try {
+      return describeItem(kind, path, limits);
+    } catch (error) {
+      return { diagnostics: [skippedFile(path, error)] };
+    }
+  };
+
+  const entries: Entry[] = [];
+  const diagnostics = [...walk.diagnostics, ...plugins.diagnostics];
+  for (const file of walk.files) {
+    const kind = kindOf(file, root, plugins);
+    if (kind === undefined) continue;
+    const path = join(root.path, file);
+    const { item, diagnostics: found } = describe(kind, path);
+    for (const diagnostic of found) diagnostics.push(diagnostic);
+    if (!item) continue;
+    const declared = plugins.pluginOf(file);
+    const plugin = declared?.name ?? root.plugin ?? null;
+    const { name, alias, description, hidden } = item;
+    entries.push({
+      id: plugin === null ? name : `${plugin}:${name}`,
+      name,
+      alias,
+      plugin,
+      kind,
+      tier: root.tier,
+      description,
+      hidden,
+      path,
+      source: root.source ?? null,
+      bundleFolder: plugin === null ? null : join(root.path, declared?.folder ?? '.'),
+    });
+  }
+  return { entries, diagnostics };
+}
+
+/** A file's kind follows from the folders between it and its plugin or root. */
+function kindOf(file: string, root: Root, plugins: PluginMap): Kind | undefined {
+  const name = posix.basename(file);
+  const holdsSkills = root.holds === 'skill' || root.holds === 'bundle';
+  if (isSkillFile(name) && root.holds !== 'template') return holdsSkills ? 'skill' : undefined;
+  if (name.startsWith('.') || name.endsWith('.json')) return undefined;
+
+  const bundle = plugins.bundleFolderOf(file);
+  const folders = posix
+    .relative(`/${bundle ?? ''}`, `/${file}`)
+    .split('/')
+    .slice(0, -1);
+  if (!holdsSkills && bundle === undefined) folders.unshift(`${root.holds}s`);
+  const isReadme = /^readme\./i.test(name);
+  if (folders[0] === 'workflows')
+    return WORKFLOW_ENTRY.test(name) || (folders.length === 1 && !isReadme) ? 'workflow' : undefined;
+  if (!/\.md$/i.test(name)) return undefined;
+  if (folders[0] === 'templates') return folders.length === 1 && !isReadme ? 'template' : undefined;
+  return folders.includes('agents') ? 'agent' : undefined;
+}

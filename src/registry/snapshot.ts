@@ -1,0 +1,134 @@
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import { SkillfoldError } from '../core/errors.js';
+import { memoize } from '../core/memo.js';
+import { pathWithin, statOrUndefined } from '../core/paths.js';
+import { didYouMean, nearNames } from '../core/suggest.js';
+import { listSome } from '../core/wording.js';
+import type { Workspace } from '../project/workspace.js';
+import { type Entry, KINDS, type Kind } from './item.js';
+import { NameIndex } from './names.js';
+import { findRoots, type Root, type RootOptions } from './roots.js';
+import type { Scan } from './scan.js';
+
+export async function openSnapshot(workspace: Workspace, options: RootOptions): Promise<Snapshot> {
+  const { roots, diagnostics } = await findRoots(workspace, options);
+  const scans: Scan[] = [];
+  for (const root of roots) scans.push(await cachedScan(root, workspace));
+  return new Snapshot(workspace, roots, scans, [...workspace.diagnostics, ...diagnostics]);
+}
+
+function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Workspace): Promise<Scan> {
+  return memoize<Scan>(cacheFolder, ['scan', root, limits], async (witness, earlier) => {
+    const { scanRoot } = await import('./scan.js');
+    return scanRoot(root, limits, witness, earlier);
+  });
+}
+
+/** The items as they were when it was opened. */
+export class Snapshot {
+  private readonly indexes = new Map<Kind, NameIndex>();
+  private readonly copies = new Map<Entry, boolean>();
+  private allDiagnostics: readonly Diagnostic[] | undefined;
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly roots: readonly Root[],
+    private readonly scans: readonly Scan[],
+    /** Problems with the set-up rather than with one item. They are few, and every command shows them. */
+    readonly setupDiagnostics: readonly Diagnostic[],
+  ) {}
+
+  names(kind: Kind): NameIndex {
+    let index = this.indexes.get(kind);
+    if (!index) {
+      index = new NameIndex(this.scans.flatMap(({ entries }) => entries.filter((entry) => entry.kind === kind)));
+      this.indexes.set(kind, index);
+    }
+    return index;
+  }
+
+  /** The items that hold their ids, in order of precedence. */
+  winners(kind: Kind): Entry[] {
+    const names = this.names(kind);
+    return names.entries.filter((entry) => names.winnerOver(entry) === entry);
+  }
+
+  /** The items of the same id below this one, less mere copies of the winner. */
+  shadowedBy(entry: Entry): Entry[] {
+    const named = this.names(entry.kind).named(entry.name);
+    return named
+      .slice(named.indexOf(entry) + 1)
+      .filter((other) => other.id === entry.id && !this.isCopyOfWinner(other));
+  }
+
+  resolve(kind: Kind, address: string, ownPlugin: string | null = null): Entry {
+    const names = this.names(kind);
+    const lookup = names.lookUp(address, ownPlugin);
+    if (lookup.outcome === 'found') return lookup.entry;
+    if (lookup.outcome === 'missing') throw this.notFound(kind, address);
+    const candidates = lookup.candidates.map((entry) => names.addressOf(entry)).sort();
+    throw new SkillfoldError('AMBIGUOUS', `"${address}" could mean ${candidates.length} ${kind}s`, {
+      hint: `Name one in full: ${listSome(candidates, 12)}.`,
+      candidates,
+    });
+  }
+
+  get diagnostics(): readonly Diagnostic[] {
+    this.allDiagnostics ??= [
+      ...this.setupDiagnostics,
+      ...this.scans.flatMap(({ diagnostics }) => diagnostics),
+      ...KINDS.flatMap((kind) => this.duplicates(kind)),
+    ];
+    return this.allDiagnostics;
+  }
+
+  private duplicates(kind: Kind): Diagnostic[] {
+    const names = this.names(kind);
+    return names.entries.flatMap((entry) => {
+      const first = names.named(entry.name).find(({ id, tier }) => id === entry.id && tier === entry.tier);
+      if (!first || first === entry || haveSameContent(first.path, entry.path)) return [];
+      return warningAt(entry.path, {
+        code: 'duplicate-id',
+        message: `a different ${kind} is also called ${entry.id}, and wins: ${first.path}`,
+        hint: 'Rename or remove one of them.',
+      });
+    });
+  }
+
+  private isCopyOfWinner(entry: Entry): boolean {
+    const isCopy = this.copies.get(entry) ?? haveSameContent(this.names(entry.kind).winnerOver(entry).path, entry.path);
+    this.copies.set(entry, isCopy);
+    return isCopy;
+  }
+
+  private notFound(kind: Kind, address: string): SkillfoldError {
+    const candidates = nearNames(address, this.names(kind).knownNames());
+    const otherKind = KINDS.find((other) => this.names(other).lookUp(address).outcome !== 'missing');
+    const name = address.slice(address.lastIndexOf(':') + 1);
+    const skipped = this.scans
+      .flatMap(({ diagnostics }) => diagnostics)
+      .find(({ severity, path = '' }) => severity === 'error' && isFileOf(name, path));
+    const listing = `\`skillfold list${kind === 'skill' ? '' : ` --kind ${kind}`}\` shows what there is.`;
+    const hint = skipped
+      ? `${skipped.path} was skipped: ${skipped.message}. ${skipped.hint}`
+      : didYouMean(candidates, otherKind ? `There is one among the ${otherKind}s.` : listing);
+    return new SkillfoldError('NOT_FOUND', `no ${kind} is named "${address}"`, { hint, candidates });
+  }
+}
+
+function isFileOf(name: string, path: string): boolean {
+  const way = pathWithin(dirname(dirname(path)), path) ?? '';
+  return way.startsWith(`${name}/`) || way.endsWith(`/${name}.md`);
+}
+
+function haveSameContent(one: string, other: string): boolean {
+  const [a, b] = [statOrUndefined(one), statOrUndefined(other)];
+  if (!a?.isFile() || !b?.isFile() || a.size !== b.size) return false;
+  try {
+    return readFileSync(one).equals(readFileSync(other));
+  } catch {
+    return false;
+  }
+}
