@@ -1,0 +1,139 @@
+import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import { formatCount, paragraphs, plural, shorten } from '../core/wording.js';
+import { buildCatalog } from '../disclosure/catalog.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { type Disclosure, disclose } from '../disclosure/disclosure.js';
+import { type LoadedSkill, type LoadOptions, prepareSkill, recordLoaded } from '../disclosure/load.js';
+import { checkBudget, Room } from '../disclosure/room.js';
+import type { Entry } from '../registry/item.js';
+import { type Agent, openAgent } from './agent.js';
+import { describeUnresolved, resolveDeclarations, unresolvedError } from './declarations.js';
+
+export interface ActivateOptions extends LoadOptions {
+  /** The most tokens to spend. Defaults to the `budget` setting, else no cap. */
+  readonly budget?: number;
+  /** Go on when a required name is missing or ambiguous, and say so in the text. */
+  readonly allowMissing?: boolean;
+}
+
+export interface Activation extends Disclosure {
+  /** The ids of the skills that are loaded. */
+  readonly loaded: readonly string[];
+  /** The ids of the skills that did not fit the budget. */
+  readonly deferred: readonly string[];
+  /** Names that did not resolve, as the manifest writes them. */
+  readonly missing: readonly string[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const HEAVY_ACTIVATION_TOKENS = 25_000;
+const TEMPLATE_DESCRIPTION_LENGTH = 100;
+
+/** An agent's whole context. What changes least comes first, so that prompt caches hit. */
+export async function activate(
+  context: DisclosureContext,
+  nameOrFile: string,
+  options: ActivateOptions = {},
+): Promise<Activation> {
+  const { snapshot, ledger } = context;
+  const { settings } = snapshot.workspace;
+  const budget = checkBudget(options.budget) ?? settings.budget;
+  const agent = await openAgent(snapshot, nameOrFile);
+  const { instructions, required, optional, templates, unresolved } = await resolveDeclarations(snapshot, agent);
+  const blocking = unresolved.filter(({ isRequired }) => isRequired);
+  if (blocking.length > 0 && !(options.allowMissing ?? settings.allowMissing)) throw unresolvedError(agent, blocking);
+
+  const missingNote = describeUnresolved(unresolved);
+  const skills = required.map((entry) => prepareSkill(context, entry, options));
+  const fitted = fitSkills(context, skills, new Room(budget).after(instructions).after(missingNote));
+  const { loaded, deferred, deferredNote } = fitted;
+  const templateList = listTemplates(context, templates, fitted.room);
+  const catalog = buildCatalog(context, {
+    room: fitted.room.after(templateList).within(settings.catalogBudget),
+    featured: optional,
+    without: (entry) => required.includes(entry),
+  });
+
+  const skillTexts = loaded.map(({ text }) => text);
+  const result = disclose(
+    paragraphs([instructions, ...skillTexts, deferredNote, missingNote, catalog.text, templateList]),
+  );
+  ledger?.record('agent', agent.id, disclose(paragraphs([instructions, deferredNote, missingNote, templateList])));
+  recordLoaded(context, loaded);
+  if (catalog.text !== '') ledger?.record('catalog', 'catalog', catalog);
+  return {
+    ...result,
+    loaded: loaded.map(({ entry }) => entry.id),
+    deferred: deferred.map(({ entry }) => entry.id),
+    missing: unresolved.map(({ name }) => name),
+    diagnostics: [...agent.manifest.diagnostics, ...sizeWarnings(agent, result, loaded, budget)],
+  };
+}
+
+interface FittedSkills {
+  readonly loaded: readonly LoadedSkill[];
+  readonly deferred: readonly LoadedSkill[];
+  readonly deferredNote: string;
+  readonly room: Room;
+}
+
+/** Takes whole skills in manifest order, always keeping room to say how to load the rest. */
+function fitSkills({ snapshot, howTo }: DisclosureContext, skills: readonly LoadedSkill[], start: Room): FittedSkills {
+  const names = snapshot.names('skill');
+  const noteOn = (left: readonly LoadedSkill[]): string => {
+    if (left.length === 0) return '';
+    const command = howTo.load(left.map(({ entry }) => names.addressOf(entry)));
+    return `## Deferred\n${plural(left.length, 'required skill')} did not fit the budget. Load when needed: ${command}.`;
+  };
+  const fitAll = (some: readonly LoadedSkill[], room: Room): boolean =>
+    room.fits(paragraphs(some.map(({ text }) => text)));
+
+  const loaded: LoadedSkill[] = [];
+  const deferred: LoadedSkill[] = [];
+  let room = start;
+  const everythingFits = room.isUnlimited || fitAll(skills, room);
+  for (const [index, skill] of skills.entries()) {
+    const fits = everythingFits || room.after(noteOn([...deferred, ...skills.slice(index + 1)])).fits(skill.text);
+    (fits ? loaded : deferred).push(skill);
+    if (fits) room = room.after(skill.text);
+  }
+  const deferredNote = noteOn(deferred);
+  return { loaded, deferred, deferredNote, room: room.after(deferredNote) };
+}
+
+function listTemplates({ snapshot, howTo }: DisclosureContext, templates: readonly Entry[], room: Room): string {
+  if (templates.length === 0) return '';
+  const names = snapshot.names('template');
+  const list = (describe: (entry: Entry) => string): string =>
+    [
+      `## Templates\nRead one with ${howTo.template}.`,
+      ...templates.map((entry) => `- ${names.addressOf(entry)}${describe(entry)}`),
+    ].join('\n');
+  const described = list(({ description }) => description && `: ${shorten(description, TEMPLATE_DESCRIPTION_LENGTH)}`);
+  return [described, list(() => '')].find((text) => room.fits(text)) ?? '';
+}
+
+function sizeWarnings(
+  agent: Agent,
+  { tokens }: Disclosure,
+  loaded: readonly LoadedSkill[],
+  budget: number | undefined,
+): Diagnostic[] {
+  if (budget !== undefined && tokens > budget) {
+    const message = `takes ${plural(tokens, 'token')}, past the budget of ${formatCount(budget)}: its own instructions are never cut`;
+    return [
+      warningAt(agent.path, {
+        code: 'over-budget',
+        message,
+        hint: 'Raise the budget, or move instructions into skills.',
+      }),
+    ];
+  }
+  if (tokens <= HEAVY_ACTIVATION_TOKENS) return [];
+  const heaviest = loaded.toSorted((a, b) => b.tokens - a.tokens).slice(0, 3);
+  const named = heaviest.map((skill) => `${skill.entry.id} (${formatCount(skill.tokens)})`).join(', ');
+  const message = `takes ${plural(tokens, 'token')}${named && `; its heaviest skills are ${named}`}`;
+  return [
+    warningAt(agent.path, { code: 'heavy-activation', message, hint: 'Make some skills optional, or set a budget.' }),
+  ];
+}

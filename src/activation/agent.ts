@@ -1,0 +1,46 @@
+import { basename, extname, resolve } from 'node:path';
+import { SkillfoldError } from '../core/errors.js';
+import { memoize } from '../core/memo.js';
+import { isFile, realPathOrUndefined } from '../core/paths.js';
+import type { Entry } from '../registry/item.js';
+import type { Snapshot } from '../registry/snapshot.js';
+import type { Manifest } from './manifest.js';
+
+export type AgentFile = Pick<Entry, 'id' | 'name' | 'path' | 'plugin' | 'bundleFolder'>;
+
+export interface Agent extends AgentFile {
+  readonly manifest: Manifest;
+}
+
+/** What ends in `.md` or holds a slash is a file; anything else is a name. */
+export function isAgentPath(nameOrFile: string): boolean {
+  return /\.md$|[/\\]/i.test(nameOrFile);
+}
+
+export function findAgent(snapshot: Snapshot, nameOrFile: string): AgentFile {
+  if (!isAgentPath(nameOrFile)) return snapshot.resolve('agent', nameOrFile);
+  const path = resolve(snapshot.workspace.cwd, nameOrFile);
+  const name = basename(path, extname(path));
+  if (!isFile(path)) {
+    throw new SkillfoldError('NOT_FOUND', `there is no agent file ${path}`, {
+      hint: `Check the path, or give a name without ".md": \`skillfold list --kind agent\` shows them.`,
+    });
+  }
+  // A file that the registry knows keeps its plugin, in which its skills are looked for first.
+  const known = snapshot
+    .names('agent')
+    .named(name)
+    .find((entry) => realPathOrUndefined(entry.path) === realPathOrUndefined(path));
+  return known ?? { id: name, name, path, plugin: null, bundleFolder: null };
+}
+
+export async function openAgent(snapshot: Snapshot, nameOrFile: string): Promise<Agent> {
+  const { id, name, path, plugin, bundleFolder } = findAgent(snapshot, nameOrFile);
+  const { cacheFolder, settings } = snapshot.workspace;
+  const manifest = await memoize<Manifest>(cacheFolder, ['manifest', path, settings.limits], async (witness) => {
+    const { readManifest } = await import('./manifest.js');
+    witness.observe(path);
+    return readManifest(path, settings.limits);
+  });
+  return { id, name, path, plugin, bundleFolder, manifest };
+}

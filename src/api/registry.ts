@@ -1,0 +1,78 @@
+import { compareText } from '../core/collections.js';
+import type { Diagnostic } from '../core/diagnostics.js';
+import { SkillfoldError } from '../core/errors.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { shellHowTo } from '../disclosure/how-to.js';
+import type { LocationOptions } from '../project/environment.js';
+import { openWorkspace } from '../project/workspace.js';
+import { type Entry, type Item, KINDS, type Kind, toItem } from '../registry/item.js';
+import type { RootOptions } from '../registry/roots.js';
+import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
+import { createDiscloser, type Discloser } from './discloser.js';
+import type { Session } from './session.js';
+
+export interface RegistryOptions extends LocationOptions, RootOptions {
+  /** `false` leaves out the user tier and the user's settings. */
+  readonly user?: boolean;
+}
+
+export interface ListOptions {
+  /** Defaults to `skill`. */
+  readonly kind?: Kind;
+  /** Adds the shadowed items, each after its winner. */
+  readonly all?: boolean;
+}
+
+export interface Resolution {
+  readonly item: Item;
+  /** The items of the same id that it hides, in order of precedence. */
+  readonly shadowed: readonly Item[];
+}
+
+/** A snapshot of the items of all tiers. Open it again to see items that were added or removed since. */
+export interface Registry extends Discloser {
+  /** Files that were repaired or skipped, and other problems found on opening. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The winning items, by id. */
+  list(options?: ListOptions): Item[];
+  resolve(name: string, options?: Pick<ListOptions, 'kind'>): Resolution;
+  /** With an id, the session's ledger lasts between processes. */
+  session(id?: string): Promise<Session>;
+}
+
+export async function openRegistry(options: RegistryOptions = {}): Promise<Registry> {
+  return createRegistry(await openContext(options));
+}
+
+export async function openContext(options: RegistryOptions): Promise<DisclosureContext> {
+  const snapshot = await openSnapshot(await openWorkspace(options), options);
+  return { snapshot, howTo: shellHowTo((options.dirs?.length ?? 0) > 0) };
+}
+
+export function createRegistry(context: DisclosureContext): Registry {
+  const { snapshot } = context;
+  return {
+    ...createDiscloser(context),
+    get diagnostics() {
+      return snapshot.diagnostics;
+    },
+    list: (options) => listEntries(snapshot, options).map(toItem),
+    resolve(name, { kind } = {}) {
+      const entry = snapshot.resolve(checkKind(kind), name);
+      return { item: toItem(entry), shadowed: snapshot.shadowedBy(entry).map(toItem) };
+    },
+    session: async (id) => (await import('./session.js')).createSession(context, id),
+  };
+}
+
+export function listEntries(snapshot: Snapshot, { kind, all }: ListOptions = {}): Entry[] {
+  const winners = snapshot.winners(checkKind(kind)).sort((a, b) => compareText(a.id, b.id));
+  return all ? winners.flatMap((entry) => [entry, ...snapshot.shadowedBy(entry)]) : winners;
+}
+
+/** Takes the plural too, since that is what the folders are called. */
+export function checkKind(written = 'skill'): Kind {
+  const kind = KINDS.find((candidate) => written === candidate || written === `${candidate}s`);
+  if (kind) return kind;
+  throw new SkillfoldError('USAGE', `"${written}" is not a kind of item`, { hint: `Use one of ${KINDS.join(', ')}.` });
+}

@@ -1,0 +1,41 @@
+import type { ActivateOptions, Activation } from '../activation/activate.js';
+import { sum } from '../core/collections.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { type Disclosure, disclose } from '../disclosure/disclosure.js';
+import { Ledger, type LedgerEntry } from '../disclosure/ledger.js';
+import { createDiscloser, type Discloser } from './discloser.js';
+
+/** Runs a sub-agent, and resolves to its final message. */
+export type SubAgentRunner = (child: Session, activation: Activation) => string | Promise<string>;
+
+/** One model's context. It keeps count of what it disclosed, and gives each skill once. */
+export interface Session extends Discloser {
+  /** What was disclosed, in order. */
+  readonly ledger: readonly LedgerEntry[];
+  /** The cost of all that. */
+  readonly tokens: number;
+  /** Activates `agent` in a session of its own. This one receives, and is charged for, only the final message. */
+  delegate(agent: string, run: SubAgentRunner, options?: ActivateOptions): Promise<Disclosure>;
+  /** Forgets everything, as after the model's context was cleared or compacted. */
+  reset(): void;
+}
+
+export function createSession(context: DisclosureContext, id?: string): Session {
+  const ledger = new Ledger(context.snapshot.workspace.cacheFolder, id);
+  return {
+    ...createDiscloser({ ...context, ledger }),
+    get ledger() {
+      return ledger.entries;
+    },
+    get tokens() {
+      return sum(ledger.entries.map(({ tokens }) => tokens));
+    },
+    async delegate(agent, run, options) {
+      const child = createSession(context);
+      const message = disclose(await run(child, await child.activate(agent, options)));
+      ledger.record('message', agent, message);
+      return message;
+    },
+    reset: () => ledger.clear(),
+  };
+}

@@ -1,0 +1,52 @@
+import { groupBy } from '../core/collections.js';
+import { escapeXml } from '../core/escape.js';
+import { paragraphs } from '../core/wording.js';
+import type { Entry } from '../registry/item.js';
+
+export const CATALOG_FORMATS = ['markdown', 'xml'] as const;
+export type CatalogFormat = (typeof CATALOG_FORMATS)[number];
+
+export interface Line {
+  readonly entry: Entry;
+  /** A name that loads it. */
+  readonly address: string;
+}
+
+/** What one rendering of the catalog shows. */
+export interface Page {
+  readonly introduction: string;
+  readonly described: readonly (Line & { readonly description: string })[];
+  readonly named: readonly Line[];
+  /** What was shortened or left out. */
+  readonly notes: readonly string[];
+}
+
+export const RENDERERS: Readonly<Record<CatalogFormat, (page: Page) => string>> = {
+  markdown: renderMarkdown,
+  xml: renderXml,
+};
+
+function renderMarkdown({ introduction, described, named, notes }: Page): string {
+  const plugins = groupBy(named, ({ entry }) => entry.plugin);
+  const list = (lines: readonly Line[]): string => lines.map(({ address }) => address).join(', ');
+  return paragraphs([
+    introduction && `## Skills\n${introduction}`,
+    described.map(({ address, description }) => `- ${address}: ${description}`).join('\n'),
+    // Names stay together by plugin, but a label for each would cost more than it tells.
+    list([...plugins.values()].flat()),
+    notes.join(' '),
+  ]);
+}
+
+function renderXml({ described, named, notes }: Page): string {
+  const element = (tag: string, text: string): string => `<${tag}>${escapeXml(text)}</${tag}>`;
+  return [
+    '<available_skills>',
+    ...described.map(({ address, description, entry }) => {
+      return `<skill>${element('name', address)}${element('description', description)}${element('location', entry.path)}</skill>`;
+    }),
+    ...named.map(({ address }) => `<skill>${element('name', address)}</skill>`),
+    ...notes.map((note) => element('note', note)),
+    '</available_skills>',
+  ].join('\n');
+}

@@ -1,0 +1,105 @@
+import { join } from 'node:path';
+import { groupBy, unique } from '../core/collections.js';
+import { decodeText } from '../core/decode.js';
+import { SkillfoldError } from '../core/errors.js';
+import { escapeXml } from '../core/escape.js';
+import { locateFrontmatter } from '../core/frontmatter/locate.js';
+import type { Limits } from '../core/limits.js';
+import { trimBlankLines } from '../core/markdown.js';
+import { readBytes, readText } from '../core/read-file.js';
+import { countTokens } from '../core/tokens.js';
+import { formatCount, listSome, oneLine, paragraphs, plural } from '../core/wording.js';
+import { type Entry, folderOf } from '../registry/item.js';
+import type { DisclosureContext } from './context.js';
+import { type Disclosure, disclose } from './disclosure.js';
+import { listSkillFiles } from './skill-files.js';
+
+export interface LoadOptions {
+  /** In a session: give a skill again even though it was loaded before. */
+  readonly force?: boolean;
+}
+
+/** One skill's L2, or the line that stands in for it. */
+export interface LoadedSkill extends Disclosure {
+  readonly entry: Entry;
+  /** The session has had this very text before. */
+  readonly isRepeat: boolean;
+}
+
+const MOST_LISTED_FILES = 20;
+const MOST_LISTED_FOLDERS = 8;
+const FRAME_TAG = /<(?=\/?skill_(?:content|resources)\b)/gi;
+
+export function load(context: DisclosureContext, names: readonly string[], options: LoadOptions = {}): Disclosure {
+  const entries = unique(names.map((name) => context.snapshot.resolve('skill', name)));
+  const skills = entries.map((entry) => prepareSkill(context, entry, options));
+  recordLoaded(context, skills);
+  return disclose(paragraphs(skills.map(({ text }) => text)));
+}
+
+/** Leaves the ledger alone, as a budget may yet turn the skill down. */
+export function prepareSkill(context: DisclosureContext, entry: Entry, { force }: LoadOptions): LoadedSkill {
+  const text = renderSkill(context, entry);
+  const isRepeat = !force && context.ledger?.hasGiven(entry.id, text) === true;
+  const reminder = `${entry.id} is already loaded in this session (force the load to see it again).`;
+  return { ...disclose(isRepeat ? reminder : text), entry, isRepeat };
+}
+
+export function recordLoaded({ ledger }: DisclosureContext, skills: readonly LoadedSkill[]): void {
+  for (const skill of skills) ledger?.record(skill.isRepeat ? 'reminder' : 'skill', skill.entry.id, skill);
+}
+
+/** L2: the body, where its folder is, and the names and sizes of its files. Never their content. */
+export function renderSkill({ snapshot, howTo }: DisclosureContext, skill: Entry): string {
+  const { limits } = snapshot.workspace.settings;
+  const address = snapshot.names('skill').addressOf(skill);
+  const body = fillFolders(readBody(skill.path, limits), { skill: folderOf(skill), plugin: skill.bundleFolder });
+  const files = describeFiles(skill, limits);
+  const resources = [`Its files, with their tokens. Read one only when needed, with ${howTo.read(address)}:`, ...files];
+  const content = paragraphs([
+    body || skill.description,
+    [`Skill folder: ${oneLine(folderOf(skill))}`, ...(files.length > 0 ? resources : [])].join('\n'),
+  ]);
+  // Only our own tags are escaped: the rest must reach the model as written, code and all.
+  return `<skill_content name="${escapeXml(address)}">\n${content.replace(FRAME_TAG, '&lt;')}\n</skill_content>`;
+}
+
+export function readBody(path: string, limits: Limits): string {
+  return trimBlankLines(locateFrontmatter(readText(path, limits).text).body);
+}
+
+/** A placeholder with no folder to stand for stays as typed. */
+export function fillFolders(text: string, folders: { skill?: string; plugin: string | null }): string {
+  return text.replace(/\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}/g, (placeholder, which) => {
+    return (which === 'SKILL_DIR' ? folders.skill : folders.plugin) ?? placeholder;
+  });
+}
+
+function describeFiles(skill: Entry, limits: Limits): string[] {
+  const files = listSkillFiles(skill);
+  // Prose is what a model reads, so that is named first when not all can be.
+  const byInterest = [...files.filter(isProse), ...files.filter((file) => !isProse(file))];
+  const listed = byInterest.slice(0, MOST_LISTED_FILES).sort();
+  const lines = listed.map((file) => `- ${oneLine(file)} (${describeSize(join(folderOf(skill), file), limits)})`);
+  const rest = byInterest.slice(MOST_LISTED_FILES);
+  if (rest.length === 0) return lines;
+  const folders = [...groupBy(rest, (file) => file.slice(0, file.indexOf('/') + 1) || './')];
+  const counts = folders.map(([folder, inside]) => `${formatCount(inside.length)} in ${oneLine(folder)}`);
+  return [
+    ...lines,
+    `- ${plural(rest.length, 'more file')}: ${listSome(counts, MOST_LISTED_FOLDERS)}. Read a folder to list it.`,
+  ];
+}
+
+function isProse(file: string): boolean {
+  return /\.mdx?$/i.test(file);
+}
+
+export function describeSize(path: string, limits: Limits): string {
+  try {
+    const decoded = decodeText(readBytes(path, limits));
+    return decoded ? formatCount(countTokens(decoded.text)) : 'binary';
+  } catch (error) {
+    return error instanceof SkillfoldError && error.code === 'LIMIT_EXCEEDED' ? 'very large' : 'unreadable';
+  }
+}

@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { decodeText } from '../core/decode.js';
+import { SkillfoldError } from '../core/errors.js';
+import type { Limits } from '../core/limits.js';
+import { isFolder, pathWithin } from '../core/paths.js';
+import { readBytes } from '../core/read-file.js';
+import { didYouMean, nearNames } from '../core/suggest.js';
+import { countTokens } from '../core/tokens.js';
+import { formatBytes, formatCount, oneLine, plural } from '../core/wording.js';
+import { type Entry, folderOf } from '../registry/item.js';
+import type { DisclosureContext } from './context.js';
+import { type Disclosure, disclose } from './disclosure.js';
+import { describeSize, fillFolders } from './load.js';
+import { findSections, pickSection } from './sections.js';
+import { allowedFolders, isOpenPath, isOpenTarget, listSkillFiles } from './skill-files.js';
+
+export interface ReadOptions {
+  /** Only the section under this heading. */
+  readonly section?: string;
+  /** Only the headings, each with the size of its section. */
+  readonly outline?: boolean;
+}
+
+const HAS_HEADINGS = /(?:\.(?:mdx?|markdown|txt)|[/\\][^./\\]+)$/i;
+const MOST_FILES_IN_LISTING = 500;
+
+/** L3: one file of a skill, one section of it, or its outline. A folder gives its list of files. */
+export function read(
+  { snapshot, ledger }: DisclosureContext,
+  name: string,
+  file: string,
+  options: ReadOptions = {},
+): Disclosure {
+  const skill = snapshot.resolve('skill', name);
+  const { limits } = snapshot.workspace.settings;
+  const path = locateFile(skill, file);
+  const result = disclose(isFolder(path) ? listFolder(skill, path, limits) : readPart(path, file, options, limits));
+  ledger?.record('file', `${skill.id}/${file}`, result);
+  return result;
+}
+
+function locateFile(skill: Entry, file: string): string {
+  const folders = allowedFolders(skill);
+  const written = fillFolders(file, { skill: folderOf(skill), plugin: skill.bundleFolder }).replaceAll('\\', '/');
+  if (written.toLowerCase() === 'skill.md') return skill.path;
+
+  const candidates = folders.map((folder) => resolve(folder, written));
+  const allowed = written.includes('\0') ? [] : candidates.filter((path) => isOpenPath(path, folders));
+  const path = allowed.find((candidate) => existsSync(candidate));
+  if (path !== undefined && isOpenTarget(path, skill)) return path;
+  // Refused alike whether or not the file exists, so that nothing is learnt about the outside.
+  if (path !== undefined || allowed[0] !== candidates[0]) {
+    throw new SkillfoldError('FORBIDDEN_PATH', `${file} is a dot file, or leads outside ${skill.id}`, {
+      hint: `Only files inside ${folders.at(-1)} can be read, and none whose name starts with a dot.`,
+    });
+  }
+  const near = nearNames(written, listSkillFiles(skill));
+  throw new SkillfoldError('NOT_FOUND', `${skill.id} has no file ${file}`, {
+    hint: didYouMean(near, 'Read "." to list its files.'),
+    candidates: near,
+  });
+}
+
+function readPart(path: string, file: string, { section, outline }: ReadOptions, limits: Limits): string {
+  const bytes = readBytes(path, limits, 'fileBytes');
+  const text = decodeText(bytes)?.text;
+  if (text === undefined) return `${file} is a binary file of ${formatBytes(bytes.length)}, at ${path}`;
+  if (section === undefined && !outline) return text;
+
+  const sectionsOf = (markdown: string): ReturnType<typeof findSections> =>
+    HAS_HEADINGS.test(path) ? findSections(markdown) : [];
+  const part = section === undefined ? text : pickSection(sectionsOf(text), section, file).text;
+  if (!outline) return part;
+  const lines = sectionsOf(part).map(
+    ({ level, title, text }) => `${'#'.repeat(level)} ${title} (${formatCount(countTokens(text))})`,
+  );
+  const summary = `${file}: ${plural(countTokens(part), 'token')}`;
+  return lines.length > 0
+    ? [`${summary}. Its sections, with their tokens:`, ...lines].join('\n')
+    : `${summary}, no headings.`;
+}
+
+function listFolder(skill: Entry, folder: string, limits: Limits): string {
+  const files = listSkillFiles(skill, folder).sort();
+  const prefix = pathWithin(folderOf(skill), folder) ?? pathWithin(skill.bundleFolder ?? folder, folder);
+  const lines = files.slice(0, MOST_FILES_IN_LISTING).map((file) => {
+    return `- ${oneLine(prefix ? `${prefix}/${file}` : file)} (${describeSize(join(folder, file), limits)})`;
+  });
+  if (files.length > lines.length)
+    lines.push(`- ${plural(files.length - lines.length, 'more file')}. Read a subfolder.`);
+  return [`${plural(files.length, 'file')}, with their tokens:`, ...lines].join('\n');
+}

@@ -1,0 +1,40 @@
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeIfPossible } from '../core/atomic-write.js';
+import { buildId } from '../core/build-info.js';
+import { statOrUndefined } from '../core/paths.js';
+import { sha256 } from '../core/sha256.js';
+
+const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
+const SHA256_LENGTH = 64;
+
+/** Keeps rendered text under the SHA-256 of all that went into it. Age never makes an entry wrong, only unwanted. */
+export function cachedRender(cacheFolder: string, inputs: unknown, render: () => string): string {
+  const folder = join(cacheFolder, 'rendered');
+  const file = join(folder, sha256(JSON.stringify([buildId, inputs])));
+  const cached = readEntry(file);
+  if (cached !== undefined) return cached;
+  const text = render();
+  writeIfPossible(file, sha256(text) + text);
+  // A sweep reads the whole folder, so only one write in sixteen makes one.
+  if (file.endsWith('0')) removeOldEntries(folder);
+  return text;
+}
+
+function readEntry(file: string): string | undefined {
+  try {
+    const entry = readFileSync(file, 'utf8');
+    const text = entry.slice(SHA256_LENGTH);
+    return entry.startsWith(sha256(text)) ? text : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function removeOldEntries(folder: string): void {
+  try {
+    for (const path of readdirSync(folder).map((name) => join(folder, name))) {
+      if ((statOrUndefined(path)?.mtimeMs ?? 0) < Date.now() - KEPT_FOR_MS) rmSync(path, { force: true });
+    }
+  } catch {}
+}

@@ -1,0 +1,80 @@
+import { SkillfoldError } from '../core/errors.js';
+import { locateFrontmatter } from '../core/frontmatter/locate.js';
+import { findHeadings, trimBlankLines } from '../core/markdown.js';
+import { didYouMean, nearNames } from '../core/suggest.js';
+import { listSome } from '../core/wording.js';
+
+export interface Section {
+  readonly title: string;
+  readonly level: number;
+  /** The file's line number of the heading. */
+  readonly line: number;
+  /** The titles above it, outermost first. */
+  readonly parents: readonly string[];
+  /** The heading and all that is under it, subsections included. */
+  readonly text: string;
+}
+
+export function findSections(markdown: string): Section[] {
+  const { body, bodyLine } = locateFrontmatter(markdown, { firstLineOnly: true });
+  const lines = body.split('\n');
+  const sections: { title: string; level: number; line: number; parents: string[]; end?: number }[] = [];
+  const open: typeof sections = [];
+  for (const heading of findHeadings(body)) {
+    for (let last = open.at(-1); last && last.level >= heading.level; last = open.at(-1)) {
+      last.end = heading.line - 1;
+      open.pop();
+    }
+    const section = { ...heading, parents: open.map(({ title }) => title) };
+    sections.push(section);
+    open.push(section);
+  }
+  return sections.map(({ end, line, ...section }) => ({
+    ...section,
+    line: line + bodyLine - 1,
+    text: trimBlankLines(lines.slice(line - 1, end).join('\n')),
+  }));
+}
+
+/** Picks by title, by link anchor, as `Parent > Title`, or as `Title @LINE` where nothing else tells two apart. */
+export function pickSection(sections: readonly Section[], wanted: string, file: string): Section {
+  const key = comparable(wanted);
+  const tests: ((section: Section) => boolean)[] = [
+    ({ title }) => title === wanted.replace(/^#+ +/, '').trim(),
+    ({ title, line }) => wanted === `${title} @${line}`,
+    ({ title }) => key !== '' && comparable(title) === key,
+    ({ title, parents }) =>
+      key !== '' && parents.some((_, from) => comparable([...parents.slice(from), title].join('')) === key),
+  ];
+  const matches = tests.map((test) => sections.filter(test)).find((found) => found.length > 0) ?? [];
+  const [only] = matches;
+  if (only && matches.length === 1) return only;
+
+  if (only) {
+    const nested = matches.map(({ parents, title }) => [...parents.slice(-1), title].join(' > '));
+    const isDistinct = new Set(nested).size === nested.length && matches.every(({ parents }) => parents.length > 0);
+    const candidates = isDistinct ? nested : matches.map(({ title, line }) => `${title} @${line}`);
+    throw new SkillfoldError('AMBIGUOUS', `${file} has ${matches.length} sections called "${wanted}"`, {
+      hint: `Ask for one of: ${listSome(
+        candidates.map((candidate) => `"${candidate}"`),
+        12,
+      )}.`,
+      candidates,
+    });
+  }
+  const candidates = nearNames(
+    wanted,
+    sections.map(({ title }) => title),
+  );
+  throw new SkillfoldError('NOT_FOUND', `${file} has no section "${wanted}"`, {
+    hint: didYouMean(
+      candidates.map((title) => `"${title}"`),
+      'Its outline shows the sections.',
+    ),
+    candidates,
+  });
+}
+
+function comparable(title: string): string {
+  return title.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+}

@@ -1,0 +1,134 @@
+import { SkillfoldError } from '../core/errors.js';
+import { locateFrontmatter } from '../core/frontmatter/locate.js';
+import { type Limits, limitExceeded } from '../core/limits.js';
+import { markdownLines, trimBlankLines } from '../core/markdown.js';
+import { readText } from '../core/read-file.js';
+import type { Entry } from '../registry/item.js';
+import type { Snapshot } from '../registry/snapshot.js';
+import type { DisclosureContext } from './context.js';
+import { type Disclosure, disclose } from './disclosure.js';
+
+export interface TemplateOptions {
+  /** Values for `{{name}}`. A placeholder without one stays as typed. */
+  readonly variables?: Readonly<Record<string, string>>;
+}
+
+/** A text that may include templates, and where it comes from. */
+export interface Includer {
+  readonly text: string;
+  readonly id: string;
+  readonly path: string;
+  readonly plugin: string | null;
+}
+
+interface RenderOptions extends TemplateOptions {
+  /** Hears of an include that cannot be resolved, which then stays as typed. Without it, that is an error. */
+  readonly onMissing?: (name: string, error: SkillfoldError) => void;
+}
+
+/** Literal text, or the position in the list of parsed texts of a template to include. */
+type Piece = string | number;
+
+// The first branch passes over inline code, which is how authors write about the syntax.
+const INCLUDE = /`[^`]*`|\{\{>[ \t]*([^\s{}]+)[ \t]*\}\}/g;
+const VARIABLE = /\{\{[ \t]*([^\s{}>][^\s{}]*)[ \t]*\}\}/g;
+const DEEPEST_INCLUDE = 100;
+
+export async function template(
+  { snapshot, ledger }: DisclosureContext,
+  name: string,
+  options: TemplateOptions = {},
+): Promise<Disclosure> {
+  const entry = snapshot.resolve('template', name);
+  const result = disclose(await renderTemplate(snapshot, readTemplate(entry, snapshot), options));
+  ledger?.record('template', entry.id, result);
+  return result;
+}
+
+export async function renderTemplate(snapshot: Snapshot, top: Includer, options: RenderOptions): Promise<string> {
+  if (!top.text.includes('{{')) return top.text;
+  const { cacheFolder, settings } = snapshot.workspace;
+  const variables = Object.entries(options.variables ?? {}).sort();
+  const parsed = parseIncludes(snapshot, top, options);
+  const { cachedRender } = await import('./render-cache.js');
+  return cachedRender(cacheFolder, [parsed, variables, settings.limits.itemBytes], () => {
+    return expand(parsed, new Map(variables), top.path, settings.limits);
+  });
+}
+
+function readTemplate({ id, path, plugin }: Entry, { workspace }: Snapshot): Includer {
+  const { text } = readText(path, workspace.settings.limits);
+  const { block, body } = locateFrontmatter(text, { firstLineOnly: true });
+  // Frontmatter that does not describe the template belongs to the document that it makes.
+  const isOwn = block?.some((line) => /^(?:name|description)\s*:/i.test(line));
+  return { id, path, plugin, text: trimBlankLines(isOwn ? body : text) };
+}
+
+/** Every text that `top` needs, each once and after those that it includes; `top` is last. */
+function parseIncludes(snapshot: Snapshot, top: Includer, { onMissing }: RenderOptions): Piece[][] {
+  const parsed: Piece[][] = [];
+  const positions = new Map<string, number>();
+
+  const include = (name: string, chain: readonly Includer[]): number | undefined => {
+    const includer = chain.at(-1) ?? top;
+    let entry: Entry;
+    try {
+      entry = snapshot.resolve('template', name, includer.plugin);
+    } catch (error) {
+      if (!(error instanceof SkillfoldError)) throw error;
+      if (!onMissing)
+        throw new SkillfoldError(error.code, `${includer.path}: ${error.message}`, { ...error, path: includer.path });
+      onMissing(name, error);
+      return undefined;
+    }
+    if (chain.some(({ path }) => path === entry.path) || chain.length > DEEPEST_INCLUDE) {
+      const trail = [...chain, entry].map(({ id }) => id).join(' > ');
+      throw new SkillfoldError('TEMPLATE_CYCLE', `templates include each other without end: ${trail}`, {
+        hint: 'Remove one of these includes. To build on a template of a lower tier, name it as user:NAME or bundled:NAME.',
+        path: includer.path,
+      });
+    }
+    return positions.get(entry.path) ?? parse(readTemplate(entry, snapshot), chain);
+  };
+
+  const parse = (includer: Includer, above: readonly Includer[]): number => {
+    const pieces: Piece[] = [];
+    let [lineStart, copiedTo] = [0, 0];
+    for (const { text, isCode } of markdownLines(includer.text)) {
+      for (const match of isCode ? [] : text.matchAll(INCLUDE)) {
+        const position = match[1] === undefined ? undefined : include(match[1], [...above, includer]);
+        if (position === undefined) continue;
+        pieces.push(includer.text.slice(copiedTo, lineStart + match.index), position);
+        copiedTo = lineStart + match.index + match[0].length;
+      }
+      lineStart += text.length + 1;
+    }
+    positions.set(includer.path, parsed.length);
+    return parsed.push([...pieces, includer.text.slice(copiedTo)]) - 1;
+  };
+
+  parse(top, []);
+  return parsed;
+}
+
+/** Values go in last and are never searched, so no value can include a template or name a variable. */
+function expand(
+  parsed: readonly Piece[][],
+  variables: ReadonlyMap<string, string>,
+  path: string,
+  limits: Limits,
+): string {
+  const rendered: string[] = [];
+  for (const pieces of parsed) {
+    let text = '';
+    for (const piece of pieces) {
+      text +=
+        typeof piece === 'number'
+          ? rendered[piece]
+          : piece.replace(VARIABLE, (typed, name) => variables.get(name) ?? typed);
+      if (text.length > limits.itemBytes) throw limitExceeded(path, 'the rendered text', 'itemBytes', limits);
+    }
+    rendered.push(text);
+  }
+  return rendered.at(-1) ?? '';
+}

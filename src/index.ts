@@ -1,0 +1,18 @@
+export type { ActivateOptions, Activation } from './activation/activate.js';
+export {
+  type ListOptions,
+  openRegistry,
+  type Registry,
+  type RegistryOptions,
+  type Resolution,
+} from './api/registry.js';
+export type { Session } from './api/session.js';
+export type { Diagnostic } from './core/diagnostics.js';
+export { type ErrorCode, SkillfoldError } from './core/errors.js';
+export type { Catalog, CatalogOptions } from './disclosure/catalog.js';
+export type { Disclosure } from './disclosure/disclosure.js';
+export type { LedgerEntry } from './disclosure/ledger.js';
+export type { LoadOptions } from './disclosure/load.js';
+export type { ReadOptions } from './disclosure/read.js';
+export type { TemplateOptions } from './disclosure/templates.js';
+export type { Item, Kind, Tier } from './registry/item.js';
