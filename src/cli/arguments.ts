@@ -1,0 +1,79 @@
+import { type ParseArgsConfig, parseArgs } from 'node:util';
+import { SkillfoldError } from '../core/errors.js';
+import { didYouMean, nearNames } from '../core/suggest.js';
+import { type Command, type Flag, type Flags, type FlagValues, GLOBAL_FLAGS } from './command.js';
+
+export interface Words<Specs extends Flags> {
+  readonly positionals: readonly string[];
+  readonly flags: FlagValues<Specs>;
+}
+
+/** Finds the command and the global flags before the command's own flags are known. Never fails. */
+export function peek(argv: readonly string[]): { positionals: string[]; flags: Readonly<Record<string, unknown>> } {
+  const { positionals, values } = parseArgs({ ...configOf(GLOBAL_FLAGS), args: [...argv] });
+  return { positionals, flags: values };
+}
+
+/** `name` is the command as typed, for hints. */
+export function parseWords<Specs extends Flags>(argv: readonly string[], specs: Specs, name: string): Words<Specs> {
+  const { tokens = [], positionals } = parseArgs({ ...configOf(specs), args: [...argv], tokens: true });
+  const flags: Record<string, unknown> = {};
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    const spec = Object.hasOwn(specs, token.name) ? specs[token.name] : undefined;
+    if (!spec) {
+      const near = nearNames(token.name, Object.keys(specs)).map((flag) => `--${flag}`);
+      throw usageError(`unknown option ${token.rawName}`, name, didYouMean(near, ''));
+    }
+    const value = flagValue(spec, token.rawName, token.value, token.inlineValue === true, name);
+    flags[token.name] = spec.repeatable ? [flags[token.name] ?? [], value].flat() : value;
+  }
+  return { positionals, flags: flags as FlagValues<Specs> };
+}
+
+/** Gives each of the command's arguments its word, or its list of words. */
+export function bindArguments(
+  { args }: Command,
+  words: readonly string[],
+  name: string,
+): (string | string[] | undefined)[] {
+  const missing = args.find((arg, index) => !arg.startsWith('[') && words[index] === undefined);
+  if (missing) throw usageError(`${name} needs ${missing.replace('...', '')}`, name);
+  if (words.length > args.length && !args.at(-1)?.includes('...')) {
+    throw usageError(`${name} does not take "${words[args.length]}"`, name);
+  }
+  return args.map((arg, index) => (arg.includes('...') ? words.slice(index) : words[index]));
+}
+
+export function usageError(message: string, command: string, advice = ''): SkillfoldError {
+  const help = `\`skillfold ${command ? `${command} ` : ''}--help\` shows the usage.`;
+  return new SkillfoldError('USAGE', message, { hint: `${advice} ${help}`.trim() });
+}
+
+function flagValue(
+  spec: Flag,
+  flag: string,
+  value: string | undefined,
+  isInline: boolean,
+  command: string,
+): string | number | true {
+  if (spec.value === undefined) {
+    if (value !== undefined) throw usageError(`${flag} takes no value`, command);
+    return true;
+  }
+  if (value === undefined || (!isInline && /^--[a-z]/.test(value)))
+    throw usageError(`${flag} needs ${spec.value}`, command);
+  if (spec.choices && !spec.choices.includes(value)) {
+    throw usageError(`${flag} cannot be "${value}"`, command, `Use one of ${spec.choices.join(', ')}.`);
+  }
+  if (!spec.numeric) return value;
+  if (!/^\d+(?:[,_]\d{3})*$/.test(value)) throw usageError(`${flag} needs a whole number, not "${value}"`, command);
+  return Number(value.replace(/[,_]/g, ''));
+}
+
+function configOf(specs: Flags): ParseArgsConfig {
+  const options = Object.entries(specs).map(([name, { value, short }]) => {
+    return [name, { type: value === undefined ? 'boolean' : 'string', ...(short && { short }) }];
+  });
+  return { options: Object.fromEntries(options), strict: false, allowPositionals: true };
+}

@@ -1,0 +1,30 @@
+import type { Command } from './command.js';
+
+export interface CommandListing {
+  readonly group: string;
+  readonly summary: string;
+  /** A command's code loads only when it runs. */
+  readonly load: () => Promise<{ default: Command }>;
+}
+
+function group(title: string, commands: Record<string, [string, CommandListing['load']]>): [string, CommandListing][] {
+  return Object.entries(commands).map(([name, [summary, load]]) => [name, { group: title, summary, load }]);
+}
+
+export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
+  ...group('Give an agent context', {
+    activate: ["Print an agent's whole context", () => import('./commands/activate.js')],
+    catalog: ['Print names and descriptions, within a budget (L1)', () => import('./commands/catalog.js')],
+    load: ["Print skills' instructions (L2)", () => import('./commands/load.js')],
+    read: ['Print one file of a skill, or one section (L3)', () => import('./commands/read.js')],
+    template: ['Render a template', () => import('./commands/template.js')],
+  }),
+  ...group('Look around', {
+    list: ['List skills, agents, templates or workflows', () => import('./commands/list.js')],
+    resolve: ['Show which item a name means, and what it hides', () => import('./commands/resolve.js')],
+  }),
+  ...group('Set up and write', {
+    init: ['Create registry.yaml', () => import('./commands/init.js')],
+    new: ['Create a skill, agent, template or workflow', () => import('./commands/new.js')],
+  }),
+]);

@@ -1,0 +1,39 @@
+import { checkKind, listEntries } from '../../api/registry.js';
+import { toItem } from '../../registry/item.js';
+import { defineCommand } from '../command.js';
+import { KIND_FLAG, open, warnOfItems } from '../open.js';
+import { formatTable } from '../table.js';
+
+export default defineCommand({
+  args: [],
+  flags: { ...KIND_FLAG, all: { help: 'Add the items that are shadowed' } },
+  examples: ['list', 'list --kind agent --dir ../team-plugins', 'list --all --json'],
+  async run({ flags, options, terminal }) {
+    const kind = checkKind(flags.kind);
+    const { snapshot } = await open({ options, terminal });
+    const entries = listEntries(snapshot, { kind, all: flags.all });
+    warnOfItems(terminal, snapshot);
+    return {
+      json: () => ({ items: entries.map(toItem), diagnostics: snapshot.diagnostics }),
+      text() {
+        if (entries.length === 0) {
+          terminal.err.print(
+            `No ${kind}s found. Write one with \`skillfold new ${kind} NAME\`, or point --dir at some.`,
+          );
+          return '';
+        }
+        const names = snapshot.names(kind);
+        const rows = entries.map((entry) => {
+          const isShadowed = names.winnerOver(entry) !== entry;
+          const state = isShadowed ? ', shadowed' : entry.hidden ? ', hidden' : '';
+          return [isShadowed ? entry.id : names.addressOf(entry), entry.tier + state, entry.description];
+        });
+        return formatTable(
+          terminal.out,
+          [{ title: 'NAME', style: 'cyan' }, { title: 'TIER', style: 'dim' }, { title: 'DESCRIPTION' }],
+          rows,
+        );
+      },
+    };
+  },
+});

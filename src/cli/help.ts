@@ -1,0 +1,61 @@
+import { groupBy } from '../core/collections.js';
+import { paragraphs } from '../core/wording.js';
+import { type Command, type Flags, GLOBAL_FLAGS } from './command.js';
+import { COMMANDS, type CommandListing } from './command-table.js';
+import type { Output } from './terminal.js';
+
+const WIDEST_TEXT = 100;
+const EXAMPLES = ['activate reviewer', 'list --dir ../team-skills', 'load writing-skills', 'activate --help'];
+
+export function programHelp(output: Output): string {
+  const groups = groupBy(COMMANDS, ([, { group }]) => group);
+  const labelWidth = Math.max(...[...COMMANDS.keys()].map((name) => name.length));
+  return paragraphs([
+    wrap('Skillfold gives an AI coding agent a library of any size for the context cost of a small one.', output),
+    `${output.paint('bold', 'Usage:')} skillfold COMMAND [options]`,
+    ...[...groups].map(([title, commands]) => {
+      return section(
+        title,
+        commands.map(([name, { summary }]) => [name.padEnd(labelWidth), summary]),
+        output,
+      );
+    }),
+    flagSection('Global options', GLOBAL_FLAGS, output),
+    exampleSection(EXAMPLES, output),
+  ]);
+}
+
+export function commandHelp(name: string, { summary }: CommandListing, command: Command, output: Output): string {
+  return paragraphs([
+    wrap([`${summary}.`, command.about].filter(Boolean).join(' '), output),
+    `${output.paint('bold', 'Usage:')} ${['skillfold', name, ...command.args, '[options]'].join(' ')}`,
+    flagSection('Options', command.flags, output),
+    flagSection('Global options', GLOBAL_FLAGS, output),
+    exampleSection(command.examples, output),
+  ]);
+}
+
+function flagSection(title: string, flags: Flags, output: Output): string {
+  const rows = Object.entries(flags).map(([name, { short, value, help, choices, repeatable }]): [string, string] => [
+    [short && `-${short},`, `--${name}`, value].filter(Boolean).join(' '),
+    `${help}${choices ? `: ${choices.join(', ')}` : ''}${repeatable ? ' (repeatable)' : ''}`,
+  ]);
+  return rows.length > 0 ? section(title, rows, output) : '';
+}
+
+function exampleSection(examples: readonly string[], output: Output): string {
+  return [output.paint('bold', 'Examples:'), ...examples.map((example) => `  skillfold ${example}`)].join('\n');
+}
+
+function section(title: string, rows: readonly [label: string, text: string][], output: Output): string {
+  const width = Math.max(...rows.map(([label]) => label.length));
+  const lines = rows.map(
+    ([label, text]) => `  ${output.paint('cyan', label.padEnd(width))}  ${wrap(text, output, width + 4)}`,
+  );
+  return [output.paint('bold', `${title}:`), ...lines].join('\n');
+}
+
+function wrap(text: string, output: Output, indent = 0): string {
+  const room = Math.max(20, Math.min(output.width, WIDEST_TEXT) - indent);
+  return text.replace(new RegExp(`(?=.{${room + 1}})(.{1,${room}}) `, 'g'), `$1\n${' '.repeat(indent)}`);
+}

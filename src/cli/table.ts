@@ -1,0 +1,65 @@
+import { eastAsianWidth } from 'get-east-asian-width';
+import type { Output, Style } from './terminal.js';
+
+export interface Column {
+  readonly title?: string;
+  readonly style?: Style;
+  readonly alignRight?: boolean;
+}
+
+const GAP = '  ';
+const NARROWEST_LAST_COLUMN = 12;
+const NOT_LATIN = /[^\x20-\u02ff]/;
+
+/** Aligns rows under their titles. Only the last column is cut to fit: the others hold names, which must stay whole. */
+export function formatTable(
+  output: Output,
+  columns: readonly Column[],
+  rows: readonly (readonly string[])[],
+  indent = '',
+): string {
+  const titles = columns.map(({ title }) => title ?? '');
+  const last = columns.length - 1;
+  const widths = columns.map((column, index) => {
+    if (index === last && !column.alignRight) return 0;
+    return rows.reduce((widest, row) => Math.max(widest, widthOf(row[index] ?? '')), widthOf(titles[index] ?? ''));
+  });
+  const room = widths.slice(0, last).reduce((left, width) => left - width - GAP.length, output.width - indent.length);
+  // Where names alone fill the line, the last column is left out rather than wrapped.
+  const shown = room < NARROWEST_LAST_COLUMN && !columns[last]?.alignRight ? columns.slice(0, last) : columns;
+
+  const formatRow = (row: readonly string[], rowStyle?: Style): string => {
+    let line = indent;
+    for (const [index, { style = rowStyle, alignRight }] of shown.entries()) {
+      const cell = index === last && !alignRight ? cut(row[index] ?? '', room) : (row[index] ?? '');
+      const padding = widths[index] ? ' '.repeat((widths[index] ?? 0) - widthOf(cell)) : '';
+      const painted = style ? output.paint(rowStyle ?? style, cell) : cell;
+      line += (index > 0 ? GAP : '') + (alignRight ? padding + painted : painted + padding);
+    }
+    return line.trimEnd();
+  };
+  const body = rows.map((row) => formatRow(row));
+  return (titles.some(Boolean) ? [formatRow(titles, 'bold'), ...body] : body).join('\n');
+}
+
+function widthOf(text: string): number {
+  return NOT_LATIN.test(text)
+    ? [...text].reduce((width, character) => width + characterWidth(character), 0)
+    : text.length;
+}
+
+function characterWidth(character: string): number {
+  return /[\p{Mn}\p{Cf}]/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0) ?? 0);
+}
+
+function cut(text: string, room: number): string {
+  if (text.length * 2 <= room || widthOf(text) <= room) return text;
+  let kept = '';
+  let width = 1;
+  for (const character of text) {
+    width += widthOf(character);
+    if (width > room) break;
+    kept += character;
+  }
+  return `${kept}…`;
+}

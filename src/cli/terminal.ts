@@ -1,0 +1,85 @@
+import { fstatSync, writeSync } from 'node:fs';
+import { systemCode } from '../core/errors.js';
+import { escapeTerminal } from '../core/escape.js';
+
+const STYLES = { bold: '1', dim: '2', red: '31', green: '32', yellow: '33', cyan: '36' } as const;
+export type Style = keyof typeof STYLES;
+
+// Styles travel as private marks until the text is written, so that escaping it cannot touch them,
+// and no file can forge them.
+const STYLE_MARK = `\ufdd0${Math.random().toString(36).slice(2)}`;
+const STYLE_PATTERN = new RegExp(`${STYLE_MARK}\\[(\\d+)m`, 'g');
+
+/** One of the process's two outputs. */
+export class Output {
+  readonly isTerminal: boolean;
+  private readonly hasColour: boolean;
+
+  constructor(private readonly descriptor: 1 | 2) {
+    // Touching process.stdout loads Node's stream and socket code, which a pipe can do without.
+    this.isTerminal = isDevice(descriptor) && this.stream.isTTY === true;
+    this.hasColour = this.isTerminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  }
+
+  /** The columns to fit. A pipe has no edge, unless COLUMNS gives it one. */
+  get width(): number {
+    return (this.isTerminal && this.stream.columns) || Number(process.env.COLUMNS) || Number.POSITIVE_INFINITY;
+  }
+
+  paint(style: Style, text: string): string {
+    return this.hasColour && text !== '' ? `${STYLE_MARK}[${STYLES[style]}m${text}${STYLE_MARK}[0m` : text;
+  }
+
+  /** Writes lines of text, in which control characters are shown rather than obeyed. */
+  print(text: string): void {
+    if (text === '') return;
+    const safe = escapeTerminal(text.endsWith('\n') ? text : `${text}\n`);
+    this.write(this.hasColour ? safe.replace(STYLE_PATTERN, '\x1b[$1m') : safe);
+  }
+
+  write(text: string): void {
+    if (this.isTerminal) {
+      this.stream.write(text);
+      return;
+    }
+    const bytes = Buffer.from(text);
+    for (let written = 0; written < bytes.length; ) {
+      try {
+        written += writeSync(this.descriptor, bytes, written);
+      } catch (error) {
+        // The reader has what it wanted, as with `| head`.
+        if (['EPIPE', 'EOF', 'ECONNRESET'].includes(systemCode(error) ?? '')) return;
+        if (systemCode(error) !== 'EAGAIN') throw error;
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0.2);
+      }
+    }
+  }
+
+  private get stream(): NodeJS.WriteStream {
+    return this.descriptor === 1 ? process.stdout : process.stderr;
+  }
+}
+
+export class Terminal {
+  /** Results. */
+  readonly out = new Output(1);
+  /** Warnings and progress. */
+  readonly err = new Output(2);
+
+  constructor(
+    readonly isJson: boolean,
+    readonly isVerbose: boolean,
+  ) {}
+
+  warn(message: string): void {
+    this.err.print(`${this.err.paint('yellow', 'warning:')} ${message}`);
+  }
+}
+
+function isDevice(descriptor: number): boolean {
+  try {
+    return fstatSync(descriptor).isCharacterDevice();
+  } catch {
+    return false;
+  }
+}

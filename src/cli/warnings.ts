@@ -1,0 +1,37 @@
+import { unique } from '../core/collections.js';
+import type { Diagnostic } from '../core/diagnostics.js';
+import { pathWithin } from '../core/paths.js';
+import { plural } from '../core/wording.js';
+import type { Terminal } from './terminal.js';
+
+/** Relative to the current folder where the path lies within it. */
+export function displayPath(path: string): string {
+  return pathWithin(process.cwd(), path) || path;
+}
+
+export function describeDiagnostic({ path, line, message }: Diagnostic): string {
+  return path === undefined ? message : `${displayPath(path)}${line === undefined ? '' : `:${line}`}: ${message}`;
+}
+
+/** Prints each one, for the few that concern the command itself. */
+export function printWarnings(terminal: Terminal, diagnostics: readonly Diagnostic[]): void {
+  for (const diagnostic of diagnostics) {
+    terminal.warn(`${describeDiagnostic(diagnostic)}${diagnostic.hint ? `. ${diagnostic.hint}` : ''}`);
+  }
+}
+
+/** Prints one line however many there are, unless all were asked for. */
+export function summariseWarnings(terminal: Terminal, diagnostics: readonly Diagnostic[]): void {
+  if (terminal.isVerbose || diagnostics.length <= 1) {
+    printWarnings(terminal, diagnostics);
+    return;
+  }
+  const files = (severity: Diagnostic['severity']): number =>
+    unique(diagnostics.filter((diagnostic) => diagnostic.severity === severity).map(({ path }) => path)).length;
+  const [skipped, flawed] = [files('error'), files('warning')];
+  const counts = [
+    skipped > 0 && `${plural(skipped, 'file')} skipped`,
+    flawed > 0 && `${plural(flawed, 'file')} with problems`,
+  ];
+  terminal.warn(`${counts.filter(Boolean).join(', ')}; --verbose lists them.`);
+}
