@@ -24,7 +24,9 @@ const files = fastGlob
   .sync(`{${KINDS.join(',')}}s/**`, { cwd: root })
   .sort()
   .map((file) => {
-    const sha256 = createHash('sha256').update(readFileSync(join(root, file))).digest('hex');
+    const sha256 = createHash('sha256')
+      .update(readFileSync(join(root, file)))
+      .digest('hex');
     return [file, { sha256, executable: (statSync(join(root, file)).mode & 0o100) !== 0 }];
   });
 const bundled = { from: 'bundled', items, files: Object.fromEntries(files) };

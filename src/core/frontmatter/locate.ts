@@ -58,7 +58,8 @@ export function locateFrontmatter(text: string, { firstLineOnly = false } = {}):
   const block = isClosed ? lines : lines.slice(0, lengthOfKeys(classified));
   const fence = isClosed ? closing : /^\s*-{2,}[ \t]*/.exec(lines[block.length] ?? '')?.[0];
   if (fence === undefined) repair('the frontmatter has no closing ---, so it ends after its last key', fenceLine);
-  else if (fence.trimEnd() !== '---') repair('the closing fence is not a plain ---', blockLine + block.length);
+  else if (!isClosed || fence.trimEnd() !== '---')
+    repair('the closing fence is not a plain ---', blockLine + block.length);
   if (!isReadable) repair(`"${opening.language}" frontmatter is never run or read; only YAML is`, fenceLine);
 
   const end = block.reduce((offset, line) => offset + line.length + 1, opening.start) + (fence?.length ?? 0);

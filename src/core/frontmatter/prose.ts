@@ -1,7 +1,7 @@
 import { oneLine } from '../wording.js';
 import { BLOCK_SCALAR_HEADER } from './lines.js';
 
-const WINDOWS_PATH = /\b[A-Za-z]:\\[^\\"\s]/;
+const WINDOWS_PATH = /\b[A-Za-z]:\\(?!n[^a-z])[^\\"\s]/;
 const YAML_NULL = /^(?:|~|null)$/i;
 
 /**
@@ -16,7 +16,7 @@ export function readProse(lines: readonly string[], parsed: unknown): string | n
   if (BLOCK_SCALAR_HEADER.test(first)) return typeof parsed === 'string' ? parsed : rest.join(' ');
   if (/^[|>][-+]? /.test(first) && rest.length > 0) return text.replace(/^\S+ /, '');
   if (/^["']/.test(first)) {
-    const lostBackslashes = first.startsWith('"') && WINDOWS_PATH.test(text.replaceAll('\\n', ' '));
+    const lostBackslashes = first.startsWith('"') && WINDOWS_PATH.test(text);
     return typeof parsed === 'string' && !lostBackslashes && !/^(["'])[^"']*\1\s+#\S/.test(text)
       ? parsed
       : unquote(text);
@@ -45,8 +45,7 @@ export function unquote(text: string): string {
   const closesEarly = innerQuotes > 0 && /\S/.test(bare[bare.indexOf(quote) - 1] ?? ' ');
   if (closesEarly && (!isWrapped || innerQuotes % 2 === 0)) return text;
   if (quote === "'") return inner.replaceAll("''", "'");
-  return inner.replace(
-    WINDOWS_PATH.test(inner.replaceAll('\\n', ' ')) ? /\\(")/g : /\\(["\\n])/g,
-    (_, escaped: string) => (escaped === 'n' ? '\n' : escaped),
+  return inner.replace(WINDOWS_PATH.test(inner) ? /\\(")/g : /\\(["\\n])/g, (_, escaped: string) =>
+    escaped === 'n' ? '\n' : escaped,
   );
 }

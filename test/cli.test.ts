@@ -1,0 +1,146 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { CLI, sandbox, skill } from './support/sandbox.js';
+
+const COMMANDS = [
+  ...execFileSync(process.execPath, [CLI, '--help'], { encoding: 'utf8' }).matchAll(/^ {2}([a-z][a-z-]+) {2,}[A-Z]/gm),
+].map(([, name]) => name);
+
+test.each(COMMANDS)('%s --help has examples', async (name) => {
+  const { code, stdout } = await sandbox().run(name, '--help');
+  expect([code, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples:\\n {2}skillfold ${name}\\b`))]);
+});
+
+test.each([
+  [['lsit'], /Did you mean list/],
+  [['list', '--knid', 'agent'], /Did you mean --kind/],
+  [['list', '--kind', 'cat'], /not a kind/],
+  [['list', 'extra'], /does not take "extra"/],
+  [['read', 'a'], /needs FILE/],
+  [['catalog', '--budget', 'many'], /whole number/],
+  [['catalog', '--budget'], /needs N/],
+  [['catalog', '--format', 'pdf'], /markdown, xml/],
+  [['catalog', '--budget', '5', '--full'], /no budget/],
+  [['template', 'a', '--var', 'x'], /KEY=VALUE/],
+  [['new', 'skill', '../up'], /not a valid name/],
+])('%j is wrong usage', async (args, message) => {
+  expect(await sandbox().run(...args)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+test('a failure is two lines, or JSON on stdout', async () => {
+  const box = sandbox();
+  expect(await box.run('load', 'writing-skill')).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: 'error NOT_FOUND: no skill is named "writing-skill"\nDid you mean writing-skills?\n',
+  });
+  expect(await box.json('list', '--dir', 'absent')).toEqual({
+    error: { code: 'NOT_FOUND', message: expect.any(String), hint: expect.any(String) },
+  });
+  expect((await box.json('nonsense')).error.code).toBe('USAGE');
+});
+
+test('global flags work before the command, and --dir is relative to -C', async () => {
+  const box = sandbox({ 'sub/lib/a/SKILL.md': skill('a'), '~/.skills/skills/b/SKILL.md': skill('b') });
+  expect(await box.json('-C', 'sub', '--dir', 'lib', '--no-user', '--no-bundled', 'list')).toEqual({
+    items: [
+      {
+        id: 'a',
+        name: 'a',
+        plugin: null,
+        kind: 'skill',
+        tier: 'project',
+        description: 'Does a.',
+        path: box.path('sub/lib/a/SKILL.md'),
+        source: null,
+        hidden: false,
+      },
+    ],
+    diagnostics: [],
+  });
+});
+
+test('resolve explains the winner', async () => {
+  const { stdout } = await sandbox({
+    '.skills/skills/a/SKILL.md': skill('a'),
+    '~/.skills/skills/a/SKILL.md': skill('a', 'Mine.'),
+  }).run('resolve', 'a');
+  expect(stdout).toMatch(/^a \(project skill\)\n.*It shadows:\n.*\(user\): project beats user\n$/s);
+});
+
+test('many warnings are one line, until asked for', async () => {
+  const box = sandbox({ '.skills/skills/empty/SKILL.md': '' });
+  for (let at = 0; at < 30; at++) box.write({ [`.skills/skills/s${at}/SKILL.md`]: skill(`s${at}`, 'Use when: x') });
+  expect((await box.run('list')).stderr).toBe(
+    'warning: 1 file skipped, 30 files with problems; --verbose lists them.\n',
+  );
+  expect((await box.run('list', '--verbose')).stderr.trimEnd().split('\n')).toHaveLength(31);
+  expect((await box.run('load', 's1')).stderr).toBe('');
+});
+
+test('tables are aligned and fit the width, wide characters included', async () => {
+  const box = sandbox(
+    {
+      '.skills/skills/a/SKILL.md': skill('a', 'word '.repeat(40)),
+      '.skills/skills/b/SKILL.md': skill('数据', '数据'.repeat(40)),
+    },
+    { COLUMNS: '30' },
+  );
+  expect((await box.run('list', '--no-bundled')).stdout.split('\n')).toEqual([
+    'NAME  TIER     DESCRIPTION',
+    'a     project  word word word…',
+    '数据  project  数据数据数据数…',
+    '',
+  ]);
+});
+
+test("a file's control characters never reach the terminal", async () => {
+  const box = sandbox({ '.skills/skills/a/SKILL.md': skill('a', '"\\e[2Jwiped"', '\x1b]0;title\x07') });
+  for (const args of [['list'], ['catalog'], ['load', 'a'], ['read', 'a', 'SKILL.md']]) {
+    expect((await box.run(...args)).stdout).not.toMatch(/[\x1b\x07]/);
+  }
+});
+
+test('a reader that stops early is no error', async () => {
+  const { child, done } = sandbox({ '.skills/skills/a/SKILL.md': skill('a', 'A.', 'line\n'.repeat(300_000)) }).start([
+    'load',
+    'a',
+  ]);
+  child.stdout.once('data', () => child.stdout.destroy());
+  expect(await done).toMatchObject({ code: 0, stderr: '' });
+});
+
+test.skipIf(process.platform !== 'linux' || spawnSync('script', ['--version']).error)(
+  'colour is for a terminal without NO_COLOR',
+  () => {
+    const box = sandbox();
+    const inTerminal = (env) =>
+      execFileSync('script', ['-qec', `"${process.execPath}" "${CLI}" list`, '/dev/null'], {
+        cwd: box.root,
+        env: { ...box.env, ...env },
+        encoding: 'utf8',
+      });
+    expect(inTerminal({})).toContain('\x1b[36m');
+    expect(inTerminal({ NO_COLOR: '1' })).not.toContain('\x1b');
+  },
+);
+
+describe('init and new', () => {
+  test('init writes settings that read cleanly, once', async () => {
+    const box = sandbox();
+    expect(await box.json('init')).toMatchObject({ path: box.path('registry.yaml'), created: true });
+    expect((await box.open()).diagnostics).toEqual([]);
+    box.write({ 'registry.yaml': '# Mine\n' });
+    expect([(await box.json('init')).created, box.read('registry.yaml')]).toEqual([false, '# Mine\n']);
+    expect((await box.run('init', '-C', box.home)).stderr).toContain('--user');
+  });
+
+  test.each(['skill', 'agent', 'template', 'workflow'])('a new %s resolves, and is never overwritten', async (kind) => {
+    const box = sandbox();
+    const { path } = await box.json('new', kind, '2048');
+    const registry = await box.open();
+    expect([registry.resolve('2048', { kind }).item.path, registry.diagnostics]).toEqual([path, []]);
+    expect((await box.json('new', kind, '2048')).error.code).toBe('ALREADY_EXISTS');
+    expect((await box.json('new', kind, '2048', '--user')).path).toContain(box.home);
+  });
+});

@@ -1,0 +1,27 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { REPOSITORY, sandbox } from './support/sandbox.js';
+
+const script = (name, ...args) =>
+  spawnSync(process.execPath, [join(REPOSITORY, 'scripts', name), ...args], { encoding: 'utf8' });
+
+test('registry.lock.json pins the bundled content as it is', () => {
+  expect(script('lock-bundled.mjs', '--check')).toMatchObject({ status: 0, stderr: '' });
+});
+
+test('the bundled content reads cleanly, activates, and costs under 300 tokens at L1', async () => {
+  const registry = await sandbox().open({ bundled: true });
+  expect(registry.diagnostics).toEqual([]);
+  expect((await registry.catalog({ full: true })).tokens).toBeLessThan(300);
+  expect((await registry.activate('reviewer')).loaded).toEqual(['reviewing-changes']);
+  expect((await registry.activate('skill-author')).loaded).toEqual(['writing-skills', 'splitting-skills']);
+});
+
+test('the import check refuses an import from a later layer', () => {
+  const box = sandbox({ 'core/a.ts': "const b = await import('../cli/b.js');", 'cli/b.ts': "import '../core/a.js';" });
+  expect(script('check-imports.mjs', box.root)).toMatchObject({
+    status: 1,
+    stdout: 'core/a.ts: core may not import cli\n',
+  });
+});
