@@ -237,3 +237,7 @@ test.skipIf(!hasShared)('every skill and agent of a real corpus is found, and ev
     'telegram:access',
   ]);
 });
+
+test.each(['agents', 'workflows', 'templates'])('a root named %s may hold skills', async (name) => {
+  expect(await sandbox(at(`${name}/one`)).ids({ dirs: [name] })).toEqual(['one']);
+});

@@ -45,6 +45,13 @@ describe('a file reads the same as a clean one when saved', () => {
     ['closed by an indented fence', `---\n${KEYS}\n  ---\nBody.\n`, 'frontmatter-fence'],
     ['with the body on the closing fence', `---\n${KEYS}\n--- Body.\n`, 'frontmatter-fence'],
     ['inside a code fence', `\`\`\`markdown\n${CLEAN}\`\`\`\n`, 'frontmatter-fence'],
+    ['with a doubled fence', `---\n${CLEAN}`, 'frontmatter-fence'],
+    ['with a key on the opening fence', CLEAN.replace('\n', ''), 'frontmatter-fence'],
+    ['with short fences', CLEAN.replaceAll('---', '--'), 'frontmatter-fence'],
+    ['with UTF-16 appended', Buffer.concat([Buffer.from(`---\n${KEYS}\n---\n`), utf16('Body.\r\n')]), undefined],
+    ['with an empty repeat of a key', fenced(`${KEYS}\ndescription: ""`), 'frontmatter-duplicate'],
+    ['with capitalised keys of its own', fenced(`${KEYS}\nCreated: 2024-01-01\nAllowed Tools: Read`), undefined],
+    ['with a comment last', fenced(`${KEYS}\n\n# model: fast\n`), undefined],
     ['with every key indented', fenced(KEYS.replace(/^/gm, '  ')), undefined],
     ['with one key indented', fenced(KEYS.replace('\n', '\n ')), 'frontmatter-key'],
     [
@@ -90,6 +97,13 @@ test.each([
   [' "Never closed', 'Never closed'],
   [' "Opens C:\\new\\table"', 'Opens C:\\new\\table'],
   [' "Matches \\d+ digits"', 'Matches \\d+ digits'],
+  [' "Runs .\\tools\\build.ps1"', 'Runs .\\tools\\build.ps1'],
+  [' Runs with\n--force set.', 'Runs with --force set.'],
+  [' Waits\n...\nand goes on.', 'Waits ... and goes on.'],
+  [' Runs:\n\n```\nmake\n```', 'Runs: ``` make ```'],
+  [' Tracks issue\n  # 42', 'Tracks issue # 42'],
+  [' Writes a\n  name: field and a\n  description: too', 'Writes a name: field and a description: too'],
+  [' |\n  One.\n\nUse when: two', 'One. Use when: two'],
   [' [Beta] Does things', '[Beta] Does things'],
   [' [TODO: fill in]', '[TODO: fill in]'],
   [' **Bold** start', '**Bold** start'],
@@ -137,6 +151,29 @@ test('a repair names its line', async () => {
 test('text above the frontmatter is kept in the body', async () => {
   const { item, body } = await readSkill(`<!-- Licence -->\n# Title\n${CLEAN}`);
   expect([item.name, body]).toEqual(['tool', '<!-- Licence -->\n# Title\n\nBody.']);
+});
+
+test.each([
+  '# Steps\n\n- one\n- two',
+  '# Title\n\nusage: run it\n\nText.',
+  '# Title\n\n---\n\nText.',
+  '## Use\n\nText.\n\n---\n\nMore.',
+])('a missing fence loses nothing of the body %j', async (text) => {
+  expect((await readSkill(`---\n${KEYS}\ntags:\n- a\n\n${text}\n`)).body).toBe(text);
+});
+
+test('paragraphs of a description stay in it, up to the fence', async () => {
+  const { item, body } = await readSkill('---\nname: tool\ndescription: First.\n\nSecond.\n\n---\nBody.');
+  expect([item.description, body]).toEqual(['First. Second.', 'Body.']);
+});
+
+test('Windows-1252 that happens to be valid UTF-8 in places is still Windows-1252', async () => {
+  const { item } = await readSkill(Buffer.from(skill('tool', 'Say \x93CAFÉ\x94'), 'latin1'));
+  expect(item.description).toBe('Say “CAFÉ”');
+});
+
+test('frontmatter that a document goes on to show is only an example', async () => {
+  expect((await readSkill(`# Title\n\nExplains skills.\n\nWrite this:\n\n${CLEAN}`)).item.name).toBe('folder');
 });
 
 test('a rule in the body does not stand in for a missing fence', async () => {

@@ -102,3 +102,11 @@ test('in any library, each name in the catalog loads the skill that it describes
     { numRuns: 40 },
   );
 });
+
+test('a shadowed skill that is loaded by its alias is labelled with a name that leads back to it', async () => {
+  const registry = await sandbox({
+    [`${PROJECT}/a/SKILL.md`]: skill('x'),
+    [`${PROJECT}/b/SKILL.md`]: skill('x', 'B.'),
+  }).open();
+  expect((await registry.load('b')).text).toMatch(/^<skill_content name="b">/);
+});

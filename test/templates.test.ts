@@ -29,8 +29,8 @@ test('a template overrides one of a lower tier, and can build on it', async () =
 
 test("frontmatter that is the document's stays in it", async () => {
   expect(
-    await render(sandbox(templates({ adr: '---\nstatus: {{status}}\n---\nText' })), 'adr', { status: 'draft' }),
-  ).toBe('---\nstatus: draft\n---\nText');
+    await render(sandbox(templates({ adr: '---\ndescription: {{status}}\n---\nText' })), 'adr', { status: 'draft' }),
+  ).toBe('---\ndescription: draft\n---\nText');
 });
 
 test('a cycle, a missing include and runaway growth are errors', async () => {

@@ -120,12 +120,12 @@ function sizeWarnings(
   budget: number | undefined,
 ): Diagnostic[] {
   if (budget !== undefined && tokens > budget) {
-    const message = `takes ${plural(tokens, 'token')}, past the budget of ${formatCount(budget)}: its own instructions are never cut`;
+    const message = `takes ${plural(tokens, 'token')}, past the budget of ${formatCount(budget)}: its instructions, and the notes on what is deferred or missing, are never cut`;
     return [
       warningAt(agent.path, {
         code: 'over-budget',
         message,
-        hint: 'Raise the budget, or move instructions into skills.',
+        hint: 'Raise the budget.',
       }),
     ];
   }

@@ -31,15 +31,17 @@ export async function resolveDeclarations(snapshot: Snapshot, agent: Agent): Pro
   };
   const resolveAll = (kind: Kind, names: readonly string[], isRequired: boolean): Entry[] =>
     unique(
-      names.flatMap((name) => {
-        try {
-          return snapshot.resolve(kind, name, agent.plugin);
-        } catch (error) {
-          if (!(error instanceof SkillfoldError)) throw error;
-          note({ name, kind, isRequired, error });
-          return [];
-        }
-      }),
+      names
+        .flatMap((name) => separate(snapshot, kind, name))
+        .flatMap((name) => {
+          try {
+            return snapshot.resolve(kind, name, agent.plugin);
+          } catch (error) {
+            if (!(error instanceof SkillfoldError)) throw error;
+            note({ name, kind, isRequired, error });
+            return [];
+          }
+        }),
     );
 
   const required = resolveAll('skill', manifest.required, true);
@@ -78,4 +80,11 @@ export function describeUnresolved(problems: readonly Unresolved[]): string {
     return `- ${name} (${isRequired ? '' : 'optional '}${kind}, ${reason})`;
   });
   return lines.length > 0 ? ['## Missing', 'Declared for this agent, but not available:', ...lines].join('\n') : '';
+}
+
+/** `a b` is two names when its commas were left out, and one when a folder is really called that. */
+function separate(snapshot: Snapshot, kind: Kind, written: string): string[] {
+  const exists = (name: string): boolean => snapshot.names(kind).lookUp(name).outcome !== 'missing';
+  const words = written.split(/\s+/);
+  return words.length > 1 && !exists(written) && words.every(exists) ? words : [written];
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { isRecord, unique } from '../core/collections.js';
 import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import { fileError } from '../core/errors.js';
 import type { Field } from '../core/frontmatter/fields.js';
 import { readDocument } from '../core/frontmatter/read.js';
 import type { Limits } from '../core/limits.js';
 import { trimBlankLines } from '../core/markdown.js';
-import { text, textList } from '../core/schemas.js';
+import { splitList, text, textList } from '../core/schemas.js';
 import { readAiosBlock } from '../registry/aios-block.js';
 
 /** What an agent's file declares. Names are as written. */
@@ -28,6 +29,9 @@ const namesSchema = z.union([
 
 export function readManifest(path: string, limits: Limits): Manifest {
   const document = readDocument(path, limits);
+  if (!document.hasFrontmatter && document.body.trim() === '') {
+    throw fileError('INVALID_FILE', 'is empty', { path, hint: 'Give it instructions, and skills in its frontmatter.' });
+  }
   const block = readAiosBlock(document, { path, limits });
   const fields = [...document.fields, ...(block?.fields ?? [])];
   const diagnostics = [...document.diagnostics];
@@ -38,12 +42,12 @@ export function readManifest(path: string, limits: Limits): Manifest {
     return [];
   };
   const namesIn = (field: Field): string[] =>
-    namesSchema.safeParse(field.value).data?.flatMap((name) => name.split(/\s*,\s*/)) ??
-    ignore(field, 'a list of names');
+    namesSchema.safeParse(field.value).data?.flatMap(splitList) ?? ignore(field, 'a list of names');
 
   // Generators often leave a key twice, and mean both.
   const lists = fields
-    .filter(({ key }) => key === 'skills')
+    .filter(({ key }) => key === 'skills' || key === 'skill')
+    .concat(lostTheirIndent(fields))
     .flatMap(({ value, line }): Field[] => {
       if (!isRecord(value)) return [{ key: 'skills', value, line }];
       return Object.entries(value).flatMap(([key, names]) => {
@@ -60,4 +64,12 @@ export function readManifest(path: string, limits: Limits): Manifest {
     templates: unique(fields.filter(({ key }) => key === 'templates').flatMap(namesIn)),
     diagnostics,
   };
+}
+
+/** `required:` and `optional:` at the top level, beside an empty `skills:`, belong under it. */
+function lostTheirIndent(fields: readonly Field[]): Field[] {
+  if (!fields.some(({ key, value }) => key === 'skills' && value === null)) return [];
+  return fields
+    .filter(({ key }) => key === 'required' || key === 'optional')
+    .map(({ key, value, line }) => ({ key: 'skills', value: { [key]: value }, line }));
 }

@@ -26,7 +26,9 @@ async function dispatch(argv: readonly string[], terminal: Terminal): Promise<Ou
   const { positionals, flags: early } = peek(argv);
   if (early.version) return { json: () => ({ version }), text: () => version };
   const wantsHelp = early.help === true || positionals[0] === 'help';
-  const [name] = positionals[0] === 'help' ? positionals.slice(1) : positionals;
+  const words = positionals[0] === 'help' ? positionals.slice(1) : positionals;
+  // The value of a command's own flag looks like a command when it comes first, as in `--kind agent list`.
+  const name = argv[0]?.startsWith('--') ? (words.find((word) => COMMANDS.has(word)) ?? words[0]) : words[0];
   if (name === undefined) {
     parseWords(argv, GLOBAL_FLAGS, '');
     return helpOutcome((await import('./help.js')).programHelp(terminal.out));
@@ -37,9 +39,9 @@ async function dispatch(argv: readonly string[], terminal: Terminal): Promise<Ou
   const { default: command } = await listing.load();
   if (wantsHelp) return helpOutcome((await import('./help.js')).commandHelp(name, listing, command, terminal.out));
 
-  const { positionals: words, flags } = parseWords(argv, { ...command.flags, ...GLOBAL_FLAGS }, name);
+  const { positionals: operands, flags } = parseWords(argv, { ...command.flags, ...GLOBAL_FLAGS }, name);
   return command.run({
-    args: bindArguments(command, words.slice(1), name),
+    args: bindArguments(command, operands.slice(1), name),
     flags,
     options: { cwd: flags.cwd, dirs: flags.dir, user: !flags['no-user'], bundled: !flags['no-bundled'] },
     terminal,

@@ -20,8 +20,10 @@ const UTF8_SEQUENCE_OR_STRAY_BYTE =
 /** Reads bytes as the text that their author saw. Undefined for binary data. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
   const encoding = sniffUtf16(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+  if (!encoding.startsWith('utf-16') && bytes.at(-1) !== 0 && bytes.at(-1) !== 0x1a && bytes.includes(0))
+    return undefined;
   const raw = withoutPadding(decodeAs(encoding, bytes));
-  if (raw.includes('\0')) return undefined;
+  if (raw.includes('\0')) return decodeWithAppendedUtf16(bytes);
   const unmarked = raw.replace(/^(?:\ufeff|ï»¿)+/, '');
   const hasReturns = unmarked.includes('\r');
   return {
@@ -55,15 +57,30 @@ function decodeAs(encoding: Encoding, bytes: Buffer): string {
         .swap16()
         .toString('utf16le');
     case 'windows-1252':
-      // Sequence by sequence, since a UTF-8 file with one pasted legacy character is the usual case.
-      return bytes.toString('latin1').replace(UTF8_SEQUENCE_OR_STRAY_BYTE, decodeSequence);
+      return decodeMixed(bytes.toString('latin1'));
   }
 }
 
-function decodeSequence(sequence: string): string {
-  const bytes = Buffer.from(sequence, 'latin1');
-  if (isUtf8(bytes)) return bytes.toString('utf8');
-  return [...bytes].map((byte) => WINDOWS_1252_HIGH[byte - 0x80] ?? String.fromCharCode(byte)).join('');
+/** Sequence by sequence, since a UTF-8 file with a few pasted legacy characters is the usual case. */
+function decodeMixed(bytes: string): string {
+  const sequences = bytes.match(UTF8_SEQUENCE_OR_STRAY_BYTE) ?? [];
+  const isMostlyUtf8 = sequences.filter(({ length }) => length > 1).length > sequences.length * 0.8;
+  return bytes.replace(UTF8_SEQUENCE_OR_STRAY_BYTE, (sequence) => {
+    const piece = Buffer.from(sequence, 'latin1');
+    // Elsewhere a valid sequence may be chance, as `É”` is; Latin letters, punctuation and emoji hardly can.
+    if (isUtf8(piece) && (isMostlyUtf8 || /^[\xc2-\xc5\xe2\xef\xf0]/.test(sequence))) return piece.toString('utf8');
+    return [...piece].map((byte) => WINDOWS_1252_HIGH[byte - 0x80] ?? String.fromCharCode(byte)).join('');
+  });
+}
+
+/** Windows PowerShell's `>>` appends UTF-16 to a file of any encoding. */
+function decodeWithAppendedUtf16(bytes: Buffer): DecodedText | undefined {
+  const start = bytes.indexOf(0) - 1;
+  const tail = bytes.subarray(start);
+  if (start <= 0 || tail.length % 2 === 1 || sniffUtf16(tail) !== 'utf-16le') return undefined;
+  const [head, appended] = [decodeText(bytes.subarray(0, start)), tail.toString('utf16le')];
+  if (!head?.text.includes('\n') || !appended.endsWith('\r\n') || appended.includes('\0')) return undefined;
+  return { ...head, text: head.text + appended.replaceAll('\r\n', '\n') };
 }
 
 /** DOS tools end a file with Ctrl-Z, and an interrupted save can leave zeros. */

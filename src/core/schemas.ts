@@ -13,7 +13,10 @@ export const textList = z
   })
   .transform((entries) => entries.map((entry) => entry?.trim() ?? '').filter(Boolean));
 
-/** Also reads a flow list whose brackets or quotes do not pair up. */
-function splitList(list: string): string[] {
-  return list.split(/[,，\n]/).map((entry) => entry.trim().replace(/^[["'“‘]{1,2}|[\]"'”’]{1,2}$/g, ''));
+/** Also reads a list whose brackets, quotes or bullets YAML did not take for such. */
+export function splitList(list: string): string[] {
+  return list
+    .split(/[,，\n•]|(?:^| )[-*](?: |(?=\p{L}))/u)
+    .map((entry) => entry.trim().replace(/^[["'“‘]{1,2}|[\]"'”’]{1,2}$/g, ''))
+    .filter(Boolean);
 }

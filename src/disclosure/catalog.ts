@@ -107,11 +107,19 @@ export function buildCatalog({ snapshot, howTo }: DisclosureContext, request: Ca
   const fits = (plan: Plan): boolean =>
     plan.named <= room.tokens && plan.named <= room.characters && room.fits(render(plan).text);
   const plan = choosePlan(skills, featured.length, namesOnly === true, fits);
-  const page = plan ? render(plan) : { text: '', total, shortened: 0, omitted: skills.length, hidden };
+  const lastWord = RENDERERS[format]({
+    introduction: '',
+    described: [],
+    named: [],
+    notes: [`${plural(skills.length, 'skill')} omitted.`],
+  });
+  const page = plan
+    ? render(plan)
+    : { text: room.fits(lastWord) ? lastWord : '', total, shortened: 0, omitted: skills.length, hidden };
   return { ...disclose(page.text), ...page };
 }
 
-/** The richest plan that fits. Undefined when there is no room even to say so. */
+/** The richest plan that fits. Undefined when there is room for none. */
 function choosePlan(
   skills: readonly Entry[],
   featured: number,

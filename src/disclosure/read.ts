@@ -35,6 +35,9 @@ export function read(
   const skill = snapshot.resolve('skill', name);
   const { limits } = snapshot.workspace.settings;
   const path = locateFile(skill, file);
+  if (options.section !== undefined && isFolder(path)) {
+    throw new SkillfoldError('USAGE', `${file} is a folder, and has no sections`, { hint: 'Name a file in it.' });
+  }
   const result = disclose(isFolder(path) ? listFolder(skill, path, limits) : readPart(path, file, options, limits));
   ledger?.record('file', `${skill.id}/${file}`, result);
   return result;

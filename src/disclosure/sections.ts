@@ -76,5 +76,8 @@ export function pickSection(sections: readonly Section[], wanted: string, file: 
 }
 
 function comparable(title: string): string {
-  return title.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  return title
+    .toLowerCase()
+    .replace(/^#+ |[^\p{L}\p{N}#+]/gu, '')
+    .replace(/^#/, '');
 }

@@ -5,6 +5,7 @@ import { markdownLines, trimBlankLines } from '../core/markdown.js';
 import { readText } from '../core/read-file.js';
 import type { Entry } from '../registry/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { describesTemplate } from '../registry/template-header.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
 
@@ -59,9 +60,7 @@ export async function renderTemplate(snapshot: Snapshot, top: Includer, options:
 function readTemplate({ id, path, plugin }: Entry, { workspace }: Snapshot): Includer {
   const { text } = readText(path, workspace.settings.limits);
   const { block, body } = locateFrontmatter(text, { firstLineOnly: true });
-  // Frontmatter that does not describe the template belongs to the document that it makes.
-  const isOwn = block?.some((line) => /^(?:name|description)\s*:/i.test(line));
-  return { id, path, plugin, text: trimBlankLines(isOwn ? body : text) };
+  return { id, path, plugin, text: trimBlankLines(describesTemplate(block) ? body : text) };
 }
 
 /** Every text that `top` needs, each once and after those that it includes; `top` is last. */

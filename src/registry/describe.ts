@@ -2,7 +2,8 @@ import { basename, dirname, extname } from 'node:path';
 import * as z from 'zod';
 import { type Diagnostic, type Repair, warningAt } from '../core/diagnostics.js';
 import { fileError } from '../core/errors.js';
-import { type Document, parseLeniently, readDocument } from '../core/frontmatter/read.js';
+import { locateFrontmatter } from '../core/frontmatter/locate.js';
+import { type Document, parseDocument, parseLeniently, readDocument } from '../core/frontmatter/read.js';
 import type { Limits } from '../core/limits.js';
 import { firstParagraph } from '../core/markdown.js';
 import { readText } from '../core/read-file.js';
@@ -10,6 +11,7 @@ import { flag, text } from '../core/schemas.js';
 import { oneLine } from '../core/wording.js';
 import { readAiosBlock } from './aios-block.js';
 import { isSpecName, type Kind, usableName } from './item.js';
+import { describesTemplate } from './template-header.js';
 
 /** What an item's own file says about it. */
 export interface Description {
@@ -97,14 +99,11 @@ function describeAgent(path: string, limits: Limits): Described {
 }
 
 function describeTemplate(path: string, limits: Limits): Described {
-  const document = readDocument(path, limits, { firstLineOnly: true });
-  const description = metadataSchema.parse(document.data).description || firstParagraph(document.body);
-  // Frontmatter that only the rendered text will have may hold placeholders, which are not YAML.
-  const isOwn = 'name' in document.data || 'description' in document.data;
-  return {
-    item: { name: stemOf(path), alias: null, description, hidden: false },
-    diagnostics: isOwn ? document.diagnostics : [],
-  };
+  const { text } = readText(path, limits);
+  const { block, body } = locateFrontmatter(text, { firstLineOnly: true });
+  const own = describesTemplate(block) ? parseDocument(text, { path, limits }, { firstLineOnly: true }) : undefined;
+  const description = metadataSchema.parse(own?.data ?? {}).description || firstParagraph(body);
+  return { item: { name: stemOf(path), alias: null, description, hidden: false }, diagnostics: own?.diagnostics ?? [] };
 }
 
 function describeWorkflow(path: string, limits: Limits): Described {

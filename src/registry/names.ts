@@ -47,9 +47,11 @@ export class NameIndex {
     return this.named(entry.name).find(({ id }) => id === entry.id) ?? entry;
   }
 
-  /** The id, with the tier before it where the id alone would lead to another item. */
+  /** The id; or where that would lead to another item, the id with its tier, or the alias. */
   addressOf(entry: Entry): string {
-    return this.leadsTo(entry.id, entry) ? entry.id : `${entry.tier}:${entry.id}`;
+    if (this.named(entry.name).length === 1) return entry.id;
+    const addresses = [entry.id, `${entry.tier}:${entry.id}`, entry.alias ?? entry.id];
+    return addresses.find((address) => this.leadsTo(address, entry)) ?? entry.id;
   }
 
   shortestAddressOf(entry: Entry): string {

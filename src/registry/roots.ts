@@ -36,7 +36,7 @@ export interface RootOptions {
 export async function findRoots(workspace: Workspace, { dirs = [], bundled = true }: RootOptions): Promise<FoundRoots> {
   const { project, user } = workspace;
   const found = [
-    plain(dirs.map((dir) => namedRoot(resolve(workspace.cwd, dir)))),
+    plain(dirs.flatMap((dir) => namedRoots(resolve(workspace.cwd, dir)))),
     project && configuredPaths(project, workspace),
     plain(workspace.projectFolders.flatMap(projectRoots)),
     user && configuredPaths(user, workspace),
@@ -54,18 +54,18 @@ function plain(roots: readonly Root[]): FoundRoots {
   return { roots, diagnostics: [] };
 }
 
-function namedRoot(path: string): Root {
-  if (isFolder(path)) return bundleRoot(path, 'project');
+function namedRoots(path: string): Root[] {
+  if (isFolder(path)) return bundleRoots(path, 'project');
   throw new SkillfoldError('NOT_FOUND', `${path} is not a folder`, {
     hint: '--dir takes a plugin, a marketplace or any folder of skills.',
   });
 }
 
-/** A folder named `agents` is taken at its word, unless it is a plugin or marketplace of that name. */
-function bundleRoot(path: string, tier: Tier): Root {
+/** A folder named `agents` is also taken at its word, unless it is a repository or plugin of that name. */
+function bundleRoots(path: string, tier: Tier): Root[] {
   const isBundle = ['.claude-plugin', '.git', 'skills'].some((marker) => existsSync(join(path, marker)));
-  const kind = KINDS.find((candidate) => candidate !== 'skill' && basename(path) === `${candidate}s`);
-  return { path, tier, holds: isBundle || kind === undefined ? 'bundle' : kind };
+  const kinds = isBundle ? [] : KINDS.filter((kind) => kind !== 'skill' && basename(path) === `${kind}s`);
+  return (['bundle', ...kinds] as const).map((holds) => ({ path, tier, holds }));
 }
 
 function configuredPaths(scope: ConfiguredScope, { home }: Workspace): FoundRoots {
@@ -77,7 +77,7 @@ function configuredPaths(scope: ConfiguredScope, { home }: Workspace): FoundRoot
       hint: 'Correct or remove that entry.',
     });
   return {
-    roots: paths.map((path) => bundleRoot(path, scope.tier)),
+    roots: paths.flatMap((path) => bundleRoots(path, scope.tier)),
     diagnostics: paths.filter((path) => !isFolder(path)).map(missing),
   };
 }

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import fastGlob from 'fast-glob';
 import { type Diagnostic, skippedFile, warningAt } from '../core/diagnostics.js';
 import type { Witness } from '../core/evidence.js';
@@ -10,6 +10,9 @@ import type { Root } from './roots.js';
 const DEEPEST_SKILL = 6;
 const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(['.git', 'node_modules', 'test', 'tests', 'fixtures', 'examples']);
 const ANY_DEPTH = /(?:^|\/)(?:agents|workflows)\//;
+
+/** fast-glob takes a backslash in a real root's path for a separator, so it never sees that path. */
+const VIEW_ROOT = resolve('/root');
 
 const MANIFESTS = [`**/${PLUGIN_MANIFEST}`, `**/${MARKETPLACE_MANIFEST}`];
 const BUNDLE = [
@@ -37,12 +40,15 @@ export function isSkillFile(name: string): boolean {
 export function walkRoot(root: Root, witness: Witness): { files: string[]; diagnostics: Diagnostic[] } {
   const view = new PrunedView(root, witness);
   const files = fastGlob.sync(PATTERNS[root.holds], {
-    cwd: root.path,
+    cwd: VIEW_ROOT,
     dot: true,
     caseSensitiveMatch: false,
     followSymbolicLinks: false,
     // Patterns cannot say "not below a skill" or "each link once", so fast-glob walks a view that does.
-    fs: { readdirSync: ((folder: string) => view.list(folder)) as unknown as typeof readdirSync },
+    fs: {
+      readdirSync: ((folder: string) =>
+        view.list(toPosix(folder.slice(VIEW_ROOT.length + 1)))) as unknown as typeof readdirSync,
+    },
   });
   return { files: files.sort(), diagnostics: view.diagnostics };
 }
@@ -58,7 +64,8 @@ class PrunedView {
     private readonly witness: Witness,
   ) {}
 
-  list(folder: string): FolderEntry[] {
+  list(way: string): FolderEntry[] {
+    const folder = join(this.root.path, way);
     let entries: Dirent[];
     try {
       entries = readdirSync(folder, { withFileTypes: true });
@@ -67,9 +74,9 @@ class PrunedView {
       this.diagnostics.push(skippedFile(folder, error));
       return [];
     }
-    const way = toPosix(folder.slice(this.root.path.length)).replace(/^\//, '');
     const segments = way === '' ? [] : way.split('/');
     const skillFile = this.skillFileAmong(entries, folder, segments.length);
+    if (skillFile && this.isSecondName(folder)) return [];
     if (skillFile) return this.listSkill(folder, entries, skillFile, segments.length);
 
     this.witness.observe(folder);
@@ -81,6 +88,13 @@ class PrunedView {
       .filter((entry) => !(isSkillFile(entry.name) && this.root.holds !== 'template'))
       .flatMap((entry) => this.follow(folder, entry) ?? [])
       .filter((entry) => goesDeeper || !entry.isDirectory());
+  }
+
+  /** A link to a skill that lies right beside it. */
+  private isSecondName(folder: string): boolean {
+    return (
+      this.links.has(folder) && dirname(realPathOrUndefined(folder) ?? '') === realPathOrUndefined(dirname(folder))
+    );
   }
 
   private skillFileAmong(entries: readonly Dirent[], folder: string, depth: number): Dirent | undefined {

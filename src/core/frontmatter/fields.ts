@@ -20,6 +20,7 @@ interface Entry {
   readonly rest: string[];
 }
 
+const LIST_KEYS: ReadonlySet<string> = new Set(['required', 'optional', 'tags']);
 const MOST_NESTED_REPAIRS = 6;
 
 /** Reads each key on its own where the block as a whole is not valid, so that a bad key costs no other. */
@@ -78,10 +79,9 @@ export function toRecord(fields: readonly Field[]): Record<string, unknown> {
   const values = new Map<string, unknown>();
   for (const { key, value } of fields) {
     const earlier = values.get(key);
-    values.set(
-      key,
-      Array.isArray(earlier) && Array.isArray(value) ? earlier.concat(value) : (value ?? earlier ?? null),
-    );
+    const isList = LIST_KEYS.has(key) || (Array.isArray(earlier) && Array.isArray(value));
+    if (earlier === undefined || earlier === null) values.set(key, value);
+    else if (value !== null && value !== '') values.set(key, isList ? [earlier, value].flat() : value);
   }
   return Object.fromEntries(values);
 }
@@ -137,10 +137,10 @@ function salvage(entry: Entry, parse: TryParse, depth: number): unknown {
 
   const { inline } = entry.keyLine;
   const written = rest.map((line) => line.trim()).filter((line) => line !== '' && !line.startsWith('#'));
-  if (inline === '' && written[0]?.startsWith('-')) {
+  if (/^(?:|\[\]|#.*)$/.test(inline) && /^[-*•]/.test(written[0] ?? '')) {
     return written
       .join('\n')
-      .split(/^- */m)
+      .split(/^[-*•] */m)
       .slice(1)
       .map((item) =>
         unquote(

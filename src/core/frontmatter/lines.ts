@@ -17,20 +17,23 @@ export const KNOWN_KEYS: ReadonlySet<string> = new Set([
 export const BLOCK_SCALAR_HEADER = /^[|>][-+\d]{0,2}(?:\s+#.*)?$/;
 
 const KEY_LINE = /^(["']?)([\p{L}\p{N}_$][\p{L}\p{N}_$. /-]{0,63})\1[:：](.*)$/su;
-const STRAY_INDENTED_KEY = /^\s+(?:name|description):\s/i;
-const DIALOGUE_KEYS: ReadonlySet<string> = new Set(['user', 'assistant']);
+const STRAY_INDENTED_KEY =
+  /^\s+(?:(?:name|model|license|disable-model-invocation): *\S+\s*$|(?:description|skills|templates):)/i;
+const LEAD_IN = /^(?:user|assistant|User|Assistant|Context|Examples?|Notes?|Triggers?)$| \p{Ll}/u;
 
 export function classifyLines(texts: readonly string[]): Line[] {
   const closingTags = findClosingTags(texts);
   const lines: Line[] = [];
   let current: { key: string; inline: string } | undefined;
+  const seenKeys = new Set<string>();
   let spanEnd = -1;
 
   for (const [index, text] of texts.entries()) {
-    const line: Line = index <= spanEnd ? { role: 'continuation', text } : classifyLine(text, current);
+    const line: Line = index <= spanEnd ? { role: 'continuation', text } : classifyLine(text, current, seenKeys);
     lines.push(line);
     if (line.role === 'key') {
-      current = line;
+      current = { key: line.key, inline: /^#(?:\s|$)|^\[\]$/.test(line.inline) ? '' : line.inline };
+      seenKeys.add(line.key);
       spanEnd = endOfQuote(line.inline, texts, index);
     }
     if (current && PROSE_KEYS.has(current.key.toLowerCase())) {
@@ -47,7 +50,11 @@ function splitKey(text: string): { key: string; inline: string } | undefined {
   return /^\S/.test(rest) && !KNOWN_KEYS.has(key.toLowerCase()) ? undefined : { key, inline: rest.trim() };
 }
 
-function classifyLine(text: string, current: { key: string; inline: string } | undefined): Line {
+function classifyLine(
+  text: string,
+  current: { key: string; inline: string } | undefined,
+  seenKeys: ReadonlySet<string>,
+): Line {
   if (text.trim() === '') return { role: 'blank', text };
   if (text.startsWith('#')) return { role: 'comment', text };
   if (/^-(?:\s|$)/.test(text)) return { role: current?.inline === '' ? 'item' : 'prose', text };
@@ -55,13 +62,14 @@ function classifyLine(text: string, current: { key: string; inline: string } | u
   const canHoldLines = current?.inline === '' || /^[|>{[&]/.test(current?.inline ?? '');
   if (isIndented && (canHoldLines || !STRAY_INDENTED_KEY.test(text))) return { role: 'continuation', text };
   const pair = splitKey(text.trimStart());
+  if (isIndented && (!pair || seenKeys.has(pair.key))) return { role: 'continuation', text };
   return pair && !continuesProse(pair.key, current?.key) ? { role: 'key', text, ...pair } : { role: 'prose', text };
 }
 
 /** After `description:`, an unindented `Use when: …` or `user: …` is more of the description. */
 function continuesProse(key: string, currentKey: string | undefined): boolean {
   if (currentKey === undefined || !PROSE_KEYS.has(currentKey) || KNOWN_KEYS.has(key.toLowerCase())) return false;
-  return /^\p{Lu}| /u.test(key) || DIALOGUE_KEYS.has(key);
+  return LEAD_IN.test(key);
 }
 
 /** The index of the line that closes a quoted value, or -1 when the next quote does not end a line. */

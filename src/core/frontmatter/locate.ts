@@ -1,5 +1,5 @@
 import type { Repair } from '../diagnostics.js';
-import { classifyLines, dedent, KNOWN_KEYS, type Line } from './lines.js';
+import { classifyLines, dedent, KNOWN_KEYS, type Line, PROSE_KEYS } from './lines.js';
 
 export interface LocatedFrontmatter {
   /** The lines between the fences. Undefined when the file has no frontmatter. */
@@ -26,13 +26,18 @@ interface Opening {
 }
 
 // Word processors turn `---` into dashes.
-const FENCE = /^([\s\u200b]*)(?:-{3,}|[—–][—–-]*|\+\+\+)(?:[ \t]*([A-Za-z]+))?\s*$/;
-const CLOSING_FENCE = /^(?:-{3,}|[—–][—–-]*|\+\+\+|\.\.\.)\s*$/;
+const FENCE = /^([\s\u200b]*)(?:\\?-{2,}|[—–][—–-]*|\+\+\+|\*\*\*)(?:[ \t]*([A-Za-z]+)|[ \t]+#.*)?\s*$/;
+const CLOSING_FENCE = /^-{3,}\s*$/;
+const ODD_CLOSING_FENCE = /^(?:\\?-{2,}|[—–][—–-]*|\+\+\+|\*\*\*|\.\.\.)\s*$/;
+const FENCE_BEFORE_BREAK = /(?:[^\n]+\n){0,20}?-{3,}[ \t]*(?:\n|$)/y;
+const HEADING = /^#{1,6} \S/;
 const CODE_FENCE = /^\s*(?:```|~~~)/;
-const IDENTIFYING_KEY = /^\s*(?:name|description)\s*:/i;
+const IDENTIFYING_KEY = /^\s*(?:name|description|skills)\s*:/i;
 const READABLE_LANGUAGES: ReadonlySet<string> = new Set(['', 'yaml', 'yml', 'json']);
 const HEAD_CHARS = 8192;
-const MOST_LINES_ABOVE = 40;
+const MOST_KEY_LINES = 40;
+/** Past a title and one paragraph, what looks like frontmatter is an example of it. */
+const MOST_BLOCKS_ABOVE = 2;
 const FENCE_HINT = 'Start the file with a line of ---, then the keys, then another line of ---.';
 
 /**
@@ -76,7 +81,7 @@ export function locateFrontmatter(text: string, { firstLineOnly = false } = {}):
 
 function findOpening(text: string, firstLineOnly: boolean): Opening | undefined {
   const usual = { start: 4, linesBefore: 1, above: '', indent: '', language: '', isWrapped: false };
-  if (text.startsWith('---\n')) return usual;
+  if (text.startsWith('---\n') && !text.startsWith('---\n', 4)) return usual;
 
   const head = text.slice(0, HEAD_CHARS).split('\n');
   const first = head.findIndex((line) => line.trim() !== '');
@@ -86,6 +91,13 @@ function findOpening(text: string, firstLineOnly: boolean): Opening | undefined 
   });
   const firstLine = head[first] ?? '';
 
+  if (FENCE.test(firstLine) && FENCE.test(head[first + 1] ?? '') && startsFrontmatter(head, first + 2)) {
+    return { ...usual, ...after(first + 2), problem: 'the opening fence is doubled' };
+  }
+  if (/^--- ?(?:name|description):/.test(firstLine)) {
+    const start = after(first).start + firstLine.search(/\w/);
+    return { ...usual, start, linesBefore: first, problem: 'a key stands on the line of the opening fence' };
+  }
   const [fence, indent = '', named] = FENCE.exec(firstLine) ?? [];
   if (fence !== undefined) {
     const language = fence.includes('+') ? 'toml' : (named?.toLowerCase() ?? '');
@@ -99,26 +111,32 @@ function findOpening(text: string, firstLineOnly: boolean): Opening | undefined 
     return { ...usual, ...after(first), problem: 'the frontmatter has no opening ---' };
   }
 
-  const isWrapped = CODE_FENCE.test(firstLine);
-  for (let index = first + 1; index < Math.min(head.length, MOST_LINES_ABOVE); index++) {
-    // Frontmatter in a later code block is an example, not the file's own.
-    if (CODE_FENCE.test(head[index] ?? '')) return undefined;
-    if (FENCE.test(head[index] ?? '') && startsFrontmatter(head, index + 1)) {
-      const above = head.slice(isWrapped ? first + 1 : first, index).join('\n');
-      const problem = 'text stands above the frontmatter';
-      return { ...usual, ...after(index + 1), above: above && `${above}\n`, isWrapped, problem };
-    }
-  }
-  return undefined;
+  const index = head.findIndex((line, at) => FENCE.test(line) && startsFrontmatter(head, at + 1));
+  if (index < 0) return undefined;
+  const isWrapped = CODE_FENCE.test(head[index - 1] ?? '');
+  const above = head.slice(first, isWrapped ? index - 1 : index).join('\n');
+  if (!isPreamble(above, isWrapped)) return undefined;
+  const problem = 'text stands above the frontmatter';
+  return { ...usual, ...after(index + 1), above: above && `${above}\n`, isWrapped, problem };
 }
 
-/** Whether the lines from `start` are keys, with a name or description among them. */
+/** A comment, a title or a word of introduction, rather than a document that goes on to show an example. */
+function isPreamble(above: string, introducesCode: boolean): boolean {
+  const blocks = above
+    .replace(/<!--[\s\S]*?(?:-->|$)/g, '')
+    .split(/\n\s*\n/)
+    .filter((block) => block.trim() !== '');
+  if (/^\s*(?:```|~~~)/m.test(blocks.join('\n'))) return false;
+  return introducesCode ? blocks.length <= 1 && !HEADING.test(above) : blocks.length <= MOST_BLOCKS_ABOVE;
+}
+
+/** Whether the lines from `start` are keys, with one among them that says what the file is. */
 function startsFrontmatter(head: readonly string[], start: number): boolean {
-  const lines = classifyLines(dedent(head.slice(start)));
+  const lines = classifyLines(dedent(head.slice(start, start + MOST_KEY_LINES)));
+  const mayOpenWithComment = start > 0 && FENCE.test(head[start - 1] ?? '') && lines[0]?.role === 'comment';
   const keys = lines.slice(0, lengthOfKeys(lines));
-  return (
-    keys.find(({ role }) => role !== 'blank')?.role === 'key' && keys.some((line) => IDENTIFYING_KEY.test(line.text))
-  );
+  const opensWithKey = keys.find(({ role }) => role !== 'blank')?.role === 'key';
+  return (opensWithKey || mayOpenWithComment) && keys.some((line) => IDENTIFYING_KEY.test(line.text));
 }
 
 function linesUpToFence(text: string, { start, indent }: Opening): { lines: string[]; closing?: string } {
@@ -126,7 +144,11 @@ function linesUpToFence(text: string, { start, indent }: Opening): { lines: stri
   for (let offset = start; offset < text.length; ) {
     const lineEnd = text.indexOf('\n', offset);
     const line = text.slice(offset, lineEnd < 0 ? undefined : lineEnd);
-    if (CLOSING_FENCE.test(line.startsWith(indent) ? line.slice(indent.length) : line)) return { lines, closing: line };
+    const bare = line.startsWith(indent) ? line.slice(indent.length) : line;
+    FENCE_BEFORE_BREAK.lastIndex = offset + line.length + 1;
+    if (CLOSING_FENCE.test(bare) || (ODD_CLOSING_FENCE.test(bare) && !FENCE_BEFORE_BREAK.test(text))) {
+      return { lines, closing: line };
+    }
     lines.push(line);
     offset += line.length + 1;
   }
@@ -135,27 +157,52 @@ function linesUpToFence(text: string, { start, indent }: Opening): { lines: stri
 
 /** Whether the fence after these lines is a horizontal rule in the body, the real one having been left out. */
 function runsIntoBody(lines: readonly Line[]): boolean {
-  const rest = lines.slice(lengthOfKeys(lines));
-  if (!rest.some(isBodyText)) return false;
-  const firstText = rest.findIndex(isBodyText);
-  const hasHeading = rest.slice(0, firstText).some(({ role }) => role === 'comment');
-  const keysResume = rest.slice(firstText).some((line) => line.role === 'key' && KNOWN_KEYS.has(line.key));
-  const hasCode = rest.some(({ role, text }) => role === 'prose' && CODE_FENCE.test(text));
-  const isAfterOddFence = /^\s*--/.test(rest[0]?.text ?? '');
-  return hasCode || isAfterOddFence || (!keysResume && (hasHeading || rest.at(-1)?.role === 'blank'));
+  const length = lengthOfKeys(lines);
+  const rest = lines.slice(length);
+  const written = rest.filter(({ role }) => role !== 'blank');
+  const [first] = written;
+  if (!first) return false;
+  if (isOddFence(lines, lines.indexOf(first))) return true;
+  const last = written.findLast(({ role }) => role !== 'comment' && role !== 'continuation');
+  if (last?.role === 'key' && !isBodyText(last) && (KNOWN_KEYS.has(last.key) || !written.some(isBodyText)))
+    return false;
+
+  // A rule has a blank line above it, and a closing fence hardly ever does.
+  const looksLikeRule = rest.at(-1)?.role === 'blank';
+  const hasText = written.some(isBodyText);
+  if (first.role === 'comment') {
+    const isTitle = rest[0]?.role === 'blank' && /^# \P{Ll}/u.test(first.text) && !first.text.includes(':');
+    if (!hasText) return looksLikeRule && isTitle && (written.length === 1 || written[1]?.role === 'item');
+    return looksLikeRule || first.text.startsWith('# ');
+  }
+  const lastKey = lines.slice(0, length).findLast((line) => line.role === 'key');
+  const mayBeDescription = lastKey?.role === 'key' && PROSE_KEYS.has(lastKey.key);
+  return (
+    hasText &&
+    looksLikeRule &&
+    (!mayBeDescription || written.some(({ text }) => HEADING.test(text) || CODE_FENCE.test(text)))
+  );
 }
 
-/** How many lines the keys take up, where no fence says so: they end at a break that no further key follows. */
+/** How many lines the keys take up, where no fence says so: they end at a heading, or at prose after a break. */
 function lengthOfKeys(lines: readonly Line[]): number {
   let length = 0;
   for (const [index, line] of lines.entries()) {
     if (line.role === 'blank' || line.role === 'comment') continue;
-    const followsBreak = index > length || index === 0;
-    const isOddFence = /^ ?--|^\s+---\s*$/.test(line.text) && lines[index + 1]?.role !== 'continuation';
-    if (isOddFence || (followsBreak && length > 0 && isBodyText(line)) || (length === 0 && line.role !== 'key')) break;
+    const gap = lines.slice(length, index);
+    const followsHeading = gap.some(({ text }) => HEADING.test(text)) && gap.at(-1)?.role === 'blank';
+    const isKnownKey = line.role === 'key' && KNOWN_KEYS.has(line.key);
+    const endsKeys =
+      length === 0 ? line.role !== 'key' : (gap.length > 0 && isBodyText(line)) || (followsHeading && !isKnownKey);
+    if (endsKeys || isOddFence(lines, index)) break;
     length = index + 1;
   }
   return length;
+}
+
+/** A closing fence that is indented, or has the body's first words after it. */
+function isOddFence(lines: readonly Line[], index: number): boolean {
+  return /^---|^\s+---\s*$/.test(lines[index]?.text ?? '') && lines[index + 1]?.role !== 'continuation';
 }
 
 function isBodyText(line: Line): boolean {

@@ -9,14 +9,17 @@ const YAML_NULL = /^(?:|~|null)$/i;
  * they chose a YAML form on purpose, since for plain text it drops all after ` #` and trips over `: `.
  */
 export function readProse(lines: readonly string[], parsed: unknown): string | null {
-  const written = lines.filter((line, index) => index === 0 || !/^\s*#(?:\s|$)/.test(line)).map((line) => line.trim());
+  const written = lines.filter((line, index) => index === 0 || !/^#(?!# )/.test(line)).map((line) => line.trim());
   const [first = '', ...rest] = written.filter(Boolean);
   const text = [first, ...rest].join(' ').trim();
 
-  if (BLOCK_SCALAR_HEADER.test(first)) return typeof parsed === 'string' ? parsed : rest.join(' ');
+  if (BLOCK_SCALAR_HEADER.test(first)) {
+    const isIndented = lines.slice(1).every((line) => /^(?:[\s#]|$)/.test(line));
+    return typeof parsed === 'string' && isIndented ? parsed : rest.join(' ');
+  }
   if (/^[|>][-+]? /.test(first) && rest.length > 0) return text.replace(/^\S+ /, '');
   if (/^["']/.test(first)) {
-    const lostBackslashes = first.startsWith('"') && WINDOWS_PATH.test(text);
+    const lostBackslashes = first.startsWith('"') && hasPlainBackslash(text);
     return typeof parsed === 'string' && !lostBackslashes && !/^(["'])[^"']*\1\s+#\S/.test(text)
       ? parsed
       : unquote(text);
@@ -45,7 +48,12 @@ export function unquote(text: string): string {
   const closesEarly = innerQuotes > 0 && /\S/.test(bare[bare.indexOf(quote) - 1] ?? ' ');
   if (closesEarly && (!isWrapped || innerQuotes % 2 === 0)) return text;
   if (quote === "'") return inner.replaceAll("''", "'");
-  return inner.replace(WINDOWS_PATH.test(inner) ? /\\(")/g : /\\(["\\n])/g, (_, escaped: string) =>
+  return inner.replace(hasPlainBackslash(inner) ? /\\(")/g : /\\(["\\n])/g, (_, escaped: string) =>
     escaped === 'n' ? '\n' : escaped,
   );
+}
+
+/** Whether a backslash is part of a path or a command: nobody means a bell or a form feed in a description. */
+function hasPlainBackslash(text: string): boolean {
+  return WINDOWS_PATH.test(text) || /\\[abefrtv0NLP]/.test(text.replace(/\\\\|\\r\\n/g, ''));
 }
