@@ -41,6 +41,7 @@ await Promise.all([
   build({
     ...shared,
     input: 'src/cli/main.ts',
+    external: ['better-sqlite3'],
     plugins: [withoutDefaultYamlEngine],
     output: {
       dir: 'dist/cli',

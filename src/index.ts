@@ -7,6 +7,7 @@ export {
   type Resolution,
 } from './api/registry.js';
 export type { Session } from './api/session.js';
+export { cacheInfo, openSources, pruneCache, publish, type Sources, type SourcesOptions } from './api/sources.js';
 export type { Diagnostic } from './core/diagnostics.js';
 export { type ErrorCode, SkillfoldError } from './core/errors.js';
 export type { Catalog, CatalogOptions } from './disclosure/catalog.js';
@@ -16,3 +17,4 @@ export type { LoadOptions } from './disclosure/load.js';
 export type { ReadOptions } from './disclosure/read.js';
 export type { TemplateOptions } from './disclosure/templates.js';
 export type { Item, Kind, Tier } from './registry/item.js';
+export type { SyncReport } from './sync/report.js';

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SkillfoldError } from '../core/errors.js';
+import { pathProblem } from '../core/portable-path.js';
 import type { Scope } from '../project/scopes.js';
 import { isSpecName, type Kind } from '../registry/item.js';
 import { createFile } from './create-file.js';
@@ -58,7 +59,7 @@ Write the rules that hold through every step.
 
 /** Writes a new item to start from, and gives the path of its main file. Never overwrites. */
 export function scaffoldItem({ itemsFolder }: Scope, kind: Kind, name: string): string {
-  if (!isSpecName(name) || /^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name)) {
+  if (!isSpecName(name) || pathProblem(name) !== undefined) {
     throw new SkillfoldError('USAGE', `"${name}" is not a valid name`, {
       hint: 'Use up to 64 lower-case letters, digits and single hyphens, as in code-review, and no name that Windows reserves.',
     });

@@ -23,6 +23,17 @@ export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
     list: ['List skills, agents, templates or workflows', () => import('./commands/list.js')],
     resolve: ['Show which item a name means, and what it hides', () => import('./commands/resolve.js')],
   }),
+  ...group('Share and sync', {
+    add: ['Add a source, and install it', () => import('./commands/add.js')],
+    remove: ['Remove a source', () => import('./commands/remove.js')],
+    sync: ['Update from the sources, and rewrite the lock', () => import('./commands/sync.js')],
+    install: ['Install exactly what the lock pins', () => import('./commands/install.js')],
+    verify: ['Check the installed files against the lock', () => import('./commands/verify.js')],
+    diff: ['Show local edits and upstream changes', () => import('./commands/diff.js')],
+    eject: ['Copy a synced item out, to edit it', () => import('./commands/eject.js')],
+    publish: ['Write a static site that others can add', () => import('./commands/publish.js')],
+    cache: ['Show or prune the cache', () => import('./commands/cache.js')],
+  }),
   ...group('Set up and write', {
     init: ['Create registry.yaml', () => import('./commands/init.js')],
     new: ['Create a skill, agent, template or workflow', () => import('./commands/new.js')],

@@ -89,3 +89,15 @@ function withoutPadding(text: string): string {
   while (end > 0 && (text[end - 1] === '\0' || text[end - 1] === '\x1a')) end--;
   return text.slice(0, end);
 }
+
+/** The way back: text as bytes in the encoding and line ends of the file that it replaces. */
+export function encodeLike({ encoding, hasByteOrderMark, lineEnd }: DecodedText, text: string): Buffer {
+  const written = (hasByteOrderMark ? '\ufeff' : '') + text.replaceAll('\n', lineEnd);
+  if (encoding === 'utf-16le') return Buffer.from(written, 'utf16le');
+  if (encoding === 'utf-16be') return Buffer.from(written, 'utf16le').swap16();
+  if (encoding === 'utf-8') return Buffer.from(written);
+  const legacy = written.replace(/[^\0-\xff]/g, (mark) => {
+    return WINDOWS_1252_HIGH.includes(mark) ? String.fromCharCode(0x80 + WINDOWS_1252_HIGH.indexOf(mark)) : mark;
+  });
+  return /[^\0-\xff]/.test(legacy) ? Buffer.from(written) : Buffer.from(legacy, 'latin1');
+}

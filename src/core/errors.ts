@@ -8,6 +8,18 @@ export type ErrorCode =
   | 'LIMIT_EXCEEDED'
   | 'FORBIDDEN_PATH'
   | 'TEMPLATE_CYCLE'
+  | 'NETWORK'
+  | 'RATE_LIMITED'
+  | 'ACCESS_DENIED'
+  | 'INVALID_SOURCE'
+  | 'EMPTY_SOURCE'
+  | 'INTEGRITY'
+  | 'OFFLINE'
+  | 'LOCAL_EDITS'
+  | 'INVALID_LOCK'
+  | 'LOCK_MISMATCH'
+  | 'BUSY'
+  | 'SQLITE_UNAVAILABLE'
   | 'IO_ERROR'
   | 'INTERNAL';
 
@@ -65,6 +77,7 @@ const SYSTEM_PROBLEMS: Readonly<Record<string, readonly [problem: string, hint: 
   ELOOP: ['symbolic links lead in a circle', 'Remove the link.'],
   ENOSPC: ['the disk is full', 'Free some space and try again.'],
   EDQUOT: ['the disk quota is used up', 'Free some space and try again.'],
+  EFBIG: ['the file is larger than the system allows', 'Raise the limit on file sizes.'],
   EROFS: ['the file system is read-only', 'Choose a place that can be written.'],
   EACCES: NO_ACCESS,
   EPERM: NO_ACCESS,

@@ -12,6 +12,12 @@ export const DEFAULT_LIMITS = {
   itemBytes: 2 * MIB,
   /** Any other single file. */
   fileBytes: 50 * MIB,
+  /** One source, unpacked. */
+  sourceBytes: 1024 * MIB,
+  sourceFiles: 100_000,
+  redirects: 5,
+  /** How long a server may send nothing. */
+  silenceSeconds: 30,
 };
 
 export type LimitName = keyof typeof DEFAULT_LIMITS;

@@ -10,9 +10,9 @@ import { readBytes, readText } from '../core/read-file.js';
 import { countTokens } from '../core/tokens.js';
 import { formatCount, listSome, oneLine, paragraphs, plural } from '../core/wording.js';
 import { type Entry, folderOf } from '../registry/item.js';
+import { listSkillFiles } from '../registry/skill-files.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
-import { listSkillFiles } from './skill-files.js';
 
 export interface LoadOptions {
   /** In a session: give a skill again even though it was loaded before. */

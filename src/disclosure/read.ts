@@ -9,11 +9,11 @@ import { didYouMean, nearNames } from '../core/suggest.js';
 import { countTokens } from '../core/tokens.js';
 import { formatBytes, formatCount, oneLine, plural } from '../core/wording.js';
 import { type Entry, folderOf } from '../registry/item.js';
+import { allowedFolders, isOpenPath, isOpenTarget, listSkillFiles } from '../registry/skill-files.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
 import { describeSize, fillFolders } from './load.js';
 import { findSections, pickSection } from './sections.js';
-import { allowedFolders, isOpenPath, isOpenTarget, listSkillFiles } from './skill-files.js';
 
 export interface ReadOptions {
   /** Only the section under this heading. */

@@ -8,6 +8,7 @@ import { readText } from '../core/read-file.js';
 import { flag, text, textList } from '../core/schemas.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
 import { parseYaml } from '../core/yaml.js';
+import { sourceNameProblem } from './source-name.js';
 
 const SETTINGS_VERSION = 1;
 const BYTES_IN: Readonly<Record<string, number>> = { '': 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 };
@@ -29,6 +30,26 @@ const limitsSchema = z.object(
   ) as Record<LimitName, z.ZodOptional<typeof size | typeof count>>,
 );
 
+const sourceSchema = z.preprocess(
+  (entry) => (isRecord(entry) ? entry : { from: entry }),
+  z.strictObject({
+    from: text.pipe(z.string().trim().min(1)).describe('A URL, github:owner/repo[/path][#ref], or a folder.'),
+    only: textList.optional().describe('Take only the items that match one of these names or patterns.'),
+    exclude: textList.optional().describe('Leave out the items that match one of these.'),
+    allowHttp: flag.optional().describe('Allow unencrypted http: or git: beyond this machine.'),
+  }),
+);
+
+const sourcesSchema = z
+  .record(z.string(), sourceSchema, { error: 'expected lines of "name: source"' })
+  .superRefine((sources, context) => {
+    const names = Object.keys(sources);
+    for (const [index, name] of names.entries()) {
+      const message = sourceNameProblem(name, names.slice(0, index));
+      if (message) context.addIssue({ code: 'custom', path: [name], message });
+    }
+  });
+
 export const settingsSchema = z
   .object(
     {
@@ -39,6 +60,8 @@ export const settingsSchema = z
         )
         .describe('The version of this format.'),
       paths: textList.describe('More folders of skills, plugins or marketplaces, relative to this file.'),
+      sources: sourcesSchema.describe('Remote and local sources by name, in order of precedence.'),
+      vendor: flag.describe('Keep the installed copies in git.'),
       budget: count.describe('The most tokens that one activation may take.'),
       catalogBudget: count.describe('The most tokens that the catalog may take.'),
       allowMissing: flag.describe('Activate an agent even when a skill that it requires is missing.'),

@@ -1,6 +1,10 @@
 export const STARTER_SETTINGS = `# Skillfold's settings. Every key but the version is optional.
 version: 1
 
+# Where skills come from. \`skillfold add SOURCE\` writes these:
+# sources:
+#   team: https://skills.example.com
+
 # More folders of skills, plugins or marketplaces:
 # paths: [../company-skills]
 

@@ -12,7 +12,7 @@ const DEFAULT_CATALOG_TOKENS = 4000;
 export interface ConfiguredScope extends Scope, ReadSettings {}
 
 /** The project's settings over the user's, over the defaults. */
-export interface Settings extends Omit<SettingsFile, 'version' | 'paths' | 'limits'> {
+export interface Settings extends Omit<SettingsFile, 'version' | 'paths' | 'sources' | 'vendor' | 'limits'> {
   readonly catalogBudget: number;
   readonly limits: Limits;
 }

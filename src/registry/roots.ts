@@ -8,6 +8,8 @@ import { AIOS_FOLDERS, HOSTS, SHARED_FOLDER } from '../project/hosts.js';
 import type { ConfiguredScope, Workspace } from '../project/workspace.js';
 import { installedPluginRoots } from './claude-plugins.js';
 import { KINDS, type Kind, type Tier } from './item.js';
+import type { ItemFilter } from './item-filter.js';
+import { sourceRoots } from './source-roots.js';
 
 /** A folder that is searched for items. */
 export interface Root {
@@ -18,6 +20,8 @@ export interface Root {
   /** The plugin of its items, where no manifest names one. */
   readonly plugin?: string;
   readonly source?: string;
+  /** For a source that is read in place. */
+  readonly filter?: ItemFilter;
 }
 
 export interface FoundRoots {
@@ -39,9 +43,11 @@ export async function findRoots(workspace: Workspace, { dirs = [], bundled = tru
     plain(dirs.flatMap((dir) => namedRoots(resolve(workspace.cwd, dir)))),
     project && configuredPaths(project, workspace),
     plain(workspace.projectFolders.flatMap(projectRoots)),
+    project && (await sourceRoots(project, workspace)),
     user && configuredPaths(user, workspace),
     user && plain(userRoots(user, workspace)),
     user && (await installedPluginRoots(workspace)),
+    user && (await sourceRoots(user, workspace)),
     bundled ? plain(kindRoots(packageFolder(), 'bundled')) : undefined,
   ];
   return {
@@ -54,10 +60,10 @@ function plain(roots: readonly Root[]): FoundRoots {
   return { roots, diagnostics: [] };
 }
 
-function namedRoots(path: string): Root[] {
+export function namedRoots(path: string): Root[] {
   if (isFolder(path)) return bundleRoots(path, 'project');
   throw new SkillfoldError('NOT_FOUND', `${path} is not a folder`, {
-    hint: '--dir takes a plugin, a marketplace or any folder of skills.',
+    hint: 'Name a plugin, a marketplace or any folder of skills.',
   });
 }
 

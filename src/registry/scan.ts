@@ -5,6 +5,7 @@ import type { Witness } from '../core/evidence.js';
 import type { Limits } from '../core/limits.js';
 import { type Described, describeItem } from './describe.js';
 import type { Entry, Kind } from './item.js';
+import { compileFilter } from './item-filter.js';
 import { PluginMap } from './plugins.js';
 import type { Root } from './roots.js';
 import { isSkillFile, walkRoot } from './walk.js';
@@ -13,6 +14,8 @@ export interface Scan {
   /** In bytewise order of their paths. */
   readonly entries: readonly Entry[];
   readonly diagnostics: readonly Diagnostic[];
+  /** Plugins that a marketplace lists, but that live in another repository. */
+  readonly elsewhere: readonly string[];
 }
 
 const WORKFLOW_ENTRY = /^workflow(?:(?:-.+)?\.md|\.ya?ml)$/i;
@@ -34,6 +37,7 @@ export function scanRoot(root: Root, limits: Limits, witness: Witness, earlier?:
     }
   };
 
+  const isWanted = compileFilter(root.filter ?? {});
   const entries: Entry[] = [];
   const diagnostics = [...walk.diagnostics, ...plugins.diagnostics];
   for (const file of walk.files) {
@@ -46,7 +50,7 @@ export function scanRoot(root: Root, limits: Limits, witness: Witness, earlier?:
     const declared = plugins.pluginOf(file);
     const plugin = declared?.name ?? root.plugin ?? null;
     const { name, alias, description, hidden } = item;
-    entries.push({
+    const entry: Entry = {
       id: plugin === null ? name : `${plugin}:${name}`,
       name,
       alias,
@@ -58,9 +62,10 @@ export function scanRoot(root: Root, limits: Limits, witness: Witness, earlier?:
       path,
       source: root.source ?? null,
       bundleFolder: plugin === null ? null : join(root.path, declared?.folder ?? '.'),
-    });
+    };
+    if (isWanted(entry)) entries.push(entry);
   }
-  return { entries, diagnostics };
+  return { entries, diagnostics, elsewhere: plugins.elsewhere };
 }
 
 /** A file's kind follows from the folders between it and its plugin or root. */

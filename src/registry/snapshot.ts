@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { type Diagnostic, warningAt } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
 import { memoize } from '../core/memo.js';
@@ -9,14 +9,29 @@ import { listSome } from '../core/wording.js';
 import type { Workspace } from '../project/workspace.js';
 import { type Entry, KINDS, type Kind } from './item.js';
 import { NameIndex } from './names.js';
-import { findRoots, type Root, type RootOptions } from './roots.js';
+import { findRoots, namedRoots, type Root, type RootOptions } from './roots.js';
 import type { Scan } from './scan.js';
+import { installedIdentity } from './source-roots.js';
+
+const MOST_OPENINGS = 5;
 
 export async function openSnapshot(workspace: Workspace, options: RootOptions): Promise<Snapshot> {
-  const { roots, diagnostics } = await findRoots(workspace, options);
-  const scans: Scan[] = [];
-  for (const root of roots) scans.push(await cachedScan(root, workspace));
-  return new Snapshot(workspace, roots, scans, [...workspace.diagnostics, ...diagnostics]);
+  for (let attempt = 1; ; attempt++) {
+    const installed = installedIdentity(workspace);
+    const { roots, diagnostics } = await findRoots(workspace, options);
+    const scans: Scan[] = [];
+    for (const root of roots) scans.push(await cachedScan(root, workspace));
+    // A sync that swapped a source meanwhile may have left the scan with part of it.
+    if (installed === installedIdentity(workspace) || attempt === MOST_OPENINGS) {
+      return new Snapshot(workspace, roots, scans, [...workspace.diagnostics, ...diagnostics]);
+    }
+  }
+}
+
+/** These folders alone, with no tier around them. */
+export async function openFolders(workspace: Workspace, folders: readonly string[]): Promise<Snapshot> {
+  const roots = folders.flatMap((folder) => namedRoots(resolve(workspace.cwd, folder)));
+  return new Snapshot(workspace, roots, await Promise.all(roots.map((root) => cachedScan(root, workspace))), []);
 }
 
 function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Workspace): Promise<Scan> {
@@ -89,12 +104,19 @@ export class Snapshot {
     return names.entries.flatMap((entry) => {
       const first = names.named(entry.name).find(({ id, tier }) => id === entry.id && tier === entry.tier);
       if (!first || first === entry || haveSameContent(first.path, entry.path)) return [];
+      if (entry.source !== null && this.isOwnCopy(first)) return [];
       return warningAt(entry.path, {
         code: 'duplicate-id',
         message: `a different ${kind} is also called ${entry.id}, and wins: ${first.path}`,
         hint: 'Rename or remove one of them.',
       });
     });
+  }
+
+  /** Such a copy is what `eject` makes: it is meant to differ from the source's. */
+  private isOwnCopy({ path, source }: Entry): boolean {
+    const scopes = [this.workspace.project, this.workspace.user];
+    return source === null && scopes.some((scope) => scope && pathWithin(scope.itemsFolder, path) !== undefined);
   }
 
   private isCopyOfWinner(entry: Entry): boolean {

@@ -1,10 +1,9 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { compareText } from '../core/collections.js';
+import { isLitter } from '../core/litter.js';
 import { isFile, pathWithin, realPathOrUndefined } from '../core/paths.js';
-import { type Entry, folderOf } from '../registry/item.js';
-
-const LITTER: ReadonlySet<string> = new Set(['node_modules', '__pycache__', 'Thumbs.db', 'desktop.ini']);
+import { type Entry, folderOf } from './item.js';
 
 /** The folders in which a skill's files may lie: its own, then its plugin's or source's. */
 export function allowedFolders(skill: Entry): string[] {
@@ -35,7 +34,7 @@ export function listSkillFiles(skill: Entry, top = folderOf(skill)): string[] {
     for (const entry of entriesOf(join(top, folder))) {
       const file = folder + entry.name;
       const path = join(top, file);
-      if (entry.name.startsWith('.') || LITTER.has(entry.name) || path === skill.path) continue;
+      if (entry.name.startsWith('.') || isLitter(entry.name) || path === skill.path) continue;
       if (entry.isFile()) files.push(file);
       else if (entry.isDirectory()) folders.push(`${file}/`);
       else if (!entry.isSymbolicLink() || !isOpenTarget(path, skill)) continue;

@@ -1,0 +1,31 @@
+import { checkKind } from '../../api/registry.js';
+import { plural } from '../../core/wording.js';
+import { defineCommand } from '../command.js';
+import { USER_FLAG } from '../open.js';
+import { openSourcesFor } from '../sync-output.js';
+import { displayPath } from '../warnings.js';
+
+export default defineCommand({
+  args: ['NAME'],
+  flags: {
+    kind: { value: 'KIND', help: 'skill, agent, template or workflow, where the name alone does not say' },
+    ...USER_FLAG,
+  },
+  about: 'The copy takes your edits with it and wins over the source, which can then be synced again.',
+  examples: ['eject team:lint', 'eject pr-template --kind template'],
+  async run(invocation) {
+    const { args, flags } = invocation;
+    const kind = flags.kind === undefined ? undefined : checkKind(flags.kind);
+    const result = await (await openSourcesFor(invocation)).eject(args[0], { kind });
+    const edits = result.edits > 0 ? `, with your edits to ${plural(result.edits, 'file')}` : '';
+    const reach =
+      result.kind === 'skill'
+        ? 'It now wins under every name'
+        : `Its bare name now means the copy, and ${result.id} the source's`;
+    return {
+      json: () => result,
+      text: () =>
+        `Copied ${result.id} to ${displayPath(result.path)}${edits}.\n${reach}. Delete the copy to follow the source again.`,
+    };
+  },
+});

@@ -1,0 +1,30 @@
+import { publish } from '../../api/sources.js';
+import { groupBy } from '../../core/collections.js';
+import { plural } from '../../core/wording.js';
+import { usageError } from '../arguments.js';
+import { defineCommand } from '../command.js';
+import { displayPath, printWarnings, summariseWarnings } from '../warnings.js';
+
+export default defineCommand({
+  args: ['DIR'],
+  flags: { out: { value: 'SITE', help: 'The folder that the web server serves' } },
+  about: 'Earlier versions stay in SITE, so that old locks keep installing.',
+  examples: ['publish .skills --out site'],
+  async run({ args: [folder], flags, options, terminal }) {
+    if (flags.out === undefined) throw usageError('publish needs --out SITE', 'publish');
+    const result = await publish(folder, { ...options, out: flags.out });
+    const skipped = result.diagnostics.filter(({ severity }) => severity === 'error');
+    printWarnings(terminal, skipped);
+    summariseWarnings(
+      terminal,
+      result.diagnostics.filter(({ severity }) => severity !== 'error'),
+    );
+    const counts = [...groupBy(result.items, ({ kind }) => kind)].map(([kind, items]) => plural(items.length, kind));
+    return {
+      json: () => result,
+      text: () =>
+        `Published ${counts.join(', ')} to ${displayPath(result.index)}, with ${plural(result.written, 'new file')}.`,
+      failed: skipped.length > 0,
+    };
+  },
+});

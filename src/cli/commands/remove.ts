@@ -1,0 +1,10 @@
+import { defineCommand } from '../command.js';
+import { CHANGE_FLAGS, runChange } from '../sync-output.js';
+
+export default defineCommand({
+  args: ['NAME'],
+  flags: CHANGE_FLAGS,
+  about: 'It goes from registry.yaml, the lock and .skills/sources. A folder that was read in place is not touched.',
+  examples: ['remove team', 'remove superpowers --user'],
+  run: (invocation) => runChange(invocation, (sources, options) => sources.remove(invocation.args[0], options)),
+});

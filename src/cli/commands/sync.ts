@@ -1,0 +1,21 @@
+import { defineCommand } from '../command.js';
+import { CHANGE_FLAGS, runChange } from '../sync-output.js';
+
+export default defineCommand({
+  args: ['[SOURCE...]'],
+  flags: {
+    check: { help: 'Like --dry-run, and exit with 1 when anything is out of date' },
+    refresh: { help: 'Ignore ETags' },
+    ...CHANGE_FLAGS,
+  },
+  about: 'Each source succeeds or fails alone, and as a whole. Local edits are never overwritten.',
+  examples: ['sync', 'sync team --dry-run', 'sync --check'],
+  run(invocation) {
+    const { args, flags } = invocation;
+    return runChange(
+      invocation,
+      (sources, options) => sources.sync({ ...options, sources: args[0], refresh: flags.refresh }),
+      flags,
+    );
+  },
+});

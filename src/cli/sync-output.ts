@@ -1,0 +1,86 @@
+import { createSources, type Sources } from '../api/sources.js';
+import { formatBytes, formatCount, plural } from '../core/wording.js';
+import { openWorkspace, writableScope } from '../project/workspace.js';
+import type { SourceFailure, SyncReport } from '../sync/report.js';
+import type { RunOptions } from '../sync/run.js';
+import type { Flags, Invocation, Outcome } from './command.js';
+import { USER_FLAG } from './open.js';
+import { withProgress } from './progress.js';
+import type { Style, Terminal } from './terminal.js';
+import { displayPath, printWarnings } from './warnings.js';
+
+const MOST_LISTED_CHANGES = 20;
+const MOST_WARNINGS = 8;
+
+export const CHANGE_FLAGS = {
+  'dry-run': { help: 'Show what would change, and change nothing' },
+  force: { help: 'Replace local edits, keeping a backup; accept a source that has become empty' },
+  ...USER_FLAG,
+} as const satisfies Flags;
+
+type SourcesInvocation = Pick<Invocation<[], typeof CHANGE_FLAGS>, 'flags' | 'options' | 'terminal'>;
+
+export async function openSourcesFor({ flags, options, terminal }: SourcesInvocation): Promise<Sources> {
+  const workspace = await openWorkspace(options);
+  printWarnings(terminal, workspace.diagnostics);
+  return createSources({ workspace, scope: writableScope(workspace, flags.user) });
+}
+
+/** Runs a command that installs, with its progress bar, warnings, errors and closing summary. */
+export async function runChange(
+  invocation: SourcesInvocation,
+  change: (sources: Sources, options: RunOptions & { force?: boolean; dryRun?: boolean }) => Promise<SyncReport>,
+  { check = false } = {},
+): Promise<Outcome> {
+  const { flags, terminal } = invocation;
+  const sources = await openSourcesFor(invocation);
+  const dryRun = check || flags['dry-run'];
+  const report = await withProgress(terminal.err, (show) =>
+    change(sources, {
+      force: flags.force,
+      dryRun,
+      onProgress: ({ done, total, bytes }) => show(done, total, formatBytes(bytes)),
+    }),
+  );
+  const shown = terminal.isVerbose ? report.diagnostics : report.diagnostics.slice(0, MOST_WARNINGS);
+  printWarnings(terminal, shown);
+  if (shown.length < report.diagnostics.length)
+    terminal.warn(`${report.diagnostics.length - shown.length} more; --verbose lists them.`);
+  printFailures(terminal, report.failed);
+  return {
+    json: () => report,
+    text: () => describeReport(terminal, report, dryRun === true),
+    failed: report.failed.length > 0 || (check && report.changedSources.length > 0),
+  };
+}
+
+export function printFailures({ err }: Terminal, failures: readonly SourceFailure[]): void {
+  for (const { source, code, message, hint } of failures)
+    err.print(`${err.paint('red', `error ${code}:`)} ${source}: ${message}\n${hint}`);
+}
+
+function describeReport({ out, isVerbose }: Terminal, report: SyncReport, isDryRun: boolean): string {
+  const list = (ids: readonly string[], mark: string, style: Style): string[] => {
+    const shown = isVerbose ? ids : ids.slice(0, MOST_LISTED_CHANGES);
+    const more = shown.length < ids.length ? [`and ${formatCount(ids.length - shown.length)} more`] : [];
+    return [...shown, ...more].map((id) => `${out.paint(style, mark)} ${id}`);
+  };
+  const counts = (['added', 'updated', 'removed', 'unchanged'] as const)
+    .filter((change) => report[change].length > 0)
+    .map((change) => `${formatCount(report[change].length)} ${change}`)
+    .concat(report.failed.length > 0 ? [`${plural(report.failed.length, 'source')} failed`] : []);
+  const changed = report.changedSources.join(', ');
+  const state = changed
+    ? `${isDryRun ? 'Out of date' : 'Changed'} (${changed})`
+    : report.failed.length > 0
+      ? 'Nothing changed'
+      : 'Up to date';
+  const traffic = `${plural(report.requests, 'request')}, ${formatBytes(report.bytes)} fetched, ${formatBytes(report.savedBytes)} saved.`;
+  return [
+    ...list(report.added, '+', 'green'),
+    ...list(report.updated, '~', 'yellow'),
+    ...list(report.removed, '-', 'red'),
+    ...report.backups.map((folder) => `Your edits are kept in ${displayPath(folder)}`),
+    `${state}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}. ${traffic}`,
+  ].join('\n');
+}

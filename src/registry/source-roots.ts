@@ -1,0 +1,65 @@
+import { basename, join } from 'node:path';
+import { type Diagnostic, skippedFile, warningAt } from '../core/diagnostics.js';
+import { memoize } from '../core/memo.js';
+import { isFolder, statOrUndefined } from '../core/paths.js';
+import type { Scope } from '../project/scopes.js';
+import type { SourceSpec } from '../project/source-spec.js';
+import { InstallLayout, type SourceConfig, sourcesIn, specOf } from '../project/sources.js';
+import type { ConfiguredScope, Workspace } from '../project/workspace.js';
+import { KINDS } from './item.js';
+import type { FoundRoots, Root } from './roots.js';
+
+/** A root for each source of one tier, and warnings where what is installed lags behind. */
+export async function sourceRoots(scope: ConfiguredScope, workspace: Workspace): Promise<FoundRoots> {
+  const layout = new InstallLayout(scope);
+  const roots: Root[] = [];
+  const remotes: SourceConfig[] = [];
+  const diagnostics: Diagnostic[] = [];
+  for (const source of sourcesIn(scope.settings)) {
+    try {
+      const spec = specOf(source.from, scope.folder, workspace);
+      if (spec.type !== 'folder') remotes.push(source);
+      else if (!isFolder(spec.path)) diagnostics.push(missingFolder(scope, source.name, spec.path));
+      roots.push(...rootsOfSource(scope, source, spec, layout.readable(source.name)));
+    } catch (error) {
+      diagnostics.push(skippedFile(scope.settingsFile, error));
+    }
+  }
+  if (remotes.length === 0) return { roots, diagnostics };
+  const drift = await memoize(workspace.cacheFolder, ['drift', scope.lockFile, remotes], async (witness) => {
+    const { findDrift } = await import('../project/drift.js');
+    return findDrift(scope, remotes, witness);
+  });
+  return { roots, diagnostics: [...diagnostics, ...drift] };
+}
+
+/** `copy` holds a remote source's files at their upstream paths. */
+export function rootsOfSource(
+  { tier }: Pick<Scope, 'tier'>,
+  source: SourceConfig,
+  spec: SourceSpec,
+  copy: string,
+): Root[] {
+  const { name, only, exclude } = source;
+  const within = 'path' in spec ? spec.path : '';
+  const place = spec.type === 'folder' ? { path: spec.path, filter: { only, exclude } } : { path: join(copy, within) };
+  // A source that points at an `agents` folder means the agents in it.
+  const isRepository =
+    spec.type === 'folder' && ['.git', '.claude-plugin'].some((marker) => statOrUndefined(join(spec.path, marker)));
+  const kinds = isRepository ? [] : KINDS.filter((kind) => kind !== 'skill' && basename(within) === `${kind}s`);
+  return (['bundle', ...kinds] as const).map((holds) => ({ ...place, tier, holds, plugin: name, source: name }));
+}
+
+/** Changes whenever a sync swaps an installed copy. */
+export function installedIdentity({ project, user }: Workspace): string {
+  const scopes = [project, user].filter((scope) => scope?.settings.sources !== undefined) as ConfiguredScope[];
+  const folders = scopes.flatMap((scope) =>
+    sourcesIn(scope.settings).map(({ name }) => new InstallLayout(scope).installed(name)),
+  );
+  return folders.map((folder) => `${statOrUndefined(folder)?.ino}-${statOrUndefined(folder)?.ctimeMs}`).join();
+}
+
+function missingFolder(scope: Scope, name: string, path: string): Diagnostic {
+  const message = `sources.${name}: ${path} is not a folder`;
+  return warningAt(scope.settingsFile, { code: 'missing-path', message, hint: 'Correct or remove that entry.' });
+}

@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { SkillfoldError, systemCode } from '../../core/errors.js';
+import { type Limits, limitExceeded } from '../../core/limits.js';
+import { sha256 } from '../../core/sha256.js';
+import { redactUrls } from '../../project/source-spec.js';
+import type { SyncState, Validator } from '../state.js';
+import type { Store } from '../store.js';
+import type { HttpClient, Reply, Request } from './client.js';
+import { connectionFailure, HttpFailure } from './failures.js';
+
+export interface Fetched {
+  readonly bytes: Buffer;
+  /** After redirects. */
+  readonly url: string;
+}
+
+const COMPRESSED = { 'accept-encoding': 'gzip' };
+
+/** The three ways to download: conditionally, into memory, and into a file. */
+export class Downloader {
+  private known: Promise<Map<string, Validator>> | undefined;
+  private readonly learnt = new Map<string, Validator>();
+
+  constructor(
+    private readonly client: HttpClient,
+    private readonly store: Store,
+    private readonly state: SyncState,
+    private readonly limits: Limits,
+    private readonly ignoresEtags: boolean,
+  ) {}
+
+  /** Asks whether a small document changed. `accept` checks it, and only then is it stored and its ETag kept. */
+  async revalidate<Result>(request: Request, accept: (fetched: Fetched) => Result): Promise<Result> {
+    this.known ??= this.state.validators();
+    const key = sha256(request.url);
+    const validator = (await this.known).get(key);
+    // An ETag vouches for content, so it is sent only while that content still verifies.
+    const stored = validator && !this.ignoresEtags ? this.store.get(validator.sha256) : undefined;
+    const condition = validator && stored ? { 'if-none-match': validator.etag } : undefined;
+
+    return this.client.get(
+      { ...request, headers: { ...COMPRESSED, ...request.headers, ...condition } },
+      async (reply) => {
+        const bytes = await this.readBody(reply, stored);
+        const result = accept({ bytes, url: reply.url });
+        const [digest, etag] = [this.store.put(bytes), reply.headers.get('etag')];
+        if (reply.status === 200 && etag && (etag !== validator?.etag || digest !== validator.sha256)) {
+          this.learnt.set(key, { etag, sha256: digest });
+        }
+        return result;
+      },
+    );
+  }
+
+  bytes(request: Request): Promise<Buffer> {
+    return this.client.get({ ...request, headers: COMPRESSED }, (reply) => this.readBody(reply));
+  }
+
+  /** For archives, which may not fit in memory. The file is gone once `use` has finished. */
+  async withFile<Result>(request: Request, use: (file: string, digest: string) => Promise<Result>): Promise<Result> {
+    const file = this.store.scratchPath();
+    try {
+      return await use(file, await this.client.get(request, (reply) => this.save(reply, file)));
+    } finally {
+      rmSync(file, { force: true });
+    }
+  }
+
+  /** Call after the content that the ETags stand for is in the store. */
+  saveEtags(): Promise<void> {
+    return this.state.saveValidators(this.learnt);
+  }
+
+  private async readBody(reply: Reply, stored?: Buffer): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    for await (const chunk of this.capped(reply, 'fileBytes')) chunks.push(chunk);
+    if (reply.status === 304) return stored ?? unaskedNotModified(reply);
+    if (!/gzip/i.test(reply.headers.get('content-encoding') ?? '')) return Buffer.concat(chunks);
+    try {
+      // node-fetch would take a gzip stream that is cut short for the whole.
+      return gunzipSync(Buffer.concat(chunks), { maxOutputLength: Math.max(1, this.limits.fileBytes) });
+    } catch (error) {
+      if (systemCode(error) === 'ERR_BUFFER_TOO_LARGE') throw this.tooLarge(reply, 'fileBytes');
+      throw connectionFailure(new URL(reply.url), error);
+    }
+  }
+
+  private async save(reply: Reply, file: string): Promise<string> {
+    if (reply.status === 304) unaskedNotModified(reply);
+    const hash = createHash('sha256');
+    const descriptor = openSync(file, 'w');
+    try {
+      for await (const chunk of this.capped(reply, 'sourceBytes')) {
+        hash.update(chunk);
+        writeFileSync(descriptor, chunk);
+      }
+    } finally {
+      closeSync(descriptor);
+    }
+    return hash.digest('hex');
+  }
+
+  private async *capped(reply: Reply, limit: 'fileBytes' | 'sourceBytes'): AsyncGenerator<Buffer> {
+    if (reply.status === 200 && Number(reply.headers.get('content-length')) > this.limits[limit])
+      throw this.tooLarge(reply, limit);
+    let size = 0;
+    for await (const chunk of reply.body) {
+      size += chunk.length;
+      if (size > this.limits[limit]) throw this.tooLarge(reply, limit);
+      yield chunk;
+    }
+  }
+
+  private tooLarge({ url }: Reply, limit: 'fileBytes' | 'sourceBytes'): SkillfoldError {
+    return limitExceeded(redactUrls(url), 'the download', limit, this.limits);
+  }
+}
+
+function unaskedNotModified({ url }: Reply): never {
+  throw new HttpFailure(
+    'NETWORK',
+    `${url} answered 304 to a request with no ETag`,
+    'A cache on the way is at fault. Try again later.',
+  );
+}
+
+/** Gateways answer with a login page and status 200. */
+export function refuseWebPage({ bytes, url }: Fetched, expected: string): void {
+  if (
+    !/^(?:\ufeff|\s|<\?xml[^>]*>|<!--[^>]*-->)*<(?:!doctype html|html|head|body|form|title|meta|script)\b/i.test(
+      bytes.toString('utf8', 0, 512),
+    )
+  )
+    return;
+  throw new SkillfoldError('INVALID_SOURCE', `${redactUrls(url)} is an HTML page, not ${expected}`, {
+    hint: 'It may be a login page. Get past the login or proxy, or use the address of the raw file.',
+  });
+}

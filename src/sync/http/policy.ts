@@ -1,0 +1,37 @@
+import { SkillfoldError } from '../../core/errors.js';
+import { redactUrls } from '../../project/source-spec.js';
+
+const ENCRYPTED: ReadonlySet<string> = new Set(['https:', 'ssh:']);
+const UNENCRYPTED: ReadonlySet<string> = new Set(['http:', 'git:']);
+
+/** Where one source may send its requests. */
+export interface TransportPolicy {
+  readonly allowHttp: boolean;
+  /** Only a source that is itself on this machine may point at this machine without encryption. */
+  readonly isLocal: boolean;
+}
+
+export function policyFor(origin: string, allowHttp = false): TransportPolicy {
+  return { allowHttp, isLocal: URL.canParse(origin) && isLoopback(new URL(origin)) };
+}
+
+/** Applies to every hop, since a redirect or an index can name any URL. */
+export function checkTransport(url: URL, { allowHttp, isLocal }: TransportPolicy): void {
+  if (ENCRYPTED.has(url.protocol) || (UNENCRYPTED.has(url.protocol) && (allowHttp || (isLocal && isLoopback(url)))))
+    return;
+  if (!UNENCRYPTED.has(url.protocol)) throw unusableUrl(url);
+  throw new SkillfoldError('INVALID_SOURCE', `${redactUrls(url.href)} is not encrypted`, {
+    hint: 'Use https. On a network that you trust, add the source with --allow-http, or set allowHttp: true on it.',
+  });
+}
+
+export function unusableUrl(url: URL | string): SkillfoldError {
+  const shown = redactUrls(String(url)).slice(0, 200);
+  return new SkillfoldError('INVALID_SOURCE', `${shown} is not a plain http or https URL`, {
+    hint: 'Tell the owner of the source.',
+  });
+}
+
+function isLoopback({ hostname }: URL): boolean {
+  return hostname === 'localhost' || hostname === '[::1]' || /^127\.\d+\.\d+\.\d+$/.test(hostname);
+}

@@ -1,0 +1,75 @@
+import { basename, isAbsolute, relative } from 'node:path';
+import { SkillfoldError } from '../core/errors.js';
+import { isFolder, toPosix } from '../core/paths.js';
+import { sourceNameProblem } from '../project/source-name.js';
+import type { SourceSpec } from '../project/source-spec.js';
+import { specOf } from '../project/sources.js';
+import type { Place } from './run.js';
+
+/** Words that say nothing about a source, so that its owner or host makes a better name. */
+const GENERIC_NAMES =
+  /^(?:www|skills?|agents?|agent-skills|claude-skills|plugins?|templates?|workflows?|index|raw|\.?claude|\d+)?$/i;
+
+/** What to write in registry.yaml for a source as it was typed. Several, where a branch's name may hold slashes. */
+export function spellingsOf(typed: string, { workspace, scope }: Place): { spec: SourceSpec; spellings: string[] } {
+  const spec = specOf(typed, workspace.cwd, workspace);
+  if (spec.type === 'folder') return { spec, spellings: [spellFolder(typed.trim(), spec.path, scope)] };
+  if (spec.type !== 'github') return { spec, spellings: [typed.trim()] };
+
+  const segments = spec.path === '' ? [] : spec.path.split('/');
+  const spell = (inRef: number): string => {
+    const ref = spec.ref && [spec.ref, ...segments.slice(0, inRef)].join('/');
+    return `github:${[spec.repository, ...segments.slice(inRef)].join('/')}${ref ? `#${ref}` : ''}`;
+  };
+  const isPage = /\/(?:tree|blob)\//.test(typed) && !typed.startsWith('github:');
+  return {
+    spec,
+    spellings: Array.from({ length: isPage ? Math.min(segments.length, 3) + 1 : 1 }, (_, inRef) => spell(inRef)),
+  };
+}
+
+export function defaultName(spec: SourceSpec): string {
+  const name = candidateNames(spec)
+    .map((word) =>
+      word
+        .toLowerCase()
+        .replace(/\.(?:git|md)$/, '')
+        .replace(/[^\p{L}\p{N}]+/gu, '-')
+        .replace(/^-|-$/g, '')
+        .slice(0, 64),
+    )
+    .filter((word) => !sourceNameProblem(word));
+  return name.find((word) => !GENERIC_NAMES.test(word)) ?? name[0] ?? 'source';
+}
+
+function candidateNames(spec: SourceSpec): string[] {
+  const segments = (path: string): string[] => path.split(/[/:]/).reverse();
+  switch (spec.type) {
+    case 'folder':
+      return [basename(spec.path)];
+    case 'github':
+      return segments(spec.repository);
+    case 'git':
+      return segments(spec.url).slice(0, 3);
+    case 'file':
+      return segments(new URL(spec.url).pathname);
+    case 'site': {
+      const { hostname, pathname } = new URL(spec.url);
+      const labels = /^[\d.]+$|^\[/.test(hostname) ? ['site'] : hostname.split('.');
+      return [...segments(pathname.replace(/\/\.well-known\/.*|\/index\.json$/, '')), ...labels];
+    }
+  }
+}
+
+/** Relative to registry.yaml, so that it holds in every clone. */
+function spellFolder(typed: string, path: string, scope: Place['scope']): string {
+  if (!isFolder(path)) {
+    throw new SkillfoldError('NOT_FOUND', `${path} is not a folder`, {
+      hint: 'For a remote source, give its URL, or owner/repo for GitHub.',
+    });
+  }
+  if (typed.startsWith('~')) return typed;
+  const way = relative(scope.folder, path);
+  if (scope.tier === 'user' || isAbsolute(way)) return toPosix(path);
+  return toPosix(way).replace(/^(?!\.\.(?:\/|$))/, './');
+}

@@ -1,0 +1,151 @@
+import { existsSync } from 'node:fs';
+import { writeAtomically } from '../core/atomic-write.js';
+import { sum } from '../core/collections.js';
+import { SkillfoldError } from '../core/errors.js';
+import { companionsOf, withMutex } from '../core/mutex.js';
+import { listSome, plural } from '../core/wording.js';
+import { formatLock, isSameSource, type Lock, type LockedSource } from '../project/lock.js';
+import type { SettingsFile } from '../project/settings-file.js';
+import { outdatedGitFiles } from './git-files.js';
+import { type Changes, type Plan, planSource } from './plan.js';
+import { describeFailure, type SourceFailure, type SyncReport } from './report.js';
+import type { Run } from './run.js';
+import { applyPlan, backUpEdits, finishSwaps } from './swap.js';
+
+export interface ChangeOptions {
+  /** Replace local edits, keeping a backup, and accept a source that has become empty. */
+  readonly force?: boolean;
+  /** Report what would change, and change nothing in the project. */
+  readonly dryRun?: boolean;
+}
+
+/** What one source should become. */
+export interface Goal {
+  readonly name: string;
+  /** Resolves to the lock entry, with its content in the store; or to nothing, for a source that is to go. */
+  readonly obtain: () => Promise<LockedSource | undefined>;
+  /** Asked under the mutex, since another process may have changed these files during the download. */
+  readonly stillApplies: (settings: SettingsFile, lock: Lock) => boolean;
+  /** The change to registry.yaml that goes with it. */
+  readonly editSettings?: () => void;
+}
+
+interface Outcome {
+  readonly plans: Plan[];
+  readonly failed: SourceFailure[];
+  readonly backups: string[];
+}
+
+type Obtained = Goal & { readonly target: LockedSource | undefined };
+
+/**
+ * The one pipeline of every command that installs: verify and store the content, record the ETags, swap the
+ * installed copies, write the lock. Downloads need no mutex, and a run with nothing to do never takes it.
+ */
+export async function reconcile(run: Run, goals: readonly Goal[], options: ChangeOptions): Promise<SyncReport> {
+  const unreachable: SourceFailure[] = [];
+  const obtained: Obtained[] = [];
+  const results = await Promise.allSettled(goals.map(async (goal) => ({ ...goal, target: await goal.obtain() })));
+  for (const [index, result] of results.entries()) {
+    if (result.status === 'fulfilled') obtained.push(result.value);
+    else unreachable.push(describeFailure(goals[index]?.name ?? '', result.reason));
+  }
+  await run.downloader.saveEtags();
+
+  const preview =
+    options.dryRun || obtained.every(({ editSettings }) => !editSettings) ? planAll(run, obtained, options) : undefined;
+  const isDone = preview && (options.dryRun || !hasWork(run, preview));
+  const outcome = isDone ? preview : await withMutex(run.scope.lockFile, () => applyAll(run, obtained, options));
+  if (!isDone) await recordHistory(run, outcome.plans);
+  return summarise(run, { ...outcome, failed: [...unreachable, ...outcome.failed] });
+}
+
+/** Plans each source and, where `apply` is given, applies it. One that fails costs no other. */
+function planAll(
+  run: Run,
+  goals: readonly Obtained[],
+  options: ChangeOptions,
+  apply?: (plan: Plan, goal: Goal) => void,
+): Outcome {
+  const { settings, lock } = run.readFiles();
+  const outcome: Outcome = { plans: [], failed: [], backups: [] };
+  for (const goal of goals) {
+    try {
+      if (!goal.stillApplies(settings, lock)) continue;
+      const plan = planSource(run.layout, goal.name, lock.get(goal.name), goal.target);
+      if (plan.edits.length > 0 && !options.force) throw localEdits(run, plan);
+      if (apply && plan.edits.length > 0) outcome.backups.push(backUpEdits(run, plan));
+      apply?.(plan, goal);
+      outcome.plans.push(plan);
+    } catch (error) {
+      // Without the mutex, files can move underfoot; the pass that holds it has the last word.
+      outcome.failed.push(describeFailure(goal.name, error));
+    }
+  }
+  return outcome;
+}
+
+function hasWork(run: Run, { plans, failed }: Outcome): boolean {
+  const { layout, scope } = run;
+  const hasLeftovers = existsSync(layout.work) || companionsOf(scope.lockFile).length > 0;
+  const lacksGitFiles = plans.length > 0 && outdatedGitFiles(layout, run.readFiles().settings.vendor).length > 0;
+  return hasLeftovers || lacksGitFiles || failed.length > 0 || plans.some(({ isUpToDate }) => !isUpToDate);
+}
+
+function applyAll(run: Run, goals: readonly Obtained[], options: ChangeOptions): Outcome {
+  const { layout, scope } = run;
+  const { settings, lock: original } = run.readFiles();
+  const lock = new Map(original);
+  finishSwaps(layout);
+  return planAll(run, goals, options, (plan, goal) => {
+    if (plan.target) for (const write of outdatedGitFiles(layout, settings.vendor)) write();
+    if (!plan.isUpToDate) applyPlan(run, plan);
+    goal.editSettings?.();
+    if (isSameSource(lock.get(plan.name), plan.target)) return;
+    if (plan.target) lock.set(plan.name, plan.target);
+    else lock.delete(plan.name);
+    writeAtomically(scope.lockFile, formatLock(lock));
+  });
+}
+
+function localEdits({ scope }: Run, { name, edits }: Plan): SkillfoldError {
+  const user = scope.tier === 'user' ? ' --user' : '';
+  return new SkillfoldError('LOCAL_EDITS', `local edits in ${plural(edits.length, 'file')}: ${listSome(edits, 3)}`, {
+    hint: `See them with \`skillfold diff ${name}${user}\`. Keep them with \`skillfold eject NAME${user}\`, or replace them with --force, which keeps a backup.`,
+  });
+}
+
+/** History only guides `cache prune`, so an install goes on where there is no SQLite to keep it. */
+async function recordHistory({ state, scope }: Run, plans: readonly Plan[]): Promise<void> {
+  const records = plans
+    .filter(({ isUpToDate }) => !isUpToDate)
+    .map(({ name, changes: { added, updated, removed } }) => {
+      return {
+        lockFile: scope.lockFile,
+        source: name,
+        added: added.length,
+        updated: updated.length,
+        removed: removed.length,
+      };
+    });
+  await state.record(records).catch((error) => {
+    if (!(error instanceof SkillfoldError) || error.code !== 'SQLITE_UNAVAILABLE') throw error;
+  });
+}
+
+function summarise({ traffic, diagnostics, store }: Run, { plans, failed, backups }: Outcome): SyncReport {
+  const ids = (list: keyof Changes): string[] => plans.flatMap(({ changes }) => changes[list]);
+  const digests = plans.flatMap(({ target }) => [...(target?.files.values() ?? [])].map(({ sha256 }) => sha256));
+  return {
+    added: ids('added'),
+    updated: ids('updated'),
+    removed: ids('removed'),
+    unchanged: ids('unchanged'),
+    failed,
+    changedSources: plans.filter(({ isUpToDate }) => !isUpToDate).map(({ name }) => name),
+    ...traffic,
+    savedBytes: sum(digests.map((digest) => store.sizeIfOld(digest))),
+    backups,
+    diagnostics,
+  };
+}

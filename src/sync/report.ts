@@ -1,0 +1,30 @@
+import type { Diagnostic } from '../core/diagnostics.js';
+import { type ErrorCode, toSkillfoldError } from '../core/errors.js';
+import type { Changes } from './plan.js';
+
+export interface SourceFailure {
+  readonly source: string;
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly hint: string;
+}
+
+export interface SyncReport extends Changes {
+  /** Each of these sources is as it was before. */
+  readonly failed: readonly SourceFailure[];
+  /** The sources whose files or lock entry changed, or on a dry run would. */
+  readonly changedSources: readonly string[];
+  readonly requests: number;
+  /** Response bodies, as sent. */
+  readonly bytes: number;
+  /** The size of the files that were already installed, or came from the store. */
+  readonly savedBytes: number;
+  /** Folders that hold the edits which `force` replaced. */
+  readonly backups: readonly string[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function describeFailure(source: string, error: unknown): SourceFailure {
+  const { code, message, hint } = toSkillfoldError(error);
+  return { source, code, message, hint };
+}

@@ -1,0 +1,65 @@
+import { SkillfoldError } from '../core/errors.js';
+import { unlockedSources } from '../project/drift.js';
+import { isSameSource } from '../project/lock.js';
+import { sourcesIn } from '../project/sources.js';
+import { abandonedSources, remoteSources, remoteSpec, removalGoal, unknownSource, updateGoal } from './goals.js';
+import { obtainLocked } from './obtain.js';
+import { type ChangeOptions, type Goal, reconcile } from './reconcile.js';
+import type { SyncReport } from './report.js';
+import { type Place, Run, type RunOptions } from './run.js';
+
+export interface SyncOptions extends ChangeOptions, RunOptions {
+  /** Only these sources. Defaults to all. */
+  readonly sources?: readonly string[];
+}
+
+export interface InstallOptions extends ChangeOptions, Pick<RunOptions, 'onProgress'> {
+  /** Use only the store. */
+  readonly offline?: boolean;
+}
+
+/** Asks each source what changed, installs that, and rewrites the lock. */
+export function sync(place: Place, options: SyncOptions = {}): Promise<SyncReport> {
+  return Run.with(place, options, (run) => {
+    const { settings, lock } = run.readFiles();
+    const goals = [
+      ...remoteSources(run, settings).map((config) => updateGoal(run, config, lock, options.force)),
+      ...abandonedSources(run, settings, lock).map((name) => removalGoal(run, name)),
+    ];
+    const known = [...new Set([...sourcesIn(settings), ...goals].map(({ name }) => name))];
+    const { sources = [] } = options;
+    for (const name of sources) if (!known.includes(name)) throw unknownSource(name, known);
+    return reconcile(run, sources.length > 0 ? goals.filter(({ name }) => sources.includes(name)) : goals, options);
+  });
+}
+
+/** Reproduces the lock exactly, and never writes it. */
+export function install(place: Place, options: InstallOptions = {}): Promise<SyncReport> {
+  return Run.with(place, options, (run) => {
+    const { settings, lock } = run.readFiles();
+    const remotes = remoteSources(run, settings);
+    const abandoned = abandonedSources(run, settings, lock);
+    const disputed = [...unlockedSources(remotes, lock), ...abandoned.filter((name) => lock.has(name))];
+    if (disputed.length > 0) {
+      throw new SkillfoldError(
+        'LOCK_MISMATCH',
+        `${run.scope.lockFile} does not match registry.yaml for ${disputed.join(', ')}`,
+        {
+          hint: `Run \`skillfold sync ${disputed.join(' ')}${run.scope.tier === 'user' ? ' --user' : ''}\`, which leaves the other sources as they are pinned.`,
+          candidates: disputed,
+        },
+      );
+    }
+
+    const goals = [
+      ...remotes.map((config) => ({
+        name: config.name,
+        obtain: async () => obtainLocked(run, config, remoteSpec(run, config), lock, options.offline),
+      })),
+      ...abandoned.map((name) => removalGoal(run, name)),
+    ].map(
+      (goal): Goal => ({ ...goal, stillApplies: (_, now) => isSameSource(now.get(goal.name), lock.get(goal.name)) }),
+    );
+    return reconcile(run, goals, options);
+  });
+}
