@@ -1,9 +1,19 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { openRegistry } from 'skillfold';
+import { openRegistry, openSources } from 'skillfold';
 import { onTestFinished } from 'vitest';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
@@ -12,6 +22,9 @@ export const CLI = join(REPOSITORY, 'dist/cli/main.cjs');
 /** Real skills and projects kept beside the repository. Tests that read them skip when they are absent. */
 export const SHARED = join(REPOSITORY, '../shared');
 export const hasShared = existsSync(join(SHARED, 'corpus'));
+
+/** Stands in for GitHub unless a test has a server for it, so that no mistake can leave this machine. */
+const NOWHERE = 'http://127.0.0.1:9';
 
 export function skill(name, description = `Does ${name}.`, body = `Body of ${name}.`, more = '') {
   return `---\nname: ${name}\ndescription: ${description}\n${more}---\n\n${body}\n`;
@@ -51,6 +64,7 @@ export function sandbox(files = {}, variables = {}) {
     SystemRoot: process.env.SystemRoot,
     HOME: home,
     USERPROFILE: home,
+    GITHUB_API_URL: NOWHERE,
     ...variables,
   };
   const path = (file = '.') => (file.startsWith('~/') ? join(home, file.slice(2)) : resolve(root, file));
@@ -82,6 +96,7 @@ export function sandbox(files = {}, variables = {}) {
     has: (file) => existsSync(path(file)),
     remove: (file) => rmSync(path(file), { recursive: true, force: true }),
     open: (options = {}) => openRegistry({ cwd: root, env, bundled: false, ...options }),
+    sources: (options = {}) => openSources({ cwd: root, env, ...options }),
     ids: async (options = {}, list = {}) => (await box.open(options)).list(list).map(({ id }) => id),
     run: (...args) => start(args).done,
     json: async (...args) => JSON.parse((await start([...args, '--json']).done).stdout),
@@ -98,4 +113,21 @@ export async function failureOf(call) {
     return error;
   }
   throw new Error('Expected a failure.');
+}
+
+/** Every file below a folder, with its content and executable bit; with `stamps`, its inode and time too. */
+export function treeOf(folder, { stamps = false } = {}) {
+  const files = existsSync(folder) ? readdirSync(folder, { recursive: true }).sort() : [];
+  const entries = files.flatMap((file) => {
+    const stats = lstatSync(join(folder, file));
+    if (!stats.isFile()) return [];
+    const stamp = stamps ? ` ${stats.ino} ${stats.mtimeMs}` : '';
+    return [
+      [
+        file.replaceAll('\\', '/'),
+        `${readFileSync(join(folder, file), 'utf8')}${stats.mode & 0o100 ? ' (x)' : ''}${stamp}`,
+      ],
+    ];
+  });
+  return Object.fromEntries(entries);
 }

@@ -14,7 +14,7 @@ import { openWorkspace } from '../../project/workspace.js';
 import { flatNames, type ItemFile, readItemFiles } from '../../registry/flat-copy.js';
 import { type Entry, KINDS, type Kind } from '../../registry/item.js';
 import { openFolders } from '../../registry/snapshot.js';
-import { INDEX_PATH, INDEX_SCHEMA } from '../sources/site-index.js';
+import { INDEX_PATH, INDEX_SCHEMA, publishedUrl } from '../sources/site-index.js';
 import { packArchive } from './pack.js';
 
 export interface PublishOptions extends LocationOptions {
@@ -33,13 +33,11 @@ export interface Publication {
 }
 
 interface Packed {
-  readonly type: 'skill-md' | 'markdown' | 'archive';
+  readonly type: 'file' | 'archive';
   readonly bytes: Buffer;
 }
 
 const LONGEST_DESCRIPTION = 1024;
-/** Half a digest is ample for a file name, and the index is sent whole on every change. */
-const NAME_DIGITS = 32;
 
 /** Writes a static site for the items in a folder. The index goes last, so it never names a file that is not there. */
 export async function publish(folder: string, options: PublishOptions): Promise<Publication> {
@@ -56,13 +54,22 @@ export async function publish(folder: string, options: PublishOptions): Promise<
       const packed = packItem(entry, name, workspace.settings.limits, diagnostics);
       if (!packed) return [];
       const digest = sha256(packed.bytes);
-      const url = `files/${digest.slice(0, NAME_DIGITS)}${packed.type === 'archive' ? '.tar.gz' : '.md'}`;
+      const url = publishedUrl(digest, packed.type);
       if (writeIfDifferent(join(dirname(indexFile), url), packed.bytes)) written++;
       items.push({ id: entry.id, kind, name });
-      const description = kind === 'skill' ? shorten(entry.description || name, LONGEST_DESCRIPTION - 1) : undefined;
-      return { name, type: packed.type, description, url, digest: `sha256:${digest}` };
+      return { name, entry, digest, url, type: packed.type };
     });
-    if (kind === 'skill' || listings.length > 0) index[`${kind}s`] = listings;
+    if (kind === 'skill') {
+      index.skills = listings.map(({ name, entry, digest, url, type }) => ({
+        name,
+        type: type === 'file' ? 'skill-md' : type,
+        description: shorten(entry.description || name, LONGEST_DESCRIPTION - 1),
+        url,
+        digest: `sha256:${digest}`,
+      }));
+    } else if (listings.length > 0) {
+      index[`${kind}s`] = Object.fromEntries(listings.map(({ name, digest }) => [name, digest]));
+    }
   }
 
   // Clients would remove whatever the index leaves out, so a file that cannot be read stops it being replaced.
@@ -100,7 +107,7 @@ function packItem(entry: Entry, name: string, limits: Limits, diagnostics: Diagn
     }
     const [only] = files;
     if (!only || files.length > 1 || entry.kind === 'workflow') return { type: 'archive', bytes: packArchive(files) };
-    return { type: entry.kind === 'skill' ? 'skill-md' : 'markdown', bytes: only.bytes };
+    return { type: 'file', bytes: only.bytes };
   } catch (error) {
     diagnostics.push(skippedFile(entry.path, error));
     return undefined;

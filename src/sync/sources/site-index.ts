@@ -4,7 +4,6 @@ import { decodeText } from '../../core/decode.js';
 import { fileError, SkillfoldError } from '../../core/errors.js';
 import { pathProblem } from '../../core/portable-path.js';
 import { redactUrls } from '../../project/source-spec.js';
-import { KINDS, type Kind } from '../../registry/item.js';
 import { type Fetched, refuseWebPage } from '../http/downloader.js';
 import { unusableUrl } from '../http/policy.js';
 
@@ -38,23 +37,20 @@ const entrySchema = z.object({
   url: z.string(),
   digest: z.string().regex(/^sha256:[0-9a-f]{64}$/i, 'expected sha256: and 64 hex digits'),
 });
-const entries = z.array(z.looseObject({ name: z.string(), type: z.string() }));
-// Agents, templates and workflows are Skillfold's own fields, which other clients ignore.
+// Skillfold's own fields, which other clients ignore. Another tool's fields of these names are ignored in turn.
+const digestsByName = z.record(z.string(), z.string().regex(/^[0-9a-f]{64}$/)).catch({});
 const indexSchema = z.object({
-  skills: entries,
-  agents: entries.default([]),
-  templates: entries.default([]),
-  workflows: entries.default([]),
+  skills: z.array(z.looseObject({ name: z.string(), type: z.string() })),
+  agents: digestsByName,
+  templates: digestsByName,
+  workflows: digestsByName,
 });
 const legacySchema = z.object({ skills: z.array(z.object({ name, files: z.array(relativePath) })) });
 
-/** For each kind and type of entry, where its download goes. */
-const PLACES: Readonly<Record<Kind, Readonly<Record<string, (name: string) => string>>>> = {
-  skill: { 'skill-md': (name) => `skills/${name}/SKILL.md`, archive: (name) => `skills/${name}` },
-  agent: { markdown: (name) => `agents/${name}.md` },
-  template: { markdown: (name) => `templates/${name}.md` },
-  workflow: { archive: (name) => `workflows/${name}` },
-};
+/** The whole index is sent on every change, so published files have short names: 64 bits of their digest. */
+export function publishedUrl(sha256: string, type: Listing['type']): string {
+  return `files/${sha256.slice(0, 16)}${type === 'archive' ? '.tar.gz' : '.md'}`;
+}
 
 export function parseIndex(fetched: Fetched): SiteIndex {
   refuseWebPage(fetched, 'an index of skills');
@@ -82,27 +78,23 @@ export function parseIndex(fetched: Fetched): SiteIndex {
 
 function readCurrent(data: unknown, indexUrl: string, path: string): SiteIndex {
   const index = validate(indexSchema, data, { path });
-  const listings: Listing[] = [];
-  const skipped: string[] = [];
-  for (const kind of KINDS) {
-    for (const written of index[`${kind}s`]) {
-      const place = Object.hasOwn(PLACES[kind], written.type) ? PLACES[kind][written.type] : undefined;
-      if (!place) {
-        skipped.push(`${written.name} (${written.type})`);
-        continue;
-      }
-      const { name, type, url, digest } = validate(entrySchema, written, { path: `${path}: ${written.name}` });
-      const sha256 = digest.slice('sha256:'.length).toLowerCase();
-      listings.push({
-        name,
-        path: place(name),
-        type: type === 'archive' ? 'archive' : 'file',
-        url: resolveUrl(url, indexUrl),
-        sha256,
-      });
-    }
-  }
-  return { listings, skipped };
+  const isKnown = ({ type }: { type: string }): boolean => type === 'skill-md' || type === 'archive';
+  const skills = index.skills.filter(isKnown).map((written): Listing => {
+    const { name, type, url, digest } = validate(entrySchema, written, { path: `${path}: ${written.name}` });
+    const download = { name, url: resolveUrl(url, indexUrl), sha256: digest.slice('sha256:'.length).toLowerCase() };
+    return type === 'archive'
+      ? { ...download, type, path: `skills/${name}` }
+      : { ...download, type: 'file', path: `skills/${name}/SKILL.md` };
+  });
+  const others = (['agents', 'templates', 'workflows'] as const).flatMap((field) =>
+    Object.entries(index[field]).map(([written, sha256]): Listing => {
+      const type = field === 'workflows' ? 'archive' : 'file';
+      const place = `${field}/${validate(name, written, { path })}${type === 'file' ? '.md' : ''}`;
+      return { name: written, path: place, type, url: resolveUrl(publishedUrl(sha256, type), indexUrl), sha256 };
+    }),
+  );
+  const skipped = index.skills.filter((entry) => !isKnown(entry)).map((entry) => `${entry.name} (${entry.type})`);
+  return { listings: [...skills, ...others], skipped };
 }
 
 function readLegacy(data: unknown, indexUrl: string, path: string): SiteIndex {

@@ -1,0 +1,7 @@
+// On Linux, maxRSS starts at the parent's size; the high-water mark in /proc does not.
+const { existsSync, readFileSync, writeSync } = require('node:fs');
+
+process.on('exit', () => {
+  const status = existsSync('/proc/self/status') ? readFileSync('/proc/self/status', 'utf8') : '';
+  writeSync(2, `peak ${/VmHWM:\s+(\d+)/.exec(status)?.[1] ?? process.resourceUsage().maxRSS}\n`);
+});
