@@ -3,7 +3,24 @@ import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import fastGlob from 'fast-glob';
 
-const LAYERS = ['core', 'project', 'registry', 'disclosure', 'sync', 'activation', 'authoring', 'api', 'index', 'cli'];
+const LAYERS = [
+  'core',
+  'project',
+  'registry',
+  'disclosure',
+  'search',
+  'sync',
+  'workflows',
+  'context',
+  'activation',
+  'hosts',
+  'inspect',
+  'authoring',
+  'api',
+  'index',
+  'mcp',
+  'cli',
+];
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*['"](\.[^'"]*)['"]/g;
 
 const source = process.argv[2] ?? 'src';

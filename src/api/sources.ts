@@ -35,7 +35,7 @@ export interface Sources {
 }
 
 export async function openSources(options: SourcesOptions = {}): Promise<Sources> {
-  const workspace = await openWorkspace(options);
+  const workspace = await openWorkspace({ ...options, project: options.tier !== 'user' });
   return createSources({ workspace, scope: writableScope(workspace, options.tier === 'user') });
 }
 

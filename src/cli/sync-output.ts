@@ -21,7 +21,7 @@ export const CHANGE_FLAGS = {
 type SourcesInvocation = Pick<Invocation<[], typeof CHANGE_FLAGS>, 'flags' | 'options' | 'terminal'>;
 
 export async function openSourcesFor({ flags, options, terminal }: SourcesInvocation): Promise<Sources> {
-  const workspace = await openWorkspace(options);
+  const workspace = await openWorkspace({ ...options, project: !flags.user });
   printWarnings(terminal, workspace.diagnostics);
   return createSources({ workspace, scope: writableScope(workspace, flags.user) });
 }

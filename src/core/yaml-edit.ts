@@ -34,10 +34,19 @@ export function removeKey(text: string, keys: readonly string[]): string {
   return text.slice(0, text.lastIndexOf('\n', startOf(pair.key)) + 1) + text.slice(endOfLine(text, endOfPair(pair)));
 }
 
-/** Adds an entry to a top-level list, in the list's own style. `entry` is YAML. Undefined when there is no such list. */
-export function appendToList(text: string, key: string, entry: string): string | undefined {
-  const top = parseDocument(text, PARSING).contents;
-  const list = isMap(top) ? findPair(top, key)?.value : undefined;
+export function isMapAt(text: string, keys: readonly string[]): boolean {
+  return isMap(parseDocument(text, PARSING).getIn(keys, true));
+}
+
+/** Text as a YAML scalar that is safe in any list. */
+export function printScalar(text: string): string {
+  return /^[A-Za-z][\w./-]*$/.test(text) ? text : JSON.stringify(text);
+}
+
+/** Adds an entry to a list, in the list's own style. `entry` is YAML. Undefined when there is no such list. */
+export function appendToList(text: string, keys: readonly string[], entry: string): string | undefined {
+  const top: unknown = parseDocument(text, PARSING).contents;
+  const list = keys.reduce((map, key) => (isMap(map) ? findPair(map, key)?.value : undefined), top);
   if (!isSeq(list)) return undefined;
   const last = list.items.at(-1);
   if (list.flow) {

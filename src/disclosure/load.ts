@@ -53,7 +53,10 @@ export function recordLoaded({ ledger }: DisclosureContext, skills: readonly Loa
 export function renderSkill({ snapshot, howTo }: DisclosureContext, skill: Entry): string {
   const { limits } = snapshot.workspace.settings;
   const address = snapshot.names('skill').addressOf(skill);
-  const body = fillFolders(readBody(skill.path, limits), { skill: folderOf(skill), plugin: skill.bundleFolder });
+  const body = fillFolders(readBody(skill.path, limits), {
+    skill: folderOf(skill),
+    plugin: (snapshot.originOf(skill) ?? skill).bundleFolder,
+  });
   const files = describeFiles(skill, limits);
   const resources = [`Its files, with their tokens. Read one only when needed, with ${howTo.read(address)}:`, ...files];
   const content = paragraphs([

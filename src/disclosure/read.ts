@@ -34,7 +34,7 @@ export function read(
 ): Disclosure {
   const skill = snapshot.resolve('skill', name);
   const { limits } = snapshot.workspace.settings;
-  const path = locateFile(skill, file);
+  const path = locateFile(skill, file, snapshot.originOf(skill));
   if (options.section !== undefined && isFolder(path)) {
     throw new SkillfoldError('USAGE', `${file} is a folder, and has no sections`, { hint: 'Name a file in it.' });
   }
@@ -43,7 +43,7 @@ export function read(
   return result;
 }
 
-function locateFile(skill: Entry, file: string): string {
+function locateFile(skill: Entry, file: string, origin?: Entry): string {
   const folders = allowedFolders(skill);
   const written = fillFolders(file, { skill: folderOf(skill), plugin: skill.bundleFolder }).replaceAll('\\', '/');
   if (written.toLowerCase() === 'skill.md') return skill.path;
@@ -52,6 +52,7 @@ function locateFile(skill: Entry, file: string): string {
   const allowed = written.includes('\0') ? [] : candidates.filter((path) => isOpenPath(path, folders));
   const path = allowed.find((candidate) => existsSync(candidate));
   if (path !== undefined && isOpenTarget(path, skill)) return path;
+  if (origin && path === undefined) return locateFile(origin, file);
   // Refused alike whether or not the file exists, so that nothing is learnt about the outside.
   if (path !== undefined || allowed[0] !== candidates[0]) {
     throw new SkillfoldError('FORBIDDEN_PATH', `${file} is a dot file, or leads outside ${skill.id}`, {

@@ -14,7 +14,7 @@ const LOCKFILE_VERSION = 1;
 export const BUNDLED_SOURCE = 'bundled';
 
 const CONFLICT_HINT =
-  'Resolve registry.yaml first. Then take either side of the lock (`git checkout --ours registry.lock.json`) and run `skillfold install`, which names the sources to sync.';
+  'Resolve registry.yaml first. Then take either side of the lock (`git checkout --ours registry.lock.json`) and run `skillfold install`, which names the sources to sync. With vendor: true, add --force to replace the conflicted copies.';
 
 /** An object as a Map, so that a key such as `constructor` is only a key. */
 function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodType<Map<string, z.output<Value>>> {

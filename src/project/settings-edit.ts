@@ -1,30 +1,69 @@
 import { existsSync } from 'node:fs';
 import { writeAtomically } from '../core/atomic-write.js';
 import { encodeLike } from '../core/decode.js';
+import { fileError, SkillfoldError } from '../core/errors.js';
 import { DEFAULT_LIMITS } from '../core/limits.js';
 import { readText } from '../core/read-file.js';
-import { removeKey, setKey } from '../core/yaml-edit.js';
+import { appendToList, isMapAt, printScalar, removeKey, setKey } from '../core/yaml-edit.js';
 import { parseSettings } from './settings-file.js';
-import type { SourceConfig } from './sources.js';
+import { type SourceConfig, sourcesIn } from './sources.js';
 
-/** Adds or replaces one source in registry.yaml. Every other byte stays as it is. */
-export function writeSource(path: string, { name, from, only, exclude, allowHttp }: SourceConfig): void {
-  const details = {
-    ...(only?.length && { only }),
-    ...(exclude?.length && { exclude }),
-    ...(allowHttp && { allowHttp }),
-  };
-  edit(path, (text) => setKey(text, ['sources', name], Object.keys(details).length > 0 ? { from, ...details } : from));
+/** A change that has been worked out and checked, and only needs writing. */
+export type SettingsEdit = () => void;
+
+/** Adds one source to registry.yaml, or changes what differs in it. Every other byte stays as it is. */
+export function planSourceEdit(path: string, source: SourceConfig): SettingsEdit {
+  const { name, from, only, exclude, allowHttp } = source;
+  return planEdit(path, (text, section) => {
+    const keys = [section, name];
+    const earlier = sourcesIn(parseSettings(text, path).settings).find((other) => other.name === name);
+    if (!earlier || !isMapAt(text, keys)) {
+      const details = {
+        ...(only?.length && { only }),
+        ...(exclude?.length && { exclude }),
+        ...(allowHttp && { allowHttp }),
+      };
+      return setKey(text, keys, Object.keys(details).length > 0 ? { from, ...details } : from);
+    }
+    const listed = (['only', 'exclude'] as const).reduce(
+      (edited, key) => setList(edited, [...keys, key], earlier[key], source[key]),
+      text,
+    );
+    return allowHttp && !earlier.allowHttp ? setKey(listed, [...keys, 'allowHttp'], true) : listed;
+  });
 }
 
-export function deleteSource(path: string, name: string): void {
-  edit(path, (text) => removeKey(text, ['sources', name]));
+export function planSourceRemoval(path: string, name: string): SettingsEdit {
+  return planEdit(path, (text, section) => removeKey(text, [section, name]));
 }
 
-function edit(path: string, change: (text: string) => string): void {
+/** Appends where it can, which keeps the comments between the entries. */
+function setList(
+  text: string,
+  keys: readonly string[],
+  earlier: readonly string[] = [],
+  wanted: readonly string[] = [],
+): string {
+  if (earlier.some((entry) => !wanted.includes(entry))) return setKey(text, keys, wanted);
+  const added = wanted.filter((entry) => !earlier.includes(entry));
+  return added.reduce(
+    (edited, entry) => appendToList(edited, keys, printScalar(entry)) ?? setKey(edited, keys, wanted),
+    text,
+  );
+}
+
+function planEdit(path: string, change: (text: string, section: string) => string): SettingsEdit {
   const original = existsSync(path) ? readText(path, DEFAULT_LIMITS) : undefined;
-  const text = change(original?.text ?? 'version: 1\n');
-  // Never write what could not be read back.
-  parseSettings(text, path);
-  writeAtomically(path, original ? encodeLike(original, text) : text);
+  const before = original?.text ?? 'version: 1\n';
+  const text = change(before, /^["']?(sources)["']?\s*:/im.exec(before)?.[1] ?? 'sources');
+  try {
+    parseSettings(text, path);
+  } catch (error) {
+    if (!(error instanceof SkillfoldError)) throw error;
+    const hint = 'Make the change by hand, then run `skillfold sync`. YAML anchors are the usual reason.';
+    throw fileError('INVALID_CONFIG', 'could not be changed without breaking it', { path, hint, cause: error });
+  }
+  return () => {
+    if (text !== before) writeAtomically(path, original ? encodeLike(original, text) : text);
+  };
 }

@@ -56,7 +56,10 @@ function fromUrl(text: string, place: string, fragment: string, context: SpecCon
     throw invalid(text, 'is not a URL that can be used');
   const url = new URL(address);
   const isWeb = url.protocol.startsWith('http');
-  if (url.password !== '' || (isWeb && url.username !== '' && !url.hostname.endsWith('azure.com'))) {
+  const hasSecretQuery = [...url.searchParams.keys()].some((key) =>
+    /token|secret|passw|sig|auth|key|credential/i.test(key),
+  );
+  if (hasSecretQuery || url.password !== '' || (isWeb && url.username !== '' && !url.hostname.endsWith('azure.com'))) {
     throw invalid(
       text,
       'has credentials in it, which would be committed',

@@ -29,9 +29,15 @@ export interface Workspace extends Environment {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export async function openWorkspace(options: LocationOptions & { readonly user?: boolean }): Promise<Workspace> {
+interface WorkspaceOptions extends LocationOptions {
+  /** `false` leaves that tier out. */
+  readonly user?: boolean;
+  readonly project?: boolean;
+}
+
+export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
   const environment = readEnvironment(options);
-  const folders = projectFolders(environment);
+  const folders = options.project === false ? [] : projectFolders(environment);
   const root = folders.at(-1);
   const project = root === undefined ? undefined : await configure(projectScopeAt(root), environment);
   const user = options.user === false ? undefined : await configure(userScope(environment), environment);

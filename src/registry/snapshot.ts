@@ -78,6 +78,14 @@ export class Snapshot {
       .filter((other) => other.id === entry.id && !this.isCopyOfWinner(other));
   }
 
+  /** The source's item that an ejected copy stands in for. What lies around that one still serves the copy. */
+  originOf(entry: Entry): Entry | undefined {
+    if (entry.plugin === null || !this.isOwnCopy(entry)) return undefined;
+    return this.names(entry.kind)
+      .named(entry.name)
+      .find(({ id, source }) => id === entry.id && source !== null);
+  }
+
   resolve(kind: Kind, address: string, ownPlugin: string | null = null): Entry {
     const names = this.names(kind);
     const lookup = names.lookUp(address, ownPlugin);

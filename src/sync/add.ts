@@ -2,7 +2,7 @@ import { unique } from '../core/collections.js';
 import { SkillfoldError } from '../core/errors.js';
 import { Witness } from '../core/evidence.js';
 import { withMutex } from '../core/mutex.js';
-import { deleteSource, writeSource } from '../project/settings-edit.js';
+import { planSourceEdit, planSourceRemoval, type SettingsEdit } from '../project/settings-edit.js';
 import type { SettingsFile } from '../project/settings-file.js';
 import { sourceNameProblem } from '../project/source-name.js';
 import type { SourceSpec } from '../project/source-spec.js';
@@ -10,7 +10,7 @@ import { type SourceConfig, sourcesIn, specOf } from '../project/sources.js';
 import { scanRoot } from '../registry/scan.js';
 import { rootsOfSource } from '../registry/source-roots.js';
 import { abandonedSources, remoteSources, unknownSource, updateGoal } from './goals.js';
-import { defaultName, spellingsOf } from './pasted-source.js';
+import { defaultName, itemOfPage, spellingsOf } from './pasted-source.js';
 import { type ChangeOptions, reconcile } from './reconcile.js';
 import type { SyncReport } from './report.js';
 import { type Place, Run, type RunOptions } from './run.js';
@@ -26,12 +26,13 @@ export interface AddOptions extends ChangeOptions, RunOptions {
 }
 
 /** registry.yaml changes only once the source has been fetched, so a mistyped one leaves nothing behind. */
-export function add(place: Place, typed: string, options: AddOptions = {}): Promise<SyncReport> {
+export function add(place: Place, typed: string, given: AddOptions = {}): Promise<SyncReport> {
+  const options = { ...given, only: given.only?.length ? given.only : itemOfPage(typed) };
   return Run.with(place, options, async (run) => {
     const { spec, spellings } = spellingsOf(typed, place);
     const { settings } = run.readFiles();
     const known = sourcesIn(settings).find(({ from }) => spellings.includes(from));
-    const name = options.name ?? known?.name ?? defaultName(spec);
+    const name = options.name ?? known?.name ?? defaultName(spec, sourcesIn(settings));
     const reports: SyncReport[] = [];
     for (const from of known?.name === name ? [known.from] : spellings) {
       const config = configFor(settings, { name, from }, options);
@@ -53,7 +54,7 @@ export function remove(place: Place, name: string, options: ChangeOptions = {}):
     const folder = sourcesIn(settings).find(
       (config) => config.name === name && !remoteSources(run, settings).some((remote) => remote.name === name),
     );
-    const editSettings = (): void => deleteSource(run.scope.settingsFile, name);
+    const editSettings = (): SettingsEdit => planSourceRemoval(run.scope.settingsFile, name);
     const report = await reconcile(
       run,
       [{ name, obtain: async () => undefined, stillApplies: () => true, editSettings }],
@@ -79,7 +80,7 @@ function addRemote(run: Run, config: SourceConfig, options: AddOptions): Promise
         hint: 'Run the command again.',
       });
     },
-    editSettings: () => writeSource(run.scope.settingsFile, config),
+    editSettings: () => planSourceEdit(run.scope.settingsFile, config),
   };
   return reconcile(run, [goal], options);
 }
@@ -87,11 +88,19 @@ function addRemote(run: Run, config: SourceConfig, options: AddOptions): Promise
 /** A folder is read in place: there is nothing to fetch or lock. */
 async function addFolder(run: Run, config: SourceConfig, spec: SourceSpec, options: AddOptions): Promise<SyncReport> {
   const report = await reconcile(run, [], { dryRun: true });
+  const added = idsInFolder(run, config, spec);
+  if (added.length === 0 && config.only?.length) {
+    throw new SkillfoldError('EMPTY_SOURCE', `nothing in ${config.from} matches ${config.only.join(', ')}`, {
+      hint: `\`skillfold list --dir ${config.from}\` shows what is there.`,
+    });
+  }
   if (!options.dryRun) {
     const { settingsFile, lockFile } = run.scope;
-    await withMutex(lockFile, () => writeSource(settingsFile, configFor(run.readFiles().settings, config, options)));
+    await withMutex(lockFile, () =>
+      planSourceEdit(settingsFile, configFor(run.readFiles().settings, config, options))(),
+    );
   }
-  return { ...report, added: idsInFolder(run, config, spec), changedSources: [config.name] };
+  return { ...report, added, changedSources: [config.name] };
 }
 
 function idsInFolder({ scope, workspace }: Run, config: SourceConfig, spec: SourceSpec): string[] {
@@ -127,7 +136,7 @@ function configFor(
     name,
     from,
     only: hasAll ? [] : unique([...(existing?.only ?? []), ...only]),
-    exclude: unique([...(existing?.exclude ?? []), ...exclude]),
+    exclude: unique([...(existing?.exclude ?? []).filter((pattern) => !only.includes(pattern)), ...exclude]),
     allowHttp: allowHttp || existing?.allowHttp,
   };
 }

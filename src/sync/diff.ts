@@ -93,7 +93,7 @@ async function* diffSource(run: Run, config: SourceConfig, lock: Lock, offline =
       : readBytes(join(layout.readable(name), path), workspace.settings.limits, 'fileBytes');
   if (copy.exists) yield* compare('local', copy.files, onDisk);
   if (!offline)
-    yield* compare('upstream', (await obtainLatest(run, config, remoteSpec(run, config), lock)).files, stored);
+    yield* compare('upstream', (await obtainLatest(run, config, remoteSpec(run, config), lock, true)).files, stored);
 }
 
 /** `null` is a file that does not exist on that side; `undefined` is one whose content is not at hand. */

@@ -43,7 +43,7 @@ export function updateGoal(run: Run, config: SourceConfig, lock: Lock, force: bo
   return {
     name: config.name,
     async obtain() {
-      const target = await obtainLatest(run, config, remoteSpec(run, config), lock);
+      const target = await obtainLatest(run, config, remoteSpec(run, config), lock, force);
       if (!force) refuseEmpty(config, target, lock.get(config.name));
       return target;
     },

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { groupBy } from '../core/collections.js';
+import { groupBy, unique } from '../core/collections.js';
 import { readJsonFile } from '../core/data-file.js';
 import { SkillfoldError } from '../core/errors.js';
 import { withMutex } from '../core/mutex.js';
-import { writeSource } from '../project/settings-edit.js';
+import { planSourceEdit } from '../project/settings-edit.js';
 import { type SourceConfig, sourcesIn, specOf } from '../project/sources.js';
 import { defaultName } from './pasted-source.js';
 import { type Place, Run } from './run.js';
@@ -31,14 +31,18 @@ export function importLock(place: Place, file: string): Promise<Import> {
     withMutex(scope.lockFile, () => {
       const existing = sourcesIn(run.readFiles().settings);
       const sources: SourceConfig[] = [];
-      for (const [from, only] of groups) {
-        if (from === undefined || existing.some((source) => source.from === from)) continue;
-        const stem = defaultName(specOf(from, scope.folder, workspace));
-        let name = stem;
-        for (let count = 2; [...existing, ...sources].some((source) => source.name.toLowerCase() === name); count++)
-          name = `${stem}-${count}`;
-        sources.push({ name, from, only });
-        writeSource(scope.settingsFile, { name, from, only });
+      for (const [from, names] of groups) {
+        if (from === undefined) continue;
+        const known = existing.find((source) => source.from === from);
+        const name = known?.name ?? defaultName(specOf(from, scope.folder, workspace), [...existing, ...sources]);
+        const source = {
+          ...known,
+          name,
+          from,
+          only: known && !known.only?.length ? [] : unique([...(known?.only ?? []), ...names]),
+        };
+        planSourceEdit(scope.settingsFile, source)();
+        sources.push(source);
       }
       return { sources, skipped: groups.get(undefined) ?? [] };
     }),

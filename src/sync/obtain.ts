@@ -17,7 +17,13 @@ import type { Tree } from './tree.js';
 
 // Both ways to obtain a source end alike: with its lock entry, and all its content verified and in the store.
 
-export function obtainLatest(run: Run, config: SourceConfig, spec: RemoteSpec, lock: Lock): Promise<LockedSource> {
+export function obtainLatest(
+  run: Run,
+  config: SourceConfig,
+  spec: RemoteSpec,
+  lock: Lock,
+  force = false,
+): Promise<LockedSource> {
   return run.forSource(config, lock, async (context) => {
     const { locked } = context;
     const source = openSource(spec, context);
@@ -28,7 +34,7 @@ export function obtainLatest(run: Run, config: SourceConfig, spec: RemoteSpec, l
       return locked;
     }
     const { from, only, exclude } = config;
-    return { from, only, exclude, ...pin, ...chooseContent(await source.fetch(pin), pin, spec, context) };
+    return { from, only, exclude, ...pin, ...chooseContent(await source.fetch(pin), pin, spec, context, force) };
   });
 }
 
@@ -84,7 +90,7 @@ async function fetchPinned(source: Source, locked: LockedSource, { store, config
   if (path !== undefined) throw gone(`${path} has another SHA-256 than the lock says`);
 }
 
-function chooseContent(tree: Tree, pin: Pin, spec: RemoteSpec, context: SourceContext): Content {
+function chooseContent(tree: Tree, pin: Pin, spec: RemoteSpec, context: SourceContext, force: boolean): Content {
   const { config, store, limits } = context;
   const scan = surveyTree(tree, config, spec, store, limits);
   // A site's downloads were filtered by its index, and each is wanted whole.
@@ -101,8 +107,25 @@ function chooseContent(tree: Tree, pin: Pin, spec: RemoteSpec, context: SourceCo
       hint: 'Tell the owner of the site.',
     });
   }
+  if (!force) refuseBrokenItems(scan, tree, context);
   warnOfScan(scan, tree, context);
   return { items: wanted.map(({ id, kind, path }) => ({ id, kind, path })), files };
+}
+
+/** An item that upstream still has, but in a file that cannot be read, was broken rather than withdrawn. */
+function refuseBrokenItems({ diagnostics }: Scan, tree: Tree, { locked, store }: SourceContext): void {
+  const faults = new Map(
+    diagnostics.filter(({ severity }) => severity === 'error').map(({ path, message }) => [path, message]),
+  );
+  for (const { id, path } of locked?.items ?? []) {
+    const isEmptied =
+      tree.files.get(path)?.size === 0 && store.get(locked?.files.get(path)?.sha256 ?? '')?.length !== 0;
+    const fault = tree.refused.has(path) ? 'is too large, or not a file' : isEmptied ? 'is empty' : faults.get(path);
+    if (fault === undefined) continue;
+    throw new SkillfoldError('INVALID_SOURCE', `upstream's ${path} cannot be read: ${fault}`, {
+      hint: `${id} was kept as it is. Tell the owner of the source, or accept that with --force.`,
+    });
+  }
 }
 
 function holdsSkill(folder: string, { files }: Tree): boolean {
@@ -120,10 +143,12 @@ function warnOfScan({ entries, diagnostics, elsewhere }: Scan, tree: Tree, { con
   }
   for (const pattern of config.only ?? []) {
     if (entries.some((entry) => matchesItem(pattern, entry))) continue;
-    const near = nearNames(
-      pattern,
-      entries.map(({ name }) => name),
-    );
+    const near = entries.some(({ plugin }) => plugin === pattern)
+      ? [`"${pattern}:*"`]
+      : nearNames(
+          pattern,
+          entries.map(({ name }) => name),
+        );
     say('unmatched-filter', `nothing matches "${pattern}"`, didYouMean(near, 'Check only: in registry.yaml.'));
   }
   if (elsewhere.length > 0) {

@@ -28,7 +28,23 @@ export function spellingsOf(typed: string, { workspace, scope }: Place): { spec:
   };
 }
 
-export function defaultName(spec: SourceSpec): string {
+/** The page of one agent or template means that one, not its whole folder. */
+export function itemOfPage(typed: string): string[] {
+  const stem = /\/blob\/.*\/(?:agents|templates)\/(?:.*\/)?([^/]+)\.md(?:$|[?#])/i.exec(typed)?.[1];
+  return stem === undefined || /^(?:skill|readme)$/i.test(stem) ? [] : [stem];
+}
+
+/** A telling word from the source's address that no other source has. */
+export function defaultName(spec: SourceSpec, others: readonly { readonly name: string }[]): string {
+  const stem = tellingWord(spec);
+  const folder =
+    spec.type === 'github' || spec.type === 'git' ? tellingWord({ type: 'folder', path: spec.path }) : 'source';
+  const numbered = Array.from({ length: others.length + 1 }, (_, index) => `${stem.slice(0, 58)}-${index + 2}`);
+  const names = [stem, ...(folder === 'source' ? [] : [`${stem}-${folder}`.slice(0, 64)]), ...numbered];
+  return names.find((name) => !others.some((other) => other.name.toLowerCase() === name)) ?? stem;
+}
+
+function tellingWord(spec: SourceSpec): string {
   const name = candidateNames(spec)
     .map((word) =>
       word

@@ -5,6 +5,7 @@ import { SkillfoldError } from '../core/errors.js';
 import { companionsOf, withMutex } from '../core/mutex.js';
 import { listSome, plural } from '../core/wording.js';
 import { formatLock, isSameSource, type Lock, type LockedSource } from '../project/lock.js';
+import type { SettingsEdit } from '../project/settings-edit.js';
 import type { SettingsFile } from '../project/settings-file.js';
 import { outdatedGitFiles } from './git-files.js';
 import { type Changes, type Plan, planSource } from './plan.js';
@@ -27,7 +28,7 @@ export interface Goal {
   /** Asked under the mutex, since another process may have changed these files during the download. */
   readonly stillApplies: (settings: SettingsFile, lock: Lock) => boolean;
   /** The change to registry.yaml that goes with it. */
-  readonly editSettings?: () => void;
+  readonly editSettings?: () => SettingsEdit;
 }
 
 interface Outcome {
@@ -56,7 +57,7 @@ export async function reconcile(run: Run, goals: readonly Goal[], options: Chang
     options.dryRun || obtained.every(({ editSettings }) => !editSettings) ? planAll(run, obtained, options) : undefined;
   const isDone = preview && (options.dryRun || !hasWork(run, preview));
   const outcome = isDone ? preview : await withMutex(run.scope.lockFile, () => applyAll(run, obtained, options));
-  if (!isDone) await recordHistory(run, outcome.plans);
+  if (!options.dryRun && outcome.plans.length > 0) await recordHistory(run, outcome.plans);
   return summarise(run, { ...outcome, failed: [...unreachable, ...outcome.failed] });
 }
 
@@ -98,9 +99,10 @@ function applyAll(run: Run, goals: readonly Obtained[], options: ChangeOptions):
   const lock = new Map(original);
   finishSwaps(layout);
   return planAll(run, goals, options, (plan, goal) => {
+    const writeSettings = goal.editSettings?.();
     if (plan.target) for (const write of outdatedGitFiles(layout, settings.vendor)) write();
     if (!plan.isUpToDate) applyPlan(run, plan);
-    goal.editSettings?.();
+    writeSettings?.();
     if (isSameSource(lock.get(plan.name), plan.target)) return;
     if (plan.target) lock.set(plan.name, plan.target);
     else lock.delete(plan.name);
@@ -111,26 +113,23 @@ function applyAll(run: Run, goals: readonly Obtained[], options: ChangeOptions):
 function localEdits({ scope }: Run, { name, edits }: Plan): SkillfoldError {
   const user = scope.tier === 'user' ? ' --user' : '';
   return new SkillfoldError('LOCAL_EDITS', `local edits in ${plural(edits.length, 'file')}: ${listSome(edits, 3)}`, {
-    hint: `See them with \`skillfold diff ${name}${user}\`. Keep them with \`skillfold eject NAME${user}\`, or replace them with --force, which keeps a backup.`,
+    hint: `See them with \`skillfold diff ${name}${user}\`. Keep an item's with \`skillfold eject NAME${user}\`, or replace them with --force, which keeps a backup.`,
   });
 }
 
 /** History only guides `cache prune`, so an install goes on where there is no SQLite to keep it. */
-async function recordHistory({ state, scope }: Run, plans: readonly Plan[]): Promise<void> {
-  const records = plans
-    .filter(({ isUpToDate }) => !isUpToDate)
-    .map(({ name, changes: { added, updated, removed } }) => {
-      return {
-        lockFile: scope.lockFile,
-        source: name,
-        added: added.length,
-        updated: updated.length,
-        removed: removed.length,
-      };
-    });
-  await state.record(records).catch((error) => {
+async function recordHistory({ state, scope: { lockFile } }: Run, plans: readonly Plan[]): Promise<void> {
+  try {
+    const isKnown = (await state.lockFiles()).some(({ path }) => path === lockFile);
+    const records = plans
+      .filter(({ isUpToDate }) => !isUpToDate || !isKnown)
+      .map(({ name, changes: { added, updated, removed } }) => {
+        return { lockFile, source: name, added: added.length, updated: updated.length, removed: removed.length };
+      });
+    await state.record(records);
+  } catch (error) {
     if (!(error instanceof SkillfoldError) || error.code !== 'SQLITE_UNAVAILABLE') throw error;
-  });
+  }
 }
 
 function summarise({ traffic, diagnostics, store }: Run, { plans, failed, backups }: Outcome): SyncReport {

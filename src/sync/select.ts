@@ -5,13 +5,13 @@ import { type Limits, limitExceeded } from '../core/limits.js';
 import { findCollision, pathProblem } from '../core/portable-path.js';
 import type { Files } from '../project/lock.js';
 import type { Entry } from '../registry/item.js';
+import { pointersIn } from '../registry/pointers.js';
 import { filesOfItem } from './item-files.js';
 import type { Store } from './store.js';
 import { pathsUnder, Quota, type Tree } from './tree.js';
 
 const ALWAYS_KEPT = /^(?:\.claude-plugin\/(?:plugin|marketplace)\.json|(?:licen[cs]e|copying|notice)(?:\.\w+)?)$/i;
 const NOT_FOR_AGENTS = /(?:^|\/)(?:\.(?!claude-plugin\/|mcp\.json$)|(?:node_modules|tests?|fixtures)\/)/;
-const POINTER = /(\$\{CLAUDE_PLUGIN_ROOT\}\/|(?<![\w./])(?:\.\.\/){1,8})([\w-][\w./-]{0,200})/g;
 
 /**
  * The paths to install for some of a repository's items: their own files, the rest of their plugins, what
@@ -34,7 +34,13 @@ export function choosePaths(tree: Tree, all: readonly Entry[], wanted: readonly 
       if (isSpare(path, folder) && !isInOtherPlugin) chosen.add(path);
     }
   }
-  for (const target of unique(wanted.flatMap((item) => pointersIn(item, tree, store)))) {
+  const textOf = (path: string): string => store.require(tree.files.get(path)?.sha256 ?? '').toString();
+  const mainFiles = new Set(all.map(({ path }) => path));
+  for (const target of unique(
+    wanted.flatMap(({ path, bundleFolder }) => pointersIn(textOf(path), path, bundleFolder ?? '')),
+  )) {
+    // Another item's reference may come along, but not the file that would make it an item.
+    if (owned.has(target) && tree.files.has(target) && !mainFiles.has(target)) chosen.add(target);
     for (const path of [target, ...pathsUnder(paths, `${target}/`)]) if (isSpare(path, '')) chosen.add(path);
   }
   const above = new Set(wanted.flatMap(({ path }) => foldersAbove(path)));
@@ -81,16 +87,6 @@ function surroundings(item: Entry, tree: Tree): string[] {
   if (item.plugin !== item.source || tree.files.has(`${bundle}.claude-plugin/plugin.json`)) return [bundle];
   const parent = asPrefix(posix.dirname(posix.dirname(item.path)));
   return item.kind === 'skill' && parent !== '' && parent.startsWith(bundle) ? [parent] : [];
-}
-
-function pointersIn({ path, bundleFolder }: Entry, tree: Tree, store: Store): string[] {
-  const text = store.require(tree.files.get(path)?.sha256 ?? '').toString();
-  return [...text.matchAll(POINTER)].map(([, start = '', rest = '']) => {
-    const target = start.startsWith('$')
-      ? posix.join(bundleFolder ?? '', rest)
-      : posix.join(posix.dirname(path), start, rest);
-    return target.replace(/[./]$/, '');
-  });
 }
 
 function asPrefix(folder: string): string {

@@ -1,6 +1,8 @@
-import { SkillfoldError } from '../core/errors.js';
+import { existsSync } from 'node:fs';
+import { fileError, SkillfoldError } from '../core/errors.js';
 import { unlockedSources } from '../project/drift.js';
 import { isSameSource } from '../project/lock.js';
+import { readSettingsFile } from '../project/settings-file.js';
 import { sourcesIn } from '../project/sources.js';
 import { abandonedSources, remoteSources, remoteSpec, removalGoal, unknownSource, updateGoal } from './goals.js';
 import { obtainLocked } from './obtain.js';
@@ -22,9 +24,11 @@ export interface InstallOptions extends ChangeOptions, Pick<RunOptions, 'onProgr
 export function sync(place: Place, options: SyncOptions = {}): Promise<SyncReport> {
   return Run.with(place, options, (run) => {
     const { settings, lock } = run.readFiles();
+    const abandoned = abandonedSources(run, settings, lock);
+    if (!options.force && !options.sources?.length) refuseAccident(run, abandoned);
     const goals = [
       ...remoteSources(run, settings).map((config) => updateGoal(run, config, lock, options.force)),
-      ...abandonedSources(run, settings, lock).map((name) => removalGoal(run, name)),
+      ...abandoned.map((name) => removalGoal(run, name)),
     ];
     const known = [...new Set([...sourcesIn(settings), ...goals].map(({ name }) => name))];
     const { sources = [] } = options;
@@ -61,5 +65,18 @@ export function install(place: Place, options: InstallOptions = {}): Promise<Syn
       (goal): Goal => ({ ...goal, stillApplies: (_, now) => isSameSource(now.get(goal.name), lock.get(goal.name)) }),
     );
     return reconcile(run, goals, options);
+  });
+}
+
+/** A registry.yaml that is gone, or has a mistyped key, has not asked for its sources to be removed. */
+function refuseAccident({ scope }: Run, abandoned: readonly string[]): void {
+  if (abandoned.length === 0) return;
+  const doubt = existsSync(scope.settingsFile)
+    ? readSettingsFile(scope.settingsFile).diagnostics[0]?.message
+    : 'it is missing';
+  if (doubt === undefined) return;
+  throw fileError('LOCK_MISMATCH', `${doubt}, and a sync would remove ${abandoned.join(', ')}`, {
+    path: scope.settingsFile,
+    hint: 'Mend the file. If they are meant to go, use --force.',
   });
 }

@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { failureOf, skill, treeOf } from '../support/sandbox.js';
+import { github } from '../support/remotes.js';
+import { failureOf, plugin, sandbox, skill, treeOf } from '../support/sandbox.js';
 import { synced, version } from '../support/synced.js';
 
 const B = '.skills/sources/team/skills/b';
@@ -90,4 +91,20 @@ test('eject moves the edits to a copy that wins under every name, and sync goes 
   expect(['b', 'team:b'].map((name) => registry.resolve(name).item.description)).toEqual(['Patched.', 'Patched.']);
   expect([registry.list().length, registry.diagnostics]).toEqual([2, []]);
   expect((await failureOf(() => sources.eject('b'))).code).toBe('ALREADY_EXISTS');
+});
+
+test("an ejected skill still reaches its plugin's files", async () => {
+  const api = await github({
+    ...plugin('.', 'kit'),
+    'tool.sh': 'echo',
+    'skills/a/SKILL.md': skill('a', 'A.', 'Run ${CLAUDE_PLUGIN_ROOT}/tool.sh, then read ../b/notes.md.'),
+    'skills/b/SKILL.md': skill('b'),
+    'skills/b/notes.md': 'Notes.',
+  });
+  const box = sandbox({}, api.env);
+  expect((await box.json('add', 'acme/kit', '--only', 'a')).added).toEqual(['kit:a']);
+  await box.run('eject', 'a');
+  const registry = await box.open();
+  expect((await registry.load('a')).text).toContain(`Run ${box.path('.skills/sources/kit')}/tool.sh`);
+  expect((await registry.read('a', '../b/notes.md')).text).toBe('Notes.');
 });

@@ -192,3 +192,23 @@ test('plain http beyond this machine needs an opt-in, and proxy variables work',
   expect((await box.json('add', 'http://skills.invalid', '--allow-http', '--name', 'far')).added).toEqual(['far:a']);
   expect(proxy.requests()[0]).toBe(`200 http://skills.invalid${INDEX}`);
 });
+
+test.each([
+  ['a mistyped key', (box) => box.write({ 'registry.yaml': box.read('registry.yaml').replace('sources', 'source') })],
+  ['a missing registry.yaml', (box) => box.remove('registry.yaml')],
+  ['an emptied SKILL.md upstream', (_, server) => server.publish({ ...version(1), a: '' })],
+])('%s removes nothing without --force', async (_, accident) => {
+  const { server, box } = await synced();
+  const [lock, installed] = [box.read('registry.lock.json'), treeOf(box.path('.skills'))];
+  accident(box, server);
+  expect((await box.run('sync')).code).toBe(1);
+  expect([box.read('registry.lock.json'), treeOf(box.path('.skills'))]).toEqual([lock, installed]);
+  expect((await box.json('sync', '--force')).removed).toContain('team:a');
+});
+
+test('a source that cannot be taken out of registry.yaml stays installed', async () => {
+  const { server, box } = await synced();
+  box.write({ 'registry.yaml': `sources:\n  team: &url ${server.url}\n  again: *url\n` });
+  expect((await box.json('remove', 'team')).failed).toMatchObject([{ code: 'INVALID_CONFIG' }]);
+  expect(box.has('.skills/sources/team')).toBe(true);
+});

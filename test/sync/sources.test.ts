@@ -199,6 +199,13 @@ describe('registry.yaml', () => {
     },
   );
 
+  test('keeps the comments inside a source that is added to', async () => {
+    const text = 'Sources:\n  b: # why\n    from: ./b # ours\n    only:\n      # first\n      - x # one\n';
+    const box = sandbox({ 'registry.yaml': text, 'b/y/SKILL.md': skill('y') });
+    await (await box.sources()).add('./b', { only: ['y'] });
+    expect(box.read('registry.yaml')).toBe(`${text}      - y\n`);
+  });
+
   test('is left alone when the source fails, or the name is taken or reserved', async () => {
     const server = await site({ a: skill('a') });
     const box = sandbox();
@@ -255,6 +262,7 @@ describe('source strings', () => {
     'git+ext://x',
     'acme/kit/../x',
     'https://me:hunter2@example.com',
+    'https://example.com/a.md?token=hunter2',
   ])('%s is refused', async (text) => {
     expect(await failureOf(() => parse(text))).toMatchObject({
       code: 'INVALID_SOURCE',

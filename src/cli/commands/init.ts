@@ -44,7 +44,9 @@ export default defineCommand({
 
 function describeImport({ sources, skipped }: Import): string[] {
   return [
-    ...sources.map(({ name, from, only = [] }) => `+ ${name}: ${from} (${plural(only.length, 'skill')})`),
+    ...sources.map(
+      ({ name, from, only = [] }) => `+ ${name}: ${from} (${only.length > 0 ? plural(only.length, 'skill') : 'all'})`,
+    ),
     ...(skipped.length > 0 ? [`Not imported, as their source is of another type: ${skipped.join(', ')}`] : []),
     "Next: `skillfold sync`. Then remove the other tool's copies, which would win over the synced ones.",
   ];

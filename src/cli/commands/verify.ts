@@ -25,7 +25,11 @@ export default defineCommand({
   async run(invocation) {
     const result = await (await openSourcesFor(invocation)).verify();
     const rows = result.problems.map(({ problem, source, path }) => [problem, source, displayPath(path), '']);
-    const advice = new Set(result.problems.map(({ problem }) => ADVICE[problem]));
+    const advice = new Set(
+      result.problems.map(({ problem }) =>
+        ADVICE[problem].replace(/`skillfold [^`]*/g, invocation.flags.user ? '$& --user' : '$&'),
+      ),
+    );
     return {
       json: () => result,
       text: () =>

@@ -5,14 +5,16 @@ import { type Diagnostic, skippedFile, warningAt } from '../../core/diagnostics.
 import { fileError, SkillfoldError } from '../../core/errors.js';
 import type { Limits } from '../../core/limits.js';
 import { withMutex } from '../../core/mutex.js';
-import { isFile, statOrUndefined } from '../../core/paths.js';
+import { isFile, pathWithin, statOrUndefined, toPosix } from '../../core/paths.js';
 import { findCollision, pathProblem } from '../../core/portable-path.js';
+import { readText } from '../../core/read-file.js';
 import { sha256 } from '../../core/sha256.js';
 import { shorten } from '../../core/wording.js';
 import type { LocationOptions } from '../../project/environment.js';
 import { openWorkspace } from '../../project/workspace.js';
 import { flatNames, type ItemFile, readItemFiles } from '../../registry/flat-copy.js';
 import { type Entry, KINDS, type Kind } from '../../registry/item.js';
+import { pointersIn } from '../../registry/pointers.js';
 import { openFolders } from '../../registry/snapshot.js';
 import { INDEX_PATH, INDEX_SCHEMA, publishedUrl } from '../sources/site-index.js';
 import { packArchive } from './pack.js';
@@ -105,6 +107,7 @@ function packItem(entry: Entry, name: string, limits: Limits, diagnostics: Diagn
         warningAt(entry.path, { code: 'renamed', message: `${entry.id} is published as ${name}`, hint }),
       );
     }
+    diagnostics.push(...leftBehind(entry, limits));
     const [only] = files;
     if (!only || files.length > 1 || entry.kind === 'workflow') return { type: 'archive', bytes: packArchive(files) };
     return { type: 'file', bytes: only.bytes };
@@ -127,4 +130,13 @@ function writeIfDifferent(path: string, bytes: Buffer): boolean {
   const modifiedAt = earlier && new Date(Math.max(Date.now(), earlier.mtimeMs + 1000));
   writeAtomically(path, bytes, { modifiedAt });
   return true;
+}
+
+function leftBehind({ path, bundleFolder }: Entry, limits: Limits): Diagnostic[] {
+  const targets = pointersIn(readText(path, limits).text, toPosix(path), toPosix(bundleFolder ?? dirname(path)));
+  const outside = targets.find((target) => pathWithin(dirname(path), target) === undefined && statOrUndefined(target));
+  const hint = 'A site has no plugins: move the file into the folder of the skill that needs it.';
+  return outside
+    ? [warningAt(path, { code: 'outside-file', message: `points at ${outside}, which is not published with it`, hint })]
+    : [];
 }
