@@ -36,7 +36,7 @@ export class Witness {
     const stats = statOrUndefined(path);
     this.paths.push(path);
     if (stats)
-      this.stamps.push(this.hasSettled(stats) ? stats.size : UNSETTLED, stats.mtimeMs, stats.ctimeMs, stats.ino);
+      this.stamps.push(hasSettled(stats, this.startedAt) ? stats.size : UNSETTLED, stats.mtimeMs, stats.ctimeMs, stats.ino);
     else this.stamps.push(MISSING, 0, 0, 0);
     const index = this.earlierIndex.get(path);
     return { stats, unchanged: !!this.earlier && index !== undefined && matches(this.earlier.stamps, index, stats) };
@@ -49,11 +49,6 @@ export class Witness {
 
   get evidence(): Evidence {
     return { paths: this.paths, stamps: Float64Array.from(this.stamps), absent: this.absent };
-  }
-
-  private hasSettled(stats: Stats): boolean {
-    const tick = stats.mtimeMs % 1000 === 0 && stats.ctimeMs % 10 === 0 ? COARSE_TICK_MS : FINE_TICK_MS;
-    return stats.ctimeMs < this.startedAt - tick;
   }
 }
 
@@ -70,4 +65,16 @@ function matches(stamps: Float64Array, index: number, stats: Stats | undefined):
     stamps[at + 2] === stats.ctimeMs &&
     stamps[at + 3] === stats.ino
   );
+}
+
+/** One file's stamp as text, for an index to store. Take it before reading. Undefined when it cannot be trusted. */
+export function stampOf(path: string): string | undefined {
+  const now = Date.now();
+  const stats = statOrUndefined(path);
+  return stats && hasSettled(stats, now) ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : undefined;
+}
+
+function hasSettled(stats: Stats, now: number): boolean {
+  const tick = stats.mtimeMs % 1000 === 0 && stats.ctimeMs % 10 === 0 ? COARSE_TICK_MS : FINE_TICK_MS;
+  return stats.ctimeMs < now - tick;
 }

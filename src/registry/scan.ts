@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join, posix } from 'node:path';
 import { groupBy } from '../core/collections.js';
 import { type Diagnostic, skippedFile } from '../core/diagnostics.js';
@@ -11,6 +12,8 @@ import type { Root } from './roots.js';
 import { isSkillFile, walkRoot } from './walk.js';
 
 export interface Scan {
+  /** New with each scan, and so whenever a file below the root has changed. */
+  readonly revision: string;
   /** In bytewise order of their paths. */
   readonly entries: readonly Entry[];
   readonly diagnostics: readonly Diagnostic[];
@@ -65,7 +68,7 @@ export function scanRoot(root: Root, limits: Limits, witness: Witness, earlier?:
     };
     if (isWanted(entry)) entries.push(entry);
   }
-  return { entries, diagnostics, elsewhere: plugins.elsewhere };
+  return { revision: randomUUID(), entries, diagnostics, elsewhere: plugins.elsewhere };
 }
 
 /** A file's kind follows from the folders between it and its plugin or root. */

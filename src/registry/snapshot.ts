@@ -55,6 +55,11 @@ export class Snapshot {
     readonly setupDiagnostics: readonly Diagnostic[],
   ) {}
 
+  /** Two snapshots of one revision have the same items, with the same main files. */
+  get revision(): string {
+    return this.scans.map(({ revision }) => revision).join();
+  }
+
   names(kind: Kind): NameIndex {
     let index = this.indexes.get(kind);
     if (!index) {
