@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const CLI = fileURLToPath(new URL('../dist/cli/main.cjs', import.meta.url));
+export const FLOOR = fileURLToPath(new URL('floor.cjs', import.meta.url));
 const REPORT_MEMORY = fileURLToPath(new URL('report-memory.cjs', import.meta.url));
 
 /** A folder that goes when the benchmark ends, with an empty home in it. */
@@ -39,6 +40,18 @@ export function runNode(args, options) {
 export async function runWithMemory(args, options) {
   const result = await runNode(['--require', REPORT_MEMORY, ...args], options);
   return { ...result, megabytes: Math.round(Number(/peak (\d+)/.exec(result.stderr)[1]) / 1024) };
+}
+
+/** Each task's median time. Taking turns spreads the machine's noise evenly; the first two rounds only warm up. */
+export async function interleave(rounds, tasks) {
+  const times = Object.fromEntries(Object.keys(tasks).map((label) => [label, []]));
+  for (let round = -2; round < rounds; round++) {
+    for (const [label, task] of Object.entries(tasks)) {
+      const { ms } = await task();
+      if (round >= 0) times[label].push(ms);
+    }
+  }
+  return Object.fromEntries(Object.entries(times).map(([label, all]) => [label, median(all)]));
 }
 
 export function percentile(values, share) {

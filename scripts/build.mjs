@@ -1,8 +1,11 @@
 // Builds the library (ESM, dependencies external) and the CLI (CommonJS, dependencies bundled).
 // The CLI is CommonJS because Node starts it measurably sooner than an ES module.
 import { createHash } from 'node:crypto';
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { Module } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import fastGlob from 'fast-glob';
 import { build } from 'rolldown';
 
@@ -20,7 +23,7 @@ const shared = {
   platform: 'node',
   transform: { target: 'node20', define: { BUILD_ID: JSON.stringify(buildId()), VERSION: JSON.stringify(version) } },
   // gray-matter's JavaScript engine holds an eval, which the reader replaces and never reaches.
-  checks: { eval: false },
+  checks: { eval: false, ineffectiveDynamicImport: false },
 };
 
 /** The reader gives gray-matter its YAML engine, so the CLI need not load the default one as well. */
@@ -29,6 +32,18 @@ const withoutDefaultYamlEngine = {
   resolveId: (id, importer) => (id === 'js-yaml' && importer?.includes('gray-matter') ? '\0unused-engine' : null),
   load: (id) => (id === '\0unused-engine' ? 'module.exports = { safeLoad() {}, safeDump() {} };' : null),
 };
+
+/** What agents run on every tool call. With all that it imports, this is one chunk, compiled ahead. */
+const EVERYDAY =
+  /\/src\/(?:cli\/(?:program|commands\/(?:activate|catalog|list|load|read))|activation\/activate|disclosure\/read)\.ts$/;
+
+function compileAhead(chunk) {
+  // V8 would otherwise leave each function to be compiled on its first call.
+  setFlagsFromString('--no-lazy');
+  const script = new Script(Module.wrap(readFileSync(`${chunk}.cjs`, 'utf8')));
+  setFlagsFromString('--lazy');
+  writeFileSync(`${chunk}.bytecode`, script.createCachedData());
+}
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
@@ -47,10 +62,12 @@ await Promise.all([
       dir: 'dist/cli',
       format: 'cjs',
       entryFileNames: '[name].cjs',
-      chunkFileNames: '[name]-[hash].cjs',
+      chunkFileNames: ({ name }) => (name === 'everyday' ? '[name].cjs' : '[name]-[hash].cjs'),
       dynamicImportInCjs: false,
+      codeSplitting: { groups: [{ name: 'everyday', test: (id) => EVERYDAY.test(id.replaceAll('\\', '/')) }] },
       minify: { compress: true, mangle: false },
     },
   }),
 ]);
+compileAhead('dist/cli/everyday');
 chmodSync('dist/cli/main.cjs', 0o755);

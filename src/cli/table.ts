@@ -28,16 +28,17 @@ export function formatTable(
   // Where names alone fill the line, the last column is left out rather than wrapped.
   const shown = room < NARROWEST_LAST_COLUMN && !columns[last]?.alignRight ? columns.slice(0, last) : columns;
 
-  const formatRow = (row: readonly string[], rowStyle?: Style): string => {
-    let line = indent;
-    for (const [index, { style = rowStyle, alignRight }] of shown.entries()) {
-      const cell = index === last && !alignRight ? cut(row[index] ?? '', room) : (row[index] ?? '');
-      const padding = widths[index] ? ' '.repeat((widths[index] ?? 0) - widthOf(cell)) : '';
-      const painted = style ? output.paint(rowStyle ?? style, cell) : cell;
-      line += (index > 0 ? GAP : '') + (alignRight ? padding + painted : painted + padding);
-    }
-    return line.trimEnd();
-  };
+  const formatRow = (row: readonly string[], rowStyle?: Style): string =>
+    shown.reduce((line, column, index) => {
+      const isCut = index === last && !column.alignRight;
+      const cell = isCut ? cut(row[index] ?? '', room) : (row[index] ?? '');
+      const style = rowStyle ?? column.style;
+      const painted = style ? output.paint(style, cell) : cell;
+      const padding = isCut ? '' : ' '.repeat((widths[index] ?? 0) - widthOf(cell));
+      const longer = line + (index > 0 ? GAP : '') + (column.alignRight ? padding + painted : painted + padding);
+      // Trimming copies the line, so it is left for lines that need it.
+      return index === shown.length - 1 && (cell === '' || padding !== '') ? longer.trimEnd() : longer;
+    }, indent);
   const body = rows.map((row) => formatRow(row));
   return (titles.some(Boolean) ? [formatRow(titles, 'bold'), ...body] : body).join('\n');
 }

@@ -14,6 +14,11 @@ export function groupBy<Value, Key>(values: Iterable<Value>, keyOf: (value: Valu
   return groups;
 }
 
+/** As `flat`, which is thirty times slower on long lists. */
+export function concatenate<Value>(lists: readonly (readonly Value[])[]): Value[] {
+  return ([] as Value[]).concat(...lists);
+}
+
 export function unique<Value>(values: Iterable<Value>): Value[] {
   return [...new Set(values)];
 }

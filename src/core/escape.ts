@@ -15,5 +15,5 @@ export function escapeTerminal(text: string): string {
 
 /** One word of a POSIX shell command. */
 export function quoteShell(word: string): string {
-  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return /^[\w@%+=:,./\xc0-\u1fff\u3040-\ud7ff-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

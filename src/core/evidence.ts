@@ -36,7 +36,12 @@ export class Witness {
     const stats = statOrUndefined(path);
     this.paths.push(path);
     if (stats)
-      this.stamps.push(hasSettled(stats, this.startedAt) ? stats.size : UNSETTLED, stats.mtimeMs, stats.ctimeMs, stats.ino);
+      this.stamps.push(
+        hasSettled(stats, this.startedAt) ? stats.size : UNSETTLED,
+        stats.mtimeMs,
+        stats.ctimeMs,
+        stats.ino,
+      );
     else this.stamps.push(MISSING, 0, 0, 0);
     const index = this.earlierIndex.get(path);
     return { stats, unchanged: !!this.earlier && index !== undefined && matches(this.earlier.stamps, index, stats) };

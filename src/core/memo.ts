@@ -2,39 +2,62 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeIfPossible } from './atomic-write.js';
 import { buildId } from './build-info.js';
+import { sum } from './collections.js';
 import { type Evidence, stillHolds, Witness } from './evidence.js';
+import { packTexts, unpackTexts } from './packed-texts.js';
 
-interface Memo<Value> extends Evidence {
+/** How a value is stored, for one that is too large to be quick as JSON. */
+export interface Codec<Value> {
+  encode(value: Value): string[];
+  decode(texts: readonly string[]): Value;
+}
+
+interface Memo<Value> {
+  readonly evidence: Evidence;
+  readonly isFresh: boolean;
   readonly value: Value;
 }
 
 /**
- * Keeps the JSON result of reading some files between processes, for as long as none of those files changes.
+ * Keeps the result of reading some files between processes, for as long as none of those files changes.
  * `compute` should import its parsers itself: the point is that a warm run never loads them.
  */
 export async function memoize<Value>(
   cacheFolder: string,
   inputs: readonly unknown[],
   compute: (witness: Witness, earlier: Value | undefined) => Promise<Value>,
+  codec: Codec<Value> = { encode: (value) => [JSON.stringify(value)], decode: ([json = '']) => JSON.parse(json) },
 ): Promise<Value> {
   const key = JSON.stringify(inputs);
-  const file = join(cacheFolder, 'memo', `${shortHash(key)}.json`);
-  const earlier = readMemo<Value>(file, key);
-  if (earlier && stillHolds(earlier)) return earlier.value;
+  const file = join(cacheFolder, 'memo', shortHash(key));
+  const earlier = readMemo(file, key, codec);
+  if (earlier?.isFresh) return earlier.value;
 
-  const witness = new Witness(earlier);
+  const witness = new Witness(earlier?.evidence);
   const value = await compute(witness, earlier?.value);
-  const { stamps, ...paths } = witness.evidence;
-  const encodedStamps = Buffer.from(stamps.buffer).toString('base64');
-  writeIfPossible(file, JSON.stringify({ buildId, key, ...paths, stamps: encodedStamps, value }));
+  const { stamps, paths, absent } = witness.evidence;
+  const parts = [Buffer.from(stamps.buffer), ...[paths, absent, codec.encode(value)].map(packTexts)];
+  const header = JSON.stringify({ buildId, key, sizes: parts.map(({ length }) => length) });
+  writeIfPossible(file, Buffer.concat([Buffer.from(`${header}\n`), ...parts]));
   return value;
 }
 
-function readMemo<Value>(file: string, key: string): Memo<Value> | undefined {
+function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<Value> | undefined {
   try {
-    const memo = JSON.parse(readFileSync(file, 'utf8'));
-    if (memo.buildId !== buildId || memo.key !== key) return undefined;
-    return { ...memo, stamps: new Float64Array(new Uint8Array(Buffer.from(memo.stamps, 'base64')).buffer) };
+    const bytes = readFileSync(file);
+    let offset = bytes.indexOf('\n') + 1;
+    const header = JSON.parse(bytes.toString('utf8', 0, offset));
+    if (header.buildId !== buildId || header.key !== key || offset + sum(header.sizes) !== bytes.length)
+      return undefined;
+    const nextPart = (): Buffer => {
+      const start = offset;
+      offset += header.sizes.shift();
+      return bytes.subarray(start, offset);
+    };
+    const stamps = new Float64Array(new Uint8Array(nextPart()).buffer);
+    const evidence = { stamps, paths: unpackTexts(nextPart()), absent: unpackTexts(nextPart()) };
+    // The check comes first: it makes garbage, and each collection would have to move the value.
+    return { evidence, isFresh: stillHolds(evidence), value: codec.decode(unpackTexts(nextPart())) };
   } catch {
     return undefined;
   }

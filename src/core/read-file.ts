@@ -7,8 +7,8 @@ import { formatBytes } from './wording.js';
 // Without O_NONBLOCK, opening a FIFO waits for a writer for ever.
 const READ_WITHOUT_WAITING = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 
-/** Reads a regular file, refusing one that is past the named limit before any of it is read. */
-export function readBytes(path: string, limits: Limits, limit: LimitName = 'itemBytes'): Buffer {
+/** Reads a regular file, refusing one that is past the named limit before any of it is read. Fills `spare` if it fits. */
+export function readBytes(path: string, limits: Limits, limit: LimitName = 'itemBytes', spare?: Buffer): Buffer {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, READ_WITHOUT_WAITING);
@@ -18,10 +18,10 @@ export function readBytes(path: string, limits: Limits, limit: LimitName = 'item
       throw fileError('INVALID_FILE', problem, { path, hint: 'Only regular files can be read.' });
     }
     if (stats.size > limits[limit]) throw limitExceeded(path, `its size, ${formatBytes(stats.size)},`, limit, limits);
-    const bytes = Buffer.allocUnsafe(stats.size);
+    const bytes = spare && spare.length >= stats.size ? spare : Buffer.allocUnsafe(stats.size);
     let filled = 0;
-    while (filled < bytes.length) {
-      const count = readSync(descriptor, bytes, filled, bytes.length - filled, null);
+    while (filled < stats.size) {
+      const count = readSync(descriptor, bytes, filled, stats.size - filled, null);
       if (count === 0) break;
       filled += count;
     }

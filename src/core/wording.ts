@@ -21,7 +21,8 @@ export function listSome(names: readonly string[], most: number): string {
 
 /** Text on one line, with each run of white space or control characters as one space. */
 export function oneLine(text: string): string {
-  return text.replace(/[\s\x00-\x1f\x7f-\x9f]+/g, ' ').trim();
+  // A lone space is the usual case, and replacing it with itself would copy the whole text.
+  return text.replace(/[\s\x00-\x1f\x7f-\x9f]{2,}|[^\S ]|[\x00-\x1f\x7f-\x9f]/g, ' ').trim();
 }
 
 /** Cuts text to about `length` characters at the end of a word, and marks the cut. */

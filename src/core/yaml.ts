@@ -20,10 +20,21 @@ const LOSSLESS_SCHEMA = FAILSAFE_SCHEMA.withTags(
   defineScalarTag('tag:yaml.org,2002:float', {
     implicit: true,
     implicitFirstChars: [...'-0123456789'],
-    resolve: (text) => (Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : NOT_RESOLVED),
+    resolve: (text) => (isNumber(text) ? Number(text) : NOT_RESOLVED),
     identify: () => false,
   }),
 );
+
+/** What that schema makes of a scalar without quotes. */
+export function resolvePlainScalar(text: string): string | number | boolean | null {
+  if (text === 'true' || text === 'false') return text === 'true';
+  if (/^(?:~|null|Null|NULL)$/.test(text)) return null;
+  return isNumber(text) ? Number(text) : text;
+}
+
+function isNumber(text: string): boolean {
+  return /^-?\d/.test(text) && String(Number(text)) === text;
+}
 
 /** Parses one YAML document strictly. An empty one is `undefined`. */
 export function parseYaml(text: string, { path, limits }: FileContext): unknown {

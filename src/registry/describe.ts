@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { type Diagnostic, type Repair, warningAt } from '../core/diagnostics.js';
 import { fileError } from '../core/errors.js';
 import { locateFrontmatter } from '../core/frontmatter/locate.js';
-import { type Document, parseDocument, parseLeniently, readDocument } from '../core/frontmatter/read.js';
+import { type Document, parseDocument, parseLeniently, readDocument, readMetadata } from '../core/frontmatter/read.js';
 import type { Limits } from '../core/limits.js';
 import { firstParagraph } from '../core/markdown.js';
 import { readText } from '../core/read-file.js';
@@ -28,7 +28,11 @@ export interface Described {
 }
 
 const line = text.transform(oneLine).catch('');
-const metadataSchema = z.object({ name: line, description: line, 'disable-model-invocation': flag.catch(false) });
+const metadataSchema = z.object({
+  name: line,
+  description: line,
+  'disable-model-invocation': flag.default(false).catch(false),
+});
 const aiosSchema = z.object({ agent: z.object({ id: line, title: line, whenToUse: line }) });
 
 const DESCRIBERS: Readonly<Record<Kind, (path: string, limits: Limits) => Described>> = {
@@ -43,9 +47,10 @@ export function describeItem(kind: Kind, path: string, limits: Limits): Describe
 }
 
 function describeSkill(path: string, limits: Limits): Described {
-  const document = readDocument(path, limits);
+  const document = readMetadata(path, limits);
   const { name: written, description, 'disable-model-invocation': hidden } = metadataSchema.parse(document.data);
-  if (description === '' && document.body.trim() === '') {
+  const body = description === '' ? readDocument(path, limits).body : '';
+  if (description === '' && body.trim() === '') {
     throw fileError('INVALID_FILE', 'is empty', {
       path,
       hint: 'Give it a description and instructions, or remove it.',
@@ -78,7 +83,7 @@ function describeSkill(path: string, limits: Limits): Described {
     );
   }
   return {
-    item: { name, alias: aliasOf(name, folderName), description: description || firstParagraph(document.body), hidden },
+    item: { name, alias: aliasOf(name, folderName), description: description || firstParagraph(body), hidden },
     diagnostics: [...document.diagnostics, ...repairs.map((found) => warningAt(path, found))],
   };
 }

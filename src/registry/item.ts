@@ -36,6 +36,10 @@ export function toItem({ id, name, plugin, kind, tier, description, path, source
   return { id, name, plugin, kind, tier, description, path, source, hidden };
 }
 
+export function idOf(plugin: string | null, name: string): string {
+  return plugin === null ? name : `${plugin}:${name}`;
+}
+
 export function folderOf(item: Item): string {
   return dirname(item.path);
 }

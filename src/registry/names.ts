@@ -8,15 +8,17 @@ export type Lookup =
 
 /** The rules of names, over the items of one kind in order of precedence. A look-up never scans them. */
 export class NameIndex {
-  private readonly byName: ReadonlyMap<string, readonly Entry[]>;
-  private readonly byAlias: ReadonlyMap<string | null, readonly Entry[]>;
+  /** The items whose name an earlier one has too. Only these can be shadowed. */
+  readonly contested: readonly Entry[];
+  // Most names have one item, and a list for each would cost a large library milliseconds.
+  private readonly firstByName = new Map<string, Entry>();
+  private readonly laterByName: ReadonlyMap<string, readonly Entry[]>;
+  private byAlias: ReadonlyMap<string | null, readonly Entry[]> | undefined;
 
   constructor(readonly entries: readonly Entry[]) {
-    this.byName = groupBy(entries, ({ name }) => name);
-    this.byAlias = groupBy(
-      entries.filter(({ alias }) => alias !== null),
-      ({ alias }) => alias,
-    );
+    const { firstByName } = this;
+    this.contested = entries.filter((entry) => firstByName.has(entry.name) || !firstByName.set(entry.name, entry));
+    this.laterByName = groupBy(this.contested, ({ name }) => name);
   }
 
   /** `ownPlugin` is the plugin of the agent or template that asks, and is tried first for a bare name. */
@@ -26,8 +28,8 @@ export class NameIndex {
     const tier = isTier(qualifiers[0] ?? '') ? qualifiers.shift() : undefined;
     if (qualifiers.length > 1) return { outcome: 'missing' };
 
-    for (const index of [this.byName, this.byAlias]) {
-      const named = (index.get(name) ?? []).filter((entry) => tier === undefined || entry.tier === tier);
+    for (const find of [this.named, this.aliased]) {
+      const named = find.call(this, name).filter((entry) => tier === undefined || entry.tier === tier);
       const [qualifier] = qualifiers;
       const matches = qualifier === undefined ? matchBare(named, ownPlugin) : matchQualified(named, qualifier);
       const candidates = matches.filter((entry, at) => matches.findIndex(({ id }) => id === entry.id) === at);
@@ -39,17 +41,19 @@ export class NameIndex {
 
   /** Every item of this name, whatever its id. */
   named(name: string): readonly Entry[] {
-    return this.byName.get(name) ?? [];
+    const first = this.firstByName.get(name);
+    return first ? [first, ...(this.laterByName.get(name) ?? [])] : [];
   }
 
   /** The item that holds this one's id: itself, unless it is shadowed. */
   winnerOver(entry: Entry): Entry {
+    if (!this.laterByName.has(entry.name)) return entry;
     return this.named(entry.name).find(({ id }) => id === entry.id) ?? entry;
   }
 
   /** The id; or where that would lead to another item, the id with its tier, or the alias. */
   addressOf(entry: Entry): string {
-    if (this.named(entry.name).length === 1) return entry.id;
+    if (!this.laterByName.has(entry.name)) return entry.id;
     const addresses = [entry.id, `${entry.tier}:${entry.id}`, entry.alias ?? entry.id];
     return addresses.find((address) => this.leadsTo(address, entry)) ?? entry.id;
   }
@@ -62,8 +66,13 @@ export class NameIndex {
     return unique(this.entries.map((entry) => this.shortestAddressOf(this.winnerOver(entry))));
   }
 
+  private aliased(alias: string): readonly Entry[] {
+    this.byAlias ??= groupBy(this.entries, (entry) => entry.alias);
+    return this.byAlias.get(alias) ?? [];
+  }
+
   private leadsTo(address: string, entry: Entry): boolean {
-    if (this.named(entry.name).length === 1) return true;
+    if (!this.laterByName.has(entry.name)) return true;
     const lookup = this.lookUp(address);
     return lookup.outcome === 'found' && lookup.entry === entry;
   }

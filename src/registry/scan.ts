@@ -1,19 +1,16 @@
-import { randomUUID } from 'node:crypto';
 import { join, posix } from 'node:path';
 import { groupBy } from '../core/collections.js';
 import { type Diagnostic, skippedFile } from '../core/diagnostics.js';
 import type { Witness } from '../core/evidence.js';
 import type { Limits } from '../core/limits.js';
 import { type Described, describeItem } from './describe.js';
-import type { Entry, Kind } from './item.js';
+import { type Entry, idOf, type Kind } from './item.js';
 import { compileFilter } from './item-filter.js';
 import { PluginMap } from './plugins.js';
 import type { Root } from './roots.js';
 import { isSkillFile, walkRoot } from './walk.js';
 
 export interface Scan {
-  /** New with each scan, and so whenever a file below the root has changed. */
-  readonly revision: string;
   /** In bytewise order of their paths. */
   readonly entries: readonly Entry[];
   readonly diagnostics: readonly Diagnostic[];
@@ -54,7 +51,7 @@ export function scanRoot(root: Root, limits: Limits, witness: Witness, earlier?:
     const plugin = declared?.name ?? root.plugin ?? null;
     const { name, alias, description, hidden } = item;
     const entry: Entry = {
-      id: plugin === null ? name : `${plugin}:${name}`,
+      id: idOf(plugin, name),
       name,
       alias,
       plugin,
@@ -68,7 +65,7 @@ export function scanRoot(root: Root, limits: Limits, witness: Witness, earlier?:
     };
     if (isWanted(entry)) entries.push(entry);
   }
-  return { revision: randomUUID(), entries, diagnostics, elsewhere: plugins.elsewhere };
+  return { entries, diagnostics, elsewhere: plugins.elsewhere };
 }
 
 /** A file's kind follows from the folders between it and its plugin or root. */

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { concatenate } from '../core/collections.js';
 import { type Diagnostic, warningAt } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
-import { memoize } from '../core/memo.js';
 import { pathWithin, statOrUndefined } from '../core/paths.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
 import { listSome } from '../core/wording.js';
@@ -10,7 +10,7 @@ import type { Workspace } from '../project/workspace.js';
 import { type Entry, KINDS, type Kind } from './item.js';
 import { NameIndex } from './names.js';
 import { findRoots, namedRoots, type Root, type RootOptions } from './roots.js';
-import type { Scan } from './scan.js';
+import { type CachedScan, cachedScan } from './scan-cache.js';
 import { installedIdentity } from './source-roots.js';
 
 const MOST_OPENINGS = 5;
@@ -19,7 +19,7 @@ export async function openSnapshot(workspace: Workspace, options: RootOptions): 
   for (let attempt = 1; ; attempt++) {
     const installed = installedIdentity(workspace);
     const { roots, diagnostics } = await findRoots(workspace, options);
-    const scans: Scan[] = [];
+    const scans: CachedScan[] = [];
     for (const root of roots) scans.push(await cachedScan(root, workspace));
     // A sync that swapped a source meanwhile may have left the scan with part of it.
     if (installed === installedIdentity(workspace) || attempt === MOST_OPENINGS) {
@@ -34,13 +34,6 @@ export async function openFolders(workspace: Workspace, folders: readonly string
   return new Snapshot(workspace, roots, await Promise.all(roots.map((root) => cachedScan(root, workspace))), []);
 }
 
-function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Workspace): Promise<Scan> {
-  return memoize<Scan>(cacheFolder, ['scan', root, limits], async (witness, earlier) => {
-    const { scanRoot } = await import('./scan.js');
-    return scanRoot(root, limits, witness, earlier);
-  });
-}
-
 /** The items as they were when it was opened. */
 export class Snapshot {
   private readonly indexes = new Map<Kind, NameIndex>();
@@ -50,7 +43,7 @@ export class Snapshot {
   constructor(
     readonly workspace: Workspace,
     readonly roots: readonly Root[],
-    private readonly scans: readonly Scan[],
+    private readonly scans: readonly CachedScan[],
     /** Problems with the set-up rather than with one item. They are few, and every command shows them. */
     readonly setupDiagnostics: readonly Diagnostic[],
   ) {}
@@ -63,7 +56,9 @@ export class Snapshot {
   names(kind: Kind): NameIndex {
     let index = this.indexes.get(kind);
     if (!index) {
-      index = new NameIndex(this.scans.flatMap(({ entries }) => entries.filter((entry) => entry.kind === kind)));
+      index = new NameIndex(
+        concatenate(this.scans.map(({ entries }) => entries.filter((entry) => entry.kind === kind))),
+      );
       this.indexes.set(kind, index);
     }
     return index;
@@ -72,7 +67,8 @@ export class Snapshot {
   /** The items that hold their ids, in order of precedence. */
   winners(kind: Kind): Entry[] {
     const names = this.names(kind);
-    return names.entries.filter((entry) => names.winnerOver(entry) === entry);
+    const losers = new Set(names.contested.filter((entry) => names.winnerOver(entry) !== entry));
+    return losers.size === 0 ? [...names.entries] : names.entries.filter((entry) => !losers.has(entry));
   }
 
   /** The items of the same id below this one, less mere copies of the winner. */
@@ -114,7 +110,7 @@ export class Snapshot {
 
   private duplicates(kind: Kind): Diagnostic[] {
     const names = this.names(kind);
-    return names.entries.flatMap((entry) => {
+    return names.contested.flatMap((entry) => {
       const first = names.named(entry.name).find(({ id, tier }) => id === entry.id && tier === entry.tier);
       if (!first || first === entry || haveSameContent(first.path, entry.path)) return [];
       if (entry.source !== null && this.isOwnCopy(first)) return [];

@@ -21,13 +21,7 @@ const MAY_DESCRIBE_ITEM =
  * Finds the items in a tree by laying out the files that could describe one and scanning them, so that sync
  * and the registry can never disagree on what an item is. Paths come back relative to the tree.
  */
-export function surveyTree(
-  tree: Tree,
-  config: SourceConfig,
-  spec: SourceSpec,
-  store: Store,
-  limits: Limits,
-): Omit<Scan, 'revision'> {
+export function surveyTree(tree: Tree, config: SourceConfig, spec: SourceSpec, store: Store, limits: Limits): Scan {
   const scratch = store.scratchPath();
   const copy = join(scratch, config.name);
   try {

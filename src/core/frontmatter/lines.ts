@@ -17,9 +17,11 @@ export const KNOWN_KEYS: ReadonlySet<string> = new Set([
 export const BLOCK_SCALAR_HEADER = /^[|>][-+\d]{0,2}(?:\s+#.*)?$/;
 
 const KEY_LINE = /^(["']?)([\p{L}\p{N}_$][\p{L}\p{N}_$. /-]{0,63})\1[:：](.*)$/su;
+// The same for ASCII keys. Each Unicode class takes about a millisecond to compile.
+const ASCII_KEY_LINE = /^(["']?)([\w$][\w$. /-]{0,63})\1[:：](.*)$/s;
 const STRAY_INDENTED_KEY =
   /^\s+(?:(?:name|model|license|disable-model-invocation): *\S+\s*$|(?:description|skills|templates):)/i;
-const LEAD_IN = /^(?:user|assistant|User|Assistant|Context|Examples?|Notes?|Triggers?)$| \p{Ll}/u;
+const LEAD_IN = /^(?:user|assistant|User|Assistant|Context|Examples?|Notes?|Triggers?)$/;
 
 export function classifyLines(texts: readonly string[]): Line[] {
   const closingTags = findClosingTags(texts);
@@ -44,7 +46,7 @@ export function classifyLines(texts: readonly string[]): Line[] {
 }
 
 function splitKey(text: string): { key: string; inline: string } | undefined {
-  const [, , typedKey, rest] = KEY_LINE.exec(text) ?? [];
+  const [, , typedKey, rest] = ASCII_KEY_LINE.exec(text) ?? KEY_LINE.exec(text) ?? [];
   if (typedKey === undefined || rest === undefined) return undefined;
   const key = typedKey.trimEnd();
   return /^\S/.test(rest) && !KNOWN_KEYS.has(key.toLowerCase()) ? undefined : { key, inline: rest.trim() };
@@ -69,7 +71,7 @@ function classifyLine(
 /** After `description:`, an unindented `Use when: …` or `user: …` is more of the description. */
 function continuesProse(key: string, currentKey: string | undefined): boolean {
   if (currentKey === undefined || !PROSE_KEYS.has(currentKey) || KNOWN_KEYS.has(key.toLowerCase())) return false;
-  return LEAD_IN.test(key);
+  return LEAD_IN.test(key) || (key.includes(' ') && / \p{Ll}/u.test(key));
 }
 
 /** The index of the line that closes a quoted value, or -1 when the next quote does not end a line. */

@@ -1,11 +1,13 @@
+import { isUtf8 } from 'node:buffer';
 import matter from 'gray-matter';
 import { type Diagnostic, type Repair, warningAt } from '../diagnostics.js';
 import { SkillfoldError } from '../errors.js';
 import { type Limits, limitExceeded } from '../limits.js';
-import { readText } from '../read-file.js';
+import { readBytes, readText } from '../read-file.js';
 import { type FileContext, parseYaml } from '../yaml.js';
 import { type Field, readFields, toRecord } from './fields.js';
 import { locateFrontmatter } from './locate.js';
+import { readPlainFields } from './plain.js';
 
 export interface Document {
   readonly hasFrontmatter: boolean;
@@ -16,6 +18,8 @@ export interface Document {
   /** One for each repair that the reading took. */
   readonly diagnostics: readonly Diagnostic[];
 }
+
+export type Metadata = Pick<Document, 'data' | 'fields' | 'diagnostics'>;
 
 /** The one reader of Markdown files with frontmatter. It throws only for a file that is unreadable or past a limit. */
 export function readDocument(path: string, limits: Limits, options: { firstLineOnly?: boolean } = {}): Document {
@@ -31,6 +35,20 @@ export function readDocument(path: string, limits: Limits, options: { firstLineO
   return { ...document, diagnostics: [warningAt(path, reencoded), ...document.diagnostics] };
 }
 
+const SPARE_BUFFER = Buffer.allocUnsafeSlow(256 * 1024);
+const OPENING_FENCE = Buffer.from('---\n');
+const CLOSING_FENCE = Buffer.from('\n---\n');
+
+/** As `readDocument`, less the body. For a clean file with plain frontmatter, that spares decoding and parsing. */
+export function readMetadata(path: string, limits: Limits): Metadata {
+  const bytes = readBytes(path, limits, 'itemBytes', SPARE_BUFFER);
+  const start = OPENING_FENCE.length;
+  const end = OPENING_FENCE.every((byte, at) => bytes[at] === byte) ? bytes.indexOf(CLOSING_FENCE) : -1;
+  const isClean = end > start && end - start <= limits.frontmatterBytes && isUtf8(bytes) && !bytes.includes(0);
+  const fields = isClean ? readPlainFields(bytes.toString('utf8', start, end), 2) : undefined;
+  return fields ? { data: toRecord(fields), fields, diagnostics: [] } : readDocument(path, limits);
+}
+
 export function parseDocument(text: string, file: FileContext, options: { firstLineOnly?: boolean } = {}): Document {
   const { block, blockLine, body, bodyLine, repairs } = locateFrontmatter(text, options);
   if (Buffer.byteLength(block?.join('\n') ?? '') > file.limits.frontmatterBytes) {
@@ -42,11 +60,7 @@ export function parseDocument(text: string, file: FileContext, options: { firstL
 }
 
 /** Reads lines of YAML keys, repairing what it must. */
-export function parseLeniently(
-  block: readonly string[],
-  firstLine: number,
-  file: FileContext,
-): Pick<Document, 'data' | 'fields' | 'diagnostics'> {
+export function parseLeniently(block: readonly string[], firstLine: number, file: FileContext): Metadata {
   const { fields, repairs } = readFields(block, firstLine, (yaml) => tryParse(yaml, file));
   return { data: toRecord(fields), fields, diagnostics: repairs.map((repair) => warningAt(file.path, repair)) };
 }

@@ -1,0 +1,76 @@
+import { version } from '../core/build-info.js';
+import { messageOf, SkillfoldError, toSkillfoldError } from '../core/errors.js';
+import { didYouMean, nearNames } from '../core/suggest.js';
+import { bindArguments, parseWords, peek, usageError } from './arguments.js';
+import { GLOBAL_FLAGS, type Invocation, type Outcome } from './command.js';
+import { COMMANDS } from './command-table.js';
+import { Terminal } from './terminal.js';
+
+const EXIT = { done: 0, failed: 1, usage: 2 } as const;
+
+/** Resolves to the exit code. */
+export async function run(argv: readonly string[]): Promise<number> {
+  const { flags } = peek(argv);
+  const terminal = new Terminal(flags.json === true, flags.verbose === true);
+  try {
+    const outcome = await dispatch(argv, terminal);
+    if (outcome && terminal.isJson) printJson(terminal, outcome.json());
+    else if (outcome) terminal.out.print(outcome.text());
+    return outcome?.failed ? EXIT.failed : EXIT.done;
+  } catch (error) {
+    return report(error, terminal);
+  }
+}
+
+async function dispatch(argv: readonly string[], terminal: Terminal): Promise<Outcome | undefined> {
+  const { positionals, flags: early } = peek(argv);
+  if (early.version) return { json: () => ({ version }), text: () => version };
+  const wantsHelp = early.help === true || positionals[0] === 'help';
+  const words = positionals[0] === 'help' ? positionals.slice(1) : positionals;
+  // The value of a command's own flag looks like a command when it comes first, as in `--kind agent list`.
+  const name = argv[0]?.startsWith('--') ? (words.find((word) => COMMANDS.has(word)) ?? words[0]) : words[0];
+  if (name === undefined) {
+    parseWords(argv, GLOBAL_FLAGS, '');
+    return helpOutcome((await import('./help.js')).programHelp(terminal.out));
+  }
+
+  const listing = COMMANDS.get(name);
+  if (!listing) throw usageError(`unknown command "${name}"`, '', didYouMean(nearNames(name, COMMANDS.keys()), ''));
+  const { default: command } = await listing.load();
+  if (wantsHelp) return helpOutcome((await import('./help.js')).commandHelp(name, listing, command, terminal.out));
+
+  const { positionals: operands, flags } = parseWords(argv, { ...command.flags, ...GLOBAL_FLAGS }, name);
+  return command.run({
+    args: bindArguments(command, operands.slice(1), name),
+    flags,
+    options: { cwd: flags.cwd, dirs: flags.dir, user: !flags['no-user'], bundled: !flags['no-bundled'] },
+    terminal,
+  } as Invocation);
+}
+
+function helpOutcome(text: string): Outcome {
+  return { json: () => ({ text }), text: () => text };
+}
+
+function printJson({ out }: Terminal, value: unknown): void {
+  // JSON leaves these control characters raw, and some terminals obey them.
+  const json = JSON.stringify(value, null, out.isTerminal ? 2 : undefined);
+  out.write(
+    `${out.isTerminal ? json.replace(/[\x7f-\x9f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`) : json}\n`,
+  );
+}
+
+function report(failure: unknown, terminal: Terminal): number {
+  const isExpected = failure instanceof SkillfoldError || (failure instanceof Error && 'syscall' in failure);
+  const { code, message, hint, candidates, path, line } = isExpected ? toSkillfoldError(failure) : describeBug(failure);
+  if (terminal.isJson) printJson(terminal, { error: { code, message, hint, candidates, path, line } });
+  else terminal.err.print(`${terminal.err.paint('red', `error ${code}:`)} ${message}\n${hint}`);
+  if (!isExpected && failure instanceof Error) terminal.err.print(failure.stack ?? '');
+  return code === 'USAGE' ? EXIT.usage : EXIT.failed;
+}
+
+function describeBug(failure: unknown): SkillfoldError {
+  return new SkillfoldError('INTERNAL', messageOf(failure), {
+    hint: 'This is a bug in Skillfold. Please report it, with the trace.',
+  });
+}

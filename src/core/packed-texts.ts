@@ -1,0 +1,27 @@
+// A list of texts as bytes. It unpacks many times faster than JSON: most texts are Latin-1, and those come back
+// as slices of one string, with no decoding and no copy of their own.
+
+const SEPARATOR = '\0';
+const NOT_NARROW = /[^\x01-\xff]/;
+const HEADER_BYTES = 8;
+
+export function packTexts(texts: readonly string[]): Buffer {
+  const others: [index: number, text: string][] = [];
+  const narrow = texts.map((text, index) => (NOT_NARROW.test(text) && others.push([index, text]) ? '' : text));
+  const otherBytes = Buffer.from(JSON.stringify(others), 'utf16le');
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.writeUInt32LE(texts.length, 0);
+  header.writeUInt32LE(otherBytes.length, 4);
+  return Buffer.concat([header, otherBytes, Buffer.from(narrow.join(SEPARATOR), 'latin1')]);
+}
+
+/** Throws for bytes that were cut short or zeroed. */
+export function unpackTexts(bytes: Buffer): string[] {
+  const count = bytes.readUInt32LE(0);
+  const narrowStart = HEADER_BYTES + bytes.readUInt32LE(4);
+  const others: [index: number, text: string][] = JSON.parse(bytes.toString('utf16le', HEADER_BYTES, narrowStart));
+  const texts = count === 0 ? [] : bytes.toString('latin1', narrowStart).split(SEPARATOR);
+  if (texts.length !== count) throw new Error('The packed texts are damaged.');
+  for (const other of others) texts[other[0]] = other[1];
+  return texts;
+}

@@ -1,0 +1,75 @@
+import { type Codec, memoize } from '../core/memo.js';
+import type { Workspace } from '../project/workspace.js';
+import { type Entry, idOf } from './item.js';
+import type { Root } from './roots.js';
+import type { Scan } from './scan.js';
+
+export interface CachedScan extends Scan {
+  /** New with each scan, and so whenever a file below the root has changed. */
+  readonly revision: string;
+}
+
+export function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Workspace): Promise<CachedScan> {
+  return memoize(
+    cacheFolder,
+    ['scan', root, limits],
+    async (witness, earlier) => {
+      const { scanRoot } = await import('./scan.js');
+      return { ...scanRoot(root, limits, witness, earlier), revision: Math.random().toString(36).slice(2) };
+    },
+    SCAN_CODEC,
+  );
+}
+
+/** What many entries have in common. */
+type Traits = Omit<Entry, 'id' | 'name' | 'description' | 'path'>;
+
+interface Header extends Omit<CachedScan, 'entries'> {
+  readonly traits: readonly Traits[];
+  /** For each entry, the position of its traits. */
+  readonly positions: readonly number[];
+}
+
+/** A header in JSON, then each entry's name, description and path. */
+const SCAN_CODEC: Codec<CachedScan> = {
+  encode({ entries, ...rest }) {
+    const texts = [''];
+    const traits: Traits[] = [];
+    const known = new Map<string, number>();
+    const positions = entries.map(
+      ({ name, description, path, alias, plugin, kind, tier, hidden, source, bundleFolder }) => {
+        texts.push(name, description, path);
+        const key = `${kind}:${hidden}:${alias ?? ''}:${plugin ?? ''}:${bundleFolder}`;
+        if (!known.has(key))
+          known.set(key, traits.push({ alias, plugin, kind, tier, hidden, source, bundleFolder }) - 1);
+        return known.get(key) ?? 0;
+      },
+    );
+    texts[0] = JSON.stringify({ ...rest, traits, positions } satisfies Header);
+    return texts;
+  },
+
+  decode(texts) {
+    const { traits, positions, ...rest }: Header = JSON.parse(texts[0] ?? '');
+    const entries = positions.map((position, index): Entry => {
+      const { alias, plugin, kind, tier, hidden, source, bundleFolder } = traits[position] as Traits;
+      const name = texts[3 * index + 1] ?? '';
+      const description = texts[3 * index + 2] ?? '';
+      const path = texts[3 * index + 3] ?? '';
+      return {
+        id: idOf(plugin, name),
+        name,
+        alias,
+        plugin,
+        kind,
+        tier,
+        description,
+        hidden,
+        path,
+        source,
+        bundleFolder,
+      };
+    });
+    return { ...rest, entries };
+  },
+};
