@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { Module } from 'node:module';
+import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
@@ -18,6 +19,16 @@ function buildId() {
   for (const file of fastGlob.sync(['src/**', 'package*.json']).sort()) hash.update(file).update(readFileSync(file));
   return hash.digest('hex').slice(0, 16);
 }
+
+/** `import text from './file?raw'` gives a file as text, with the line ends that a browser hashes a script by. */
+const rawText = {
+  name: 'raw-text',
+  resolveId: (id, importer) => (id.endsWith('?raw') ? resolve(dirname(importer), id) : null),
+  load(id) {
+    if (!id.endsWith('?raw')) return null;
+    return { code: readFileSync(id.slice(0, -'?raw'.length), 'utf8').replaceAll('\r\n', '\n'), moduleType: 'text' };
+  },
+};
 
 const shared = {
   platform: 'node',
@@ -35,7 +46,7 @@ const withoutDefaultYamlEngine = {
 
 /** What agents run on every tool call. With all that it imports, this is one chunk, compiled ahead. */
 const EVERYDAY =
-  /\/src\/(?:cli\/(?:program|commands\/(?:activate|catalog|list|load|read))|activation\/activate|disclosure\/read)\.ts$/;
+  /\/src\/(?:cli\/(?:program|commands\/(?:activate|catalog|list|load|read|search))|activation\/activate|disclosure\/read)\.ts$/;
 
 function compileAhead(chunk) {
   // V8 would otherwise leave each function to be compiled on its first call.
@@ -57,7 +68,7 @@ await Promise.all([
     ...shared,
     input: 'src/cli/main.ts',
     external: ['better-sqlite3'],
-    plugins: [withoutDefaultYamlEngine],
+    plugins: [withoutDefaultYamlEngine, rawText],
     output: {
       dir: 'dist/cli',
       format: 'cjs',

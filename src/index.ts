@@ -1,6 +1,7 @@
 export type { ActivateOptions, Activation } from './activation/activate.js';
 export {
   type ListOptions,
+  lint,
   openRegistry,
   type Registry,
   type RegistryOptions,
@@ -16,5 +17,8 @@ export type { LedgerEntry } from './disclosure/ledger.js';
 export type { LoadOptions } from './disclosure/load.js';
 export type { ReadOptions } from './disclosure/read.js';
 export type { TemplateOptions } from './disclosure/templates.js';
+export type { LintOptions } from './inspect/lint/lint.js';
+export type { Stats } from './inspect/stats/shapes.js';
 export type { Item, Kind, Tier } from './registry/item.js';
+export type { SearchOptions } from './search/search.js';
 export type { SyncReport } from './sync/report.js';

@@ -1,6 +1,9 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
+import { countTokens as realTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
-import { plugin, sandbox, skill } from './support/sandbox.js';
+import { hasShared, plugin, SHARED, sandbox, skill } from './support/sandbox.js';
 
 const DESCRIPTION =
   'Checks every invoice against its purchase order and lists the lines that differ, with the likely cause of each.';
@@ -50,6 +53,70 @@ test('keeps within any budget, and uses most of one that it had to shorten for',
     }),
     { numRuns: 60 },
   );
+});
+
+/** Different names, each made of one choice from every list. */
+function names(count, ...parts) {
+  const name = fc.tuple(...parts.map((part) => fc.constantFrom(...part.split(' ')))).map((chosen) => chosen.join(''));
+  return [...new Set(fc.sample(name, { seed: 1, numRuns: count * 4, unbiased: true }))].slice(0, count);
+}
+
+const numbered = (stem) => Array.from({ length: 600 }, (_, at) => `${stem}-${at * 7}`);
+const SYLLABLES = 'ba kor zu vex mi tra quo len shi dap nur fe';
+const USUAL_NAMES = names(
+  550,
+  'python react postgres terraform kubernetes stripe django security mobile api payment graphql',
+  '-testing -migration -deployment -performance -auth -review -debugging -schema -monitoring -release',
+  '-patterns -guide -workflow -checklist -setup -design -automation',
+);
+const LIBRARIES = {
+  'usual names': [USUAL_NAMES, DESCRIPTION],
+  'numbered names': [numbered('skill'), DESCRIPTION],
+  'one rare name, numbered': [numbered('pydeseq'), DESCRIPTION],
+  'names of scientific tools': [
+    names(300, 'py sc bio rd open geo', 'anpy deseq2 kit vi matgen sam mol nndata', '-qc -io -cli -db -viz -rna -hpc'),
+    'Runs Leiden clustering and UMAP on scRNA-seq AnnData (h5ad), with Harmony or scVI batch correction.',
+  ],
+  'coined names': [names(600, SYLLABLES, SYLLABLES, '-', SYLLABLES, SYLLABLES), DESCRIPTION],
+  Chinese: [
+    numbered('fapiao').slice(0, 200),
+    '当需要分析财务报表、核对发票与采购订单，或撰写季度总结时使用此技能，并列出每处差异的可能原因。',
+  ],
+  Russian: [
+    USUAL_NAMES.slice(0, 200),
+    'Сверяет каждый счёт с заказом на закупку и перечисляет строки, которые различаются.',
+  ],
+};
+
+function libraryOf(ids, description) {
+  return sandbox(Object.fromEntries(ids.map((id) => [`.skills/skills/${id}/SKILL.md`, skill(id, description)])));
+}
+
+async function expectRealTokensToFit(registry) {
+  for (const format of ['markdown', 'xml']) {
+    for (const budget of [50, 90, 250, 600, 1500, 4000, 9000, 30_000]) {
+      const { text, shortened, omitted } = await registry.catalog({ budget, format });
+      const share = realTokens(text) / budget;
+      expect.soft(share, `${format} at ${budget}`).toBeLessThanOrEqual(1.05);
+      if (budget > 200 && shortened + omitted > 0) expect.soft(share, `${format} at ${budget}`).toBeGreaterThan(0.75);
+    }
+  }
+}
+
+test.each(Object.keys(LIBRARIES))('a budget holds in real tokens: %s', async (kind) => {
+  await expectRealTokensToFit(await libraryOf(...LIBRARIES[kind]).open());
+});
+
+test.skipIf(!hasShared).each(['corpus/scientific', 'retrieval/skills'])('a budget holds on %s', async (folder) => {
+  const box = sandbox();
+  cpSync(join(SHARED, folder), box.path('.skills/skills'), { recursive: true });
+  await expectRealTokensToFit(await box.open());
+});
+
+test('550 skills are all named at the default budget', async () => {
+  const catalog = await (await libraryOf(USUAL_NAMES, DESCRIPTION).open()).catalog();
+  expect(catalog).toMatchObject({ total: 550, omitted: 0 });
+  expect(USUAL_NAMES.filter((name) => !catalog.text.includes(name))).toEqual([]);
 });
 
 test('the budget is a setting, and full lifts it', async () => {

@@ -32,8 +32,9 @@ const TEMPLATE_DESCRIPTION_LENGTH = 100;
 /** An agent's whole context. What changes least comes first, so that prompt caches hit. */
 export async function activate(
   context: DisclosureContext,
-  nameOrFile: string,
+  nameOrFile: string | Entry,
   options: ActivateOptions = {},
+  fitCatalog = buildCatalog,
 ): Promise<Activation> {
   const { snapshot, ledger } = context;
   const { settings } = snapshot.workspace;
@@ -48,7 +49,7 @@ export async function activate(
   const fitted = fitSkills(context, skills, new Room(budget).after(instructions).after(missingNote));
   const { loaded, deferred, deferredNote } = fitted;
   const templateList = listTemplates(context, templates, fitted.room);
-  const catalog = buildCatalog(context, {
+  const catalog = fitCatalog(context, {
     room: fitted.room.after(templateList).within(settings.catalogBudget),
     featured: optional,
     without: (entry) => required.includes(entry),

@@ -34,8 +34,8 @@ export function findAgent(snapshot: Snapshot, nameOrFile: string): AgentFile {
   return known ?? { id: name, name, path, plugin: null, bundleFolder: null };
 }
 
-export async function openAgent(snapshot: Snapshot, nameOrFile: string): Promise<Agent> {
-  const { id, name, path, plugin, bundleFolder } = findAgent(snapshot, nameOrFile);
+export async function openAgent(snapshot: Snapshot, agent: string | Entry): Promise<Agent> {
+  const { id, name, path, plugin, bundleFolder } = typeof agent === 'string' ? findAgent(snapshot, agent) : agent;
   const { cacheFolder, settings } = snapshot.workspace;
   const manifest = await memoize<Manifest>(cacheFolder, ['manifest', path, settings.limits], async (witness) => {
     const { readManifest } = await import('./manifest.js');

@@ -3,11 +3,14 @@ import type { Diagnostic } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { shellHowTo } from '../disclosure/how-to.js';
+import type { LintOptions } from '../inspect/lint/lint.js';
+import type { Stats } from '../inspect/stats/shapes.js';
 import type { LocationOptions } from '../project/environment.js';
 import { openWorkspace } from '../project/workspace.js';
 import { type Entry, type Item, KINDS, type Kind, toItem } from '../registry/item.js';
 import type { RootOptions } from '../registry/roots.js';
 import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
+import type { SearchOptions } from '../search/search.js';
 import { createDiscloser, type Discloser } from './discloser.js';
 import type { Session } from './session.js';
 
@@ -36,12 +39,21 @@ export interface Registry extends Discloser {
   /** The winning items, by id. */
   list(options?: ListOptions): Item[];
   resolve(name: string, options?: Pick<ListOptions, 'kind'>): Resolution;
+  /** The skills that best match any text, best first. A hidden one is found only by its name. */
+  search(query: string, options?: SearchOptions): Promise<Item[]>;
   /** With an id, the session's ledger lasts between processes. */
   session(id?: string): Promise<Session>;
+  /** Tokens at each level, for every skill, plugin and agent. Reads every file of every skill. */
+  stats(): Promise<Stats>;
 }
 
 export async function openRegistry(options: RegistryOptions = {}): Promise<Registry> {
   return createRegistry(await openContext(options));
+}
+
+/** Checks the project's own items, or those at `paths`. Gives the problems by file and line. */
+export async function lint(options: RegistryOptions & LintOptions = {}): Promise<Diagnostic[]> {
+  return (await (await import('../inspect/lint/lint.js')).lint(await openWorkspace(options), options)).diagnostics;
 }
 
 export async function openContext(options: RegistryOptions): Promise<DisclosureContext> {
@@ -61,7 +73,12 @@ export function createRegistry(context: DisclosureContext): Registry {
       const entry = snapshot.resolve(checkKind(kind), name);
       return { item: toItem(entry), shadowed: snapshot.shadowedBy(entry).map(toItem) };
     },
+    async search(query, options) {
+      const { search } = await import('../search/search.js');
+      return (await search(snapshot, query, options)).map(toItem);
+    },
     session: async (id) => (await import('./session.js')).createSession(context, id),
+    stats: async () => (await import('../inspect/stats/measure.js')).measure(context),
   };
 }
 

@@ -21,7 +21,9 @@ export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
   }),
   ...group('Look around', {
     list: ['List skills, agents, templates or workflows', () => import('./commands/list.js')],
+    search: ['Find skills by keywords or by a whole task', () => import('./commands/search.js')],
     resolve: ['Show which item a name means, and what it hides', () => import('./commands/resolve.js')],
+    stats: ['Show where the context goes', () => import('./commands/stats.js')],
   }),
   ...group('Share and sync', {
     add: ['Add a source, and install it', () => import('./commands/add.js')],
@@ -36,6 +38,7 @@ export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
   }),
   ...group('Set up and write', {
     init: ['Create registry.yaml', () => import('./commands/init.js')],
+    lint: ['Check skills, agents and workflows', () => import('./commands/lint.js')],
     new: ['Create a skill, agent, template or workflow', () => import('./commands/new.js')],
   }),
 ]);

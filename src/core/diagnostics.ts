@@ -1,6 +1,6 @@
 import { toSkillfoldError } from './errors.js';
 
-/** `error`: something was skipped. `warning`: it was used, but needs a look. */
+/** `error`: something was skipped, or breaks a rule. `warning`: it was used, but needs a look. */
 export type Severity = 'error' | 'warning';
 
 export interface Diagnostic {
@@ -24,6 +24,10 @@ export interface Repair {
 
 export function warningAt(path: string, repair: Repair): Diagnostic {
   return { severity: 'warning', ...repair, path };
+}
+
+export function errorAt(path: string, problem: Repair): Diagnostic {
+  return { severity: 'error', ...problem, path };
 }
 
 /** Turns the failure to read one file into a diagnostic, so that it costs only that file. */

@@ -21,13 +21,18 @@ const UNDERLINE = /^ {0,3}(?:=+|-{2,})[ \t]*$/;
 const NOT_PARAGRAPH = /^(?:\s*$| {4}|\t|\s*(?:#{1,6}\s|[-*+]\s|\d+[.)]\s|[|><]|[-*_=]{3,}\s*$|!\[|\[!\[))/;
 
 export function* markdownLines(text: string): Generator<MarkdownLine> {
-  let openFence: string | undefined;
+  const open: { fence: string; isMarkdown: boolean }[] = [];
   let number = 0;
   for (const line of text.split('\n')) {
-    const [, fence, info] = CODE_FENCE.exec(line) ?? [];
-    yield { text: line, number: ++number, isCode: fence !== undefined || openFence !== undefined };
-    if (openFence === undefined) openFence = fence;
-    else if (fence?.startsWith(openFence) && info?.trim() === '') openFence = undefined;
+    const [, fence, written = ''] = CODE_FENCE.exec(line) ?? [];
+    const innermost = open.at(-1);
+    yield { text: line, number: ++number, isCode: fence !== undefined || innermost !== undefined };
+    if (fence === undefined) continue;
+    const info = written.trim();
+    // Authors put code in a Markdown sample with fences of the same length, and do not mean to close the sample.
+    const opens = !innermost || (innermost.isMarkdown && fence === innermost.fence && info !== '');
+    if (opens) open.push({ fence, isMarkdown: /^(?:md|markdown)\b/i.test(info) });
+    else if (fence.startsWith(innermost.fence) && info === '') open.pop();
   }
 }
 

@@ -4,6 +4,7 @@ import { writeIfPossible } from './atomic-write.js';
 import { buildId } from './build-info.js';
 import { sum } from './collections.js';
 import { type Evidence, stillHolds, Witness } from './evidence.js';
+import { hashText } from './hash-text.js';
 import { packTexts, unpackTexts } from './packed-texts.js';
 
 /** How a value is stored, for one that is too large to be quick as JSON. */
@@ -29,7 +30,8 @@ export async function memoize<Value>(
   codec: Codec<Value> = { encode: (value) => [JSON.stringify(value)], decode: ([json = '']) => JSON.parse(json) },
 ): Promise<Value> {
   const key = JSON.stringify(inputs);
-  const file = join(cacheFolder, 'memo', shortHash(key));
+  // The file holds the whole key, so a collision is only a miss.
+  const file = join(cacheFolder, 'memo', hashText(key).toString(16));
   const earlier = readMemo(file, key, codec);
   if (earlier?.isFresh) return earlier.value;
 
@@ -61,11 +63,4 @@ function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<V
   } catch {
     return undefined;
   }
-}
-
-/** FNV-1a, which spares loading node:crypto. The file holds the whole key, so a collision is only a miss. */
-function shortHash(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return (hash >>> 0).toString(16).padStart(8, '0');
 }

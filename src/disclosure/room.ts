@@ -1,5 +1,5 @@
 import { SkillfoldError } from '../core/errors.js';
-import { countTokens } from '../core/tokens.js';
+import { chargeTokens } from '../core/tokens.js';
 
 /** How much more text may be given. Models count tokens; some hosts count characters. */
 export class Room {
@@ -14,14 +14,14 @@ export class Room {
 
   fits(text: string): boolean {
     return (
-      text.length <= this.characters && (this.tokens === Number.POSITIVE_INFINITY || countTokens(text) <= this.tokens)
+      text.length <= this.characters && (this.tokens === Number.POSITIVE_INFINITY || chargeTokens(text) <= this.tokens)
     );
   }
 
   /** What is left after this text and the blank line that follows it. */
   after(text: string): Room {
     if (text === '' || this.isUnlimited) return this;
-    return new Room(this.tokens - countTokens(text) - 1, this.characters - text.length - 2);
+    return new Room(this.tokens - chargeTokens(text) - 1, this.characters - text.length - 2);
   }
 
   within(tokens: number): Room {

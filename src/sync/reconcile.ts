@@ -12,6 +12,7 @@ import { type Changes, type Plan, planSource } from './plan.js';
 import { describeFailure, type SourceFailure, type SyncReport } from './report.js';
 import type { Run } from './run.js';
 import { applyPlan, backUpEdits, finishSwaps } from './swap.js';
+import { vetNewContent } from './vet.js';
 
 export interface ChangeOptions {
   /** Replace local edits, keeping a backup, and accept a source that has become empty. */
@@ -132,7 +133,8 @@ async function recordHistory({ state, scope: { lockFile } }: Run, plans: readonl
   }
 }
 
-function summarise({ traffic, diagnostics, store }: Run, { plans, failed, backups }: Outcome): SyncReport {
+function summarise(run: Run, { plans, failed, backups }: Outcome): SyncReport {
+  const { traffic, diagnostics, store } = run;
   const ids = (list: keyof Changes): string[] => plans.flatMap(({ changes }) => changes[list]);
   const digests = plans.flatMap(({ target }) => [...(target?.files.values() ?? [])].map(({ sha256 }) => sha256));
   return {
@@ -145,6 +147,6 @@ function summarise({ traffic, diagnostics, store }: Run, { plans, failed, backup
     ...traffic,
     savedBytes: sum(digests.map((digest) => store.sizeIfOld(digest))),
     backups,
-    diagnostics,
+    diagnostics: [...diagnostics, ...plans.flatMap((plan) => vetNewContent(run, plan))],
   };
 }

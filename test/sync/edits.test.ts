@@ -108,3 +108,12 @@ test("an ejected skill still reaches its plugin's files", async () => {
   expect((await registry.load('a')).text).toContain(`Run ${box.path('.skills/sources/kit')}/tool.sh`);
   expect((await registry.read('a', '../b/notes.md')).text).toBe('Notes.');
 });
+
+test('new content with invisible text is installed with a warning, once', async () => {
+  const { server, sources } = await synced();
+  server.publish({ ...version(1), c: skill('c', 'C.', 'Safe.\u{e0068}\u{e0069}') });
+  const { added, diagnostics } = await sources.sync();
+  expect(added).toEqual(['team:c']);
+  expect(diagnostics).toMatchObject([{ code: 'invisible-unicode', line: 6, message: expect.stringContaining('"hi"') }]);
+  expect((await sources.sync()).diagnostics).toEqual([]);
+});

@@ -1,0 +1,113 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { findAgent, isAgentPath } from '../../activation/agent.js';
+import { compareText } from '../../core/collections.js';
+import { type Diagnostic, errorAt, skippedFile, warningAt } from '../../core/diagnostics.js';
+import { SkillfoldError } from '../../core/errors.js';
+import { findInvisible } from '../../core/invisible.js';
+import { ancestorsOf, isFile, isFolder, pathWithin } from '../../core/paths.js';
+import { readText } from '../../core/read-file.js';
+import { InstallLayout } from '../../project/sources.js';
+import type { Workspace } from '../../project/workspace.js';
+import { type Entry, KINDS, type Kind } from '../../registry/item.js';
+import { PLUGIN_MANIFEST } from '../../registry/plugins.js';
+import { findRoots, type RootOptions } from '../../registry/roots.js';
+import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
+import { isSkillFile } from '../../registry/walk.js';
+import { checkAgent } from './agent-rules.js';
+import { checkSkill } from './skill-rules.js';
+
+export interface LintOptions {
+  /** Files or folders to check. Defaults to the project's own items: not the user's, and not synced copies. */
+  readonly paths?: readonly string[];
+}
+
+export interface LintResult {
+  readonly diagnostics: Diagnostic[];
+  /** How many items were checked. */
+  readonly checked: number;
+}
+
+type Check = (snapshot: Snapshot, entry: Entry) => Diagnostic[] | Promise<Diagnostic[]>;
+
+const CHECKS: Readonly<Partial<Record<Kind, Check>>> = { skill: checkSkill, agent: checkAgent };
+
+/** The reader lets these pass, but the Agent Skills specification does not. */
+const BROKEN_RULES: ReadonlySet<string> = new Set(['name-missing', 'name-invalid', 'description-missing']);
+
+export async function lint(workspace: Workspace, options: RootOptions & LintOptions): Promise<LintResult> {
+  const paths = (options.paths ?? []).map((path) => resolve(workspace.cwd, path));
+  const dirs = [...(await rootsFor(paths, workspace, options)), ...(options.dirs ?? [])];
+  const snapshot = await openSnapshot(workspace, { ...options, dirs });
+  const isWanted = (path: string): boolean =>
+    paths.length > 0 ? paths.some((place) => isWithin(place, path)) : isProjectsOwn(snapshot, path);
+
+  const known = KINDS.flatMap((kind) => snapshot.names(kind).entries).filter(({ path }) => isWanted(path));
+  const entries = new Map(known.map((entry) => [entry.path, entry]));
+  const found = snapshot.diagnostics.filter(
+    (diagnostic) =>
+      (paths.length === 0 && snapshot.setupDiagnostics.includes(diagnostic)) || isWanted(diagnostic.path ?? ''),
+  );
+  for (const place of paths) {
+    if ([...entries.keys(), ...found.map(({ path = '' }) => path)].some((path) => isWithin(place, path))) continue;
+    if (isFile(place) && isAgentPath(basename(place))) entries.set(place, looseAgent(snapshot, place));
+    else found.push(warningAt(place, NOTHING_THERE));
+  }
+  for (const entry of entries.values()) found.push(...(await checkEntry(snapshot, entry)));
+  return { diagnostics: tidy(found), checked: entries.size };
+}
+
+const NOTHING_THERE = {
+  code: 'nothing-to-check',
+  message: 'holds no skill, agent, template or workflow',
+  hint: 'Name a SKILL.md, an agent file, or a folder that has some.',
+};
+
+/** What must be scanned for the paths to be seen: each one's plugin, where it has one, so that names resolve as in use. */
+async function rootsFor(paths: readonly string[], workspace: Workspace, options: RootOptions): Promise<string[]> {
+  const { roots } = await findRoots(workspace, options);
+  return paths.flatMap((path) => {
+    if (!isFolder(path) && !isFile(path)) {
+      throw new SkillfoldError('NOT_FOUND', `there is nothing at ${path}`, { hint: 'Check the path.' });
+    }
+    if (roots.some((root) => isWithin(root.path, path))) return [];
+    const plugin = ancestorsOf(path).find((folder) => isFile(join(folder, PLUGIN_MANIFEST)));
+    return plugin ?? (isFolder(path) ? path : isSkillFile(basename(path)) ? dirname(path) : []);
+  });
+}
+
+function isProjectsOwn({ roots, workspace }: Snapshot, path: string): boolean {
+  if (workspace.project && isWithin(new InstallLayout(workspace.project).folder, path)) return false;
+  return roots.some((root) => root.tier === 'project' && isWithin(root.path, path));
+}
+
+function isWithin(place: string, path: string): boolean {
+  return pathWithin(place, path) !== undefined;
+}
+
+function looseAgent(snapshot: Snapshot, path: string): Entry {
+  const file = findAgent(snapshot, path);
+  return { ...file, kind: 'agent', tier: 'project', description: '', alias: null, source: null, hidden: false };
+}
+
+async function checkEntry(snapshot: Snapshot, entry: Entry): Promise<Diagnostic[]> {
+  try {
+    const { text } = readText(entry.path, snapshot.workspace.settings.limits);
+    const invisible = findInvisible(text).map((found) => errorAt(entry.path, found));
+    return [...invisible, ...((await CHECKS[entry.kind]?.(snapshot, entry)) ?? [])];
+  } catch (error) {
+    return [skippedFile(entry.path, error)];
+  }
+}
+
+/** Each problem once, with a line, in the order of the files. */
+function tidy(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const distinct = new Map<string, Diagnostic>();
+  for (const diagnostic of diagnostics) {
+    const { path, line = 1, code, message, severity } = diagnostic;
+    const tidied = { ...diagnostic, line, severity: BROKEN_RULES.has(code) ? 'error' : severity } as const;
+    distinct.set([path, line, code, message].join('\0'), tidied);
+  }
+  return [...distinct.values()].sort(
+    (a, b) => compareText(a.path ?? '', b.path ?? '') || (a.line ?? 0) - (b.line ?? 0),
+  );
+}

@@ -1,0 +1,50 @@
+import { join } from 'node:path';
+import { sum } from '../../core/collections.js';
+import { decodeText } from '../../core/decode.js';
+import { type Diagnostic, skippedFile } from '../../core/diagnostics.js';
+import type { Limits } from '../../core/limits.js';
+import { readBytes } from '../../core/read-file.js';
+import { countTokens } from '../../core/tokens.js';
+import { isOffered } from '../../disclosure/catalog.js';
+import { RENDERERS } from '../../disclosure/catalog-formats.js';
+import type { DisclosureContext } from '../../disclosure/context.js';
+import { renderSkill } from '../../disclosure/load.js';
+import { type Entry, folderOf, toItem } from '../../registry/item.js';
+import { listSkillFiles } from '../../registry/skill-files.js';
+import type { Snapshot } from '../../registry/snapshot.js';
+import type { FileStats, SkillStats } from './shapes.js';
+
+export interface MeasuredSkill {
+  readonly skill: SkillStats;
+  readonly files: readonly FileStats[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function measureSkill(context: DisclosureContext, entry: Entry): MeasuredSkill {
+  const { snapshot } = context;
+  const l2 = countTokens(renderSkill(context, entry));
+  const { files, diagnostics } = measureFiles(entry, snapshot.workspace.settings.limits);
+  const l3 = sum(files.map(({ tokens }) => tokens));
+  return { skill: { ...toItem(entry), l1: countTokens(catalogLine(snapshot, entry)), l2, l3 }, files, diagnostics };
+}
+
+function catalogLine(snapshot: Snapshot, entry: Entry): string {
+  if (!isOffered(entry, snapshot)) return '';
+  const line = { entry, address: snapshot.names('skill').addressOf(entry), description: entry.description };
+  return RENDERERS.markdown({ introduction: '', described: [line], named: [], notes: [] });
+}
+
+function measureFiles(skill: Entry, limits: Limits): Omit<MeasuredSkill, 'skill'> {
+  const files: FileStats[] = [];
+  const diagnostics: Diagnostic[] = [];
+  for (const file of listSkillFiles(skill)) {
+    const path = join(folderOf(skill), file);
+    try {
+      const decoded = decodeText(readBytes(path, limits, 'fileBytes'));
+      if (decoded) files.push({ skill: skill.id, file, tokens: countTokens(decoded.text) });
+    } catch (error) {
+      diagnostics.push(skippedFile(path, error));
+    }
+  }
+  return { files, diagnostics };
+}

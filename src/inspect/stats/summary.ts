@@ -1,0 +1,36 @@
+// What the terminal and the page both say, so that they say it alike.
+import { formatCount, plural } from '../../core/wording.js';
+import type { AgentStats, Levels, Stats } from './shapes.js';
+
+export const NO_PLUGIN = '(no plugin)';
+
+export const LEVELS: readonly { level: keyof Levels; title: string; when: string }[] = [
+  { level: 'l1', title: 'L1 descriptions', when: 'always offered' },
+  { level: 'l2', title: 'L2 instructions', when: 'when a skill is declared or loaded' },
+  { level: 'l3', title: 'L3 files', when: 'only on an explicit read' },
+];
+
+export function allLevels({ l1, l2, l3 }: Levels): number {
+  return l1 + l2 + l3;
+}
+
+export function describeLibrary({ skills, plugins, agents, files }: Stats): string {
+  return [
+    plural(skills.length, 'skill'),
+    plural(files.length, 'text file'),
+    plural(plugins.filter(({ name }) => name !== null).length, 'plugin'),
+    plural(agents.length, 'agent'),
+  ].join(', ');
+}
+
+export function describeMedianAgent({ agents }: Stats): string | undefined {
+  const median = agents[Math.floor(agents.length / 2)];
+  if (!median) return undefined;
+  const start = `The ${agents.length > 1 ? 'median ' : ''}agent starts with ${plural(median.activation, 'token')}`;
+  return `${start}: ${shareOfEverything(median)} of the ${formatCount(median.everything)} that it would take with every skill loaded.`;
+}
+
+export function shareOfEverything({ activation, everything }: AgentStats): string {
+  const percent = everything === 0 ? 100 : (100 * activation) / everything;
+  return percent < 0.1 ? '<0.1%' : `${percent.toFixed(percent < 10 ? 1 : 0)}%`;
+}

@@ -1,0 +1,54 @@
+import { hashText } from '../core/hash-text.js';
+
+const SKETCH_SLOTS = 32;
+const EMPTY_SLOT = 0xffffffff;
+/** The share of three-word runs that two skills must have in common to be near-copies. */
+const LEAST_LIKENESS = 0.7;
+/** Each further copy keeps this share of the score of the one before. */
+const COPY_DISCOUNT = 0.5;
+/** Copies are looked for only of the best hits, which keeps a large limit linear. */
+const MOST_ORIGINALS = 100;
+
+interface Scored {
+  readonly score: number;
+  readonly sketch: Buffer;
+}
+
+/** A one-permutation MinHash of a text's three-word runs: alike texts agree in most slots. */
+export function sketchOf(words: readonly string[]): Buffer {
+  const slots = new Uint32Array(SKETCH_SLOTS).fill(EMPTY_SLOT);
+  let [beforeLast, last] = [0, 0];
+  for (const word of words) {
+    const current = hashText(word);
+    const mixed = Math.imul(Math.imul(beforeLast, 31) ^ Math.imul(last, 0x85ebca6b) ^ current, 0x9e3779b1);
+    const run = (mixed ^ (mixed >>> 16)) >>> 0;
+    const slot = run % SKETCH_SLOTS;
+    if (run < (slots[slot] ?? 0)) slots[slot] = run;
+    beforeLast = last;
+    last = current;
+  }
+  return Buffer.from(slots.buffer);
+}
+
+/** The best of `hits`, which come best first. Near-copies of a better hit move down, but are never dropped. */
+export function foldNearCopies<Hit extends Scored>(hits: Iterable<Hit>, limit: number): Hit[] {
+  const originals: { readonly sketch: Buffer; copies: number }[] = [];
+  const folded: Hit[] = [];
+  for (const hit of hits) {
+    const original = originals.slice(0, MOST_ORIGINALS).find(({ sketch }) => areAlike(sketch, hit.sketch));
+    folded.push(original ? { ...hit, score: hit.score * COPY_DISCOUNT ** ++original.copies } : hit);
+    if (!original && originals.push({ sketch: hit.sketch, copies: 0 }) === limit) break;
+  }
+  return folded.sort((a, b) => b.score - a.score).slice(0, limit);
+}
+
+function areAlike(one: Buffer, other: Buffer): boolean {
+  let [used, same] = [0, 0];
+  for (let at = 0; at < one.length; at += Uint32Array.BYTES_PER_ELEMENT) {
+    const [a, b] = [one.readUInt32LE(at), other.readUInt32LE(at)];
+    if (a === EMPTY_SLOT && b === EMPTY_SLOT) continue;
+    used++;
+    if (a === b) same++;
+  }
+  return same > used * LEAST_LIKENESS;
+}

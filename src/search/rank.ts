@@ -1,0 +1,35 @@
+import type { Database } from '../core/sqlite.js';
+import { foldNearCopies } from './near-copies.js';
+import { chooseTerms } from './terms.js';
+
+export interface Hit {
+  readonly id: string;
+  readonly name: string;
+  readonly score: number;
+  readonly sketch: Buffer;
+}
+
+// Names and descriptions are scored a second time in a table of their own, where a word that many bodies use
+// in passing can still be rare. Each term is matched apart, so that it can have a weight.
+const RANKING = `
+  WITH matches AS MATERIALIZED (
+    SELECT summaries.rowid AS row, -bm25(summaries, 2, 1) * (term.value ->> 'weight') AS score
+    FROM json_each(:summaries) AS term CROSS JOIN summaries WHERE summaries MATCH term.value ->> 'match'
+    UNION ALL
+    SELECT words.rowid, -bm25(words, 4, 2, 2, 1) * (term.value ->> 'weight')
+    FROM json_each(:words) AS term CROSS JOIN words WHERE words MATCH term.value ->> 'match'
+  )
+  SELECT id, name, score, sketch
+  FROM (SELECT row, sum(score) AS score FROM matches GROUP BY row) JOIN skills USING (row)
+  ORDER BY score DESC, id`;
+
+/** The skills that have any of the words, best first. */
+export function rank(database: Database, words: readonly string[], limit: number): Hit[] {
+  const skills = database.prepare<[], number>('SELECT count(*) FROM skills').pluck().get() ?? 0;
+  const termsFor = (table: 'summaries' | 'words'): string => {
+    const count = database.prepare<[string], number>(`SELECT count(*) FROM ${table} WHERE ${table} MATCH ?`).pluck();
+    return JSON.stringify(chooseTerms(words, (match) => (count.get(match) ?? 0) / skills));
+  };
+  const terms = { summaries: termsFor('summaries'), words: termsFor('words') };
+  return foldNearCopies(database.prepare<typeof terms, Hit>(RANKING).iterate(terms), limit);
+}

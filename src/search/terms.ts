@@ -1,0 +1,66 @@
+import { isUnspaced } from './words.js';
+
+export interface Term {
+  /** An FTS5 expression. */
+  readonly match: string;
+  readonly weight: number;
+}
+
+/** Up to this many words, a query is taken for keywords rather than for a task. */
+const SHORT_QUERY_WORDS = 6;
+const SHORTEST_PREFIX = 4;
+const PREFIX_WEIGHT = 0.3;
+const PHRASE_WEIGHT = 0.3;
+/** How many of a long query's terms are looked up, and how many of those are scored. */
+const MOST_CANDIDATES = 2000;
+const MOST_TERMS = 48;
+
+/** Rare in descriptions, and so taken for telling there, although they say nothing of a task. */
+const FUNCTION_WORDS = new Set(
+  `a about after all also am an and any are as at be been before being both but by can could did do does each for from
+  had has have he her here his how i if in into is it its may me might must my no nor not of on only or other our
+  please shall she should so some such than that the their them then there these they this those to too us very was
+  we were what when where whether which while who whom whose why will with would you your`.split(/\s+/),
+);
+
+/** What to look for. A long query is cut down to the terms that it repeats and that few skills have. */
+export function chooseTerms(words: readonly string[], shareOfSkills: (match: string) => number): Term[] {
+  const telling = words.filter((word) => !FUNCTION_WORDS.has(word));
+  const keywords = telling.length > 0 ? telling : words;
+  const terms = countTerms(keywords);
+  if (words.length <= SHORT_QUERY_WORDS) return [...terms, ...prefixTerms(keywords), ...phraseTerms(words)];
+  if (terms.length <= MOST_TERMS) return terms;
+  return terms
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, MOST_CANDIDATES)
+    .flatMap((term) => {
+      const share = shareOfSkills(term.match);
+      return share > 0 ? { term, worth: -Math.log(share) * term.weight } : [];
+    })
+    .sort((a, b) => b.worth - a.worth)
+    .slice(0, MOST_TERMS)
+    .map(({ term }) => term);
+}
+
+/** Each word; in an unspaced script, each pair of characters, so that any substring is found. */
+function countTerms(words: readonly string[]): Term[] {
+  const counts = new Map<string, number>();
+  const add = (phrase: string): unknown => counts.set(phrase, (counts.get(phrase) ?? 0) + 1);
+  for (const [at, word] of words.entries()) {
+    if (isUnspaced(word) && isUnspaced(words[at + 1])) add(`${word} ${words[at + 1]}`);
+    else if (!isUnspaced(word) || !isUnspaced(words[at - 1])) add(word);
+  }
+  return [...counts].map(([phrase, count]) => ({ match: `"${phrase}"`, weight: Math.sqrt(count) }));
+}
+
+/** A keyword may be the start of a word, as `postgres` is of `postgresql`. */
+function prefixTerms(words: readonly string[]): Term[] {
+  return words
+    .filter((word) => word.length >= SHORTEST_PREFIX)
+    .map((word) => ({ match: `"${word}"*`, weight: PREFIX_WEIGHT }));
+}
+
+/** Keywords count for more side by side. */
+function phraseTerms(words: readonly string[]): Term[] {
+  return words.length > 1 ? [{ match: `"${words.join(' ')}"`, weight: PHRASE_WEIGHT }] : [];
+}

@@ -1,0 +1,126 @@
+import { constants, deflateSync, inflateSync } from 'node:zlib';
+import { buildId } from '../core/build-info.js';
+import { messageOf, SkillfoldError } from '../core/errors.js';
+import { stampOf } from '../core/evidence.js';
+import type { Limits } from '../core/limits.js';
+import { findHeadings } from '../core/markdown.js';
+import { sha256 } from '../core/sha256.js';
+import type { Database } from '../core/sqlite.js';
+import { isOffered } from '../disclosure/catalog.js';
+import { readBody } from '../disclosure/load.js';
+import type { Entry } from '../registry/item.js';
+import type { Snapshot } from '../registry/snapshot.js';
+import { readState, revisionOf } from './index-state.js';
+import { sketchOf } from './near-copies.js';
+import { wordsOf } from './words.js';
+
+const FTS_OPTIONS = `content = '', tokenize = "porter ascii tokenchars '+#'"`;
+
+// To take a row out of its statistics, FTS5 needs the row's text again. `texts` keeps it, compressed.
+// (`contentless_delete` needs none, but leaves the totals as they were, so ranks would depend on history.)
+const SCHEMA = `
+  DROP TABLE IF EXISTS state;
+  DROP TABLE IF EXISTS skills;
+  DROP TABLE IF EXISTS texts;
+  DROP TABLE IF EXISTS words;
+  DROP TABLE IF EXISTS summaries;
+  CREATE TABLE state (build TEXT NOT NULL, revision TEXT NOT NULL);
+  CREATE TABLE skills (row INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, sketch BLOB NOT NULL);
+  CREATE TABLE texts (row INTEGER PRIMARY KEY, fingerprint TEXT, fields BLOB NOT NULL);
+  CREATE VIRTUAL TABLE words USING fts5(name, description, headings, body, ${FTS_OPTIONS});
+  CREATE VIRTUAL TABLE summaries USING fts5(name, description, ${FTS_OPTIONS});`;
+
+/** Makes the index hold exactly the snapshot's offered skills, reading only those that changed. Needs a transaction. */
+export function updateIndex(
+  database: Database,
+  snapshot: Snapshot,
+  onProgress?: (done: number, total: number) => void,
+): void {
+  if (readState(database)?.build !== buildId) database.exec(SCHEMA);
+  const stored = database.prepare<[], [string | null, number]>('SELECT fingerprint, row FROM texts').raw().all();
+  const rows = new Map(stored);
+  const offered = snapshot
+    .winners('skill')
+    .filter((entry) => isOffered(entry, snapshot))
+    .map((entry) => ({ entry, fingerprint: fingerprintOf(entry) }));
+  const current = new Set(offered.map(({ fingerprint }) => fingerprint));
+  const changed = offered.filter(({ fingerprint }) => fingerprint === null || !rows.has(fingerprint));
+
+  const writer = createWriter(database);
+  for (const [fingerprint, row] of stored) if (fingerprint === null || !current.has(fingerprint)) writer.remove(row);
+  for (const [done, { entry, fingerprint }] of changed.entries()) {
+    onProgress?.(done, changed.length);
+    const body = tryReadBody(entry, snapshot.workspace.settings.limits);
+    writer.add(entry, body ?? '', body === undefined ? null : fingerprint);
+  }
+  database.exec('DELETE FROM state');
+  database.prepare('INSERT INTO state VALUES (?, ?)').run(buildId, revisionOf(snapshot));
+}
+
+/** Null when the file cannot be vouched for. The description counts, as an old snapshot's may not be the file's. */
+function fingerprintOf({ id, path, description }: Entry): string | null {
+  const stamp = stampOf(path);
+  return stamp === undefined ? null : sha256(JSON.stringify([id, path, description, stamp]));
+}
+
+/** A skill that has become unreadable since the scan is still found by its name and description. */
+function tryReadBody({ path }: Entry, limits: Limits): string | undefined {
+  try {
+    return readBody(path, limits);
+  } catch (error) {
+    if (error instanceof SkillfoldError) return undefined;
+    throw error;
+  }
+}
+
+interface Writer {
+  add(entry: Entry, body: string, fingerprint: string | null): void;
+  remove(row: number): void;
+}
+
+function createWriter(database: Database): Writer {
+  const addSkill = database.prepare('INSERT INTO skills (id, name, sketch) VALUES (?, ?, ?)');
+  const addText = database.prepare('INSERT INTO texts VALUES (?, ?, ?)');
+  const addWords = database.prepare(
+    'INSERT INTO words (rowid, name, description, headings, body) VALUES (?, ?, ?, ?, ?)',
+  );
+  const addSummary = database.prepare('INSERT INTO summaries (rowid, name, description) VALUES (?, ?, ?)');
+  const removeSkill = database.prepare('DELETE FROM skills WHERE row = ?');
+  const removeText = database.prepare<[number], Buffer>('DELETE FROM texts WHERE row = ? RETURNING fields').pluck();
+  const removeWords = database.prepare(
+    "INSERT INTO words (words, rowid, name, description, headings, body) VALUES ('delete', ?, ?, ?, ?, ?)",
+  );
+  const removeSummary = database.prepare(
+    "INSERT INTO summaries (summaries, rowid, name, description) VALUES ('delete', ?, ?, ?)",
+  );
+  return {
+    add({ id, name, description }, body, fingerprint) {
+      const headings = findHeadings(body).map(({ title }) => title);
+      const [descriptionWords, bodyWords] = [wordsOf(description), wordsOf(body)];
+      const fields = [wordsOf(id), descriptionWords, wordsOf(headings.join('\n')), bodyWords].map((words) =>
+        words.join(' '),
+      );
+      const row = addSkill.run(id, name, sketchOf(descriptionWords.concat(bodyWords))).lastInsertRowid;
+      addText.run(row, fingerprint, deflateSync(fields.join('\n'), { level: constants.Z_BEST_SPEED }));
+      addWords.run(BigInt(row), fields);
+      addSummary.run(BigInt(row), fields.slice(0, 2));
+    },
+    remove(row) {
+      removeSkill.run(row);
+      const fields = unpackFields(removeText.get(row));
+      removeWords.run(BigInt(row), fields);
+      removeSummary.run(BigInt(row), fields.slice(0, 2));
+    },
+  };
+}
+
+function unpackFields(packed: Buffer | undefined): string[] {
+  try {
+    return inflateSync(packed ?? '')
+      .toString()
+      .split('\n');
+  } catch (error) {
+    // Damage that SQLite cannot see has the same cure as any other: a new index.
+    throw Object.assign(new Error(messageOf(error)), { code: 'SQLITE_CORRUPT' });
+  }
+}
