@@ -34,7 +34,6 @@ export async function activate(
   context: DisclosureContext,
   nameOrFile: string | Entry,
   options: ActivateOptions = {},
-  fitCatalog = buildCatalog,
 ): Promise<Activation> {
   const { snapshot, ledger } = context;
   const { settings } = snapshot.workspace;
@@ -49,10 +48,10 @@ export async function activate(
   const fitted = fitSkills(context, skills, new Room(budget).after(instructions).after(missingNote));
   const { loaded, deferred, deferredNote } = fitted;
   const templateList = listTemplates(context, templates, fitted.room);
-  const catalog = fitCatalog(context, {
+  const catalog = await buildCatalog(context, {
     room: fitted.room.after(templateList).within(settings.catalogBudget),
     featured: optional,
-    without: (entry) => required.includes(entry),
+    without: required,
   });
 
   const skillTexts = loaded.map(({ text }) => text);
@@ -62,13 +61,12 @@ export async function activate(
   ledger?.record('agent', agent.id, disclose(paragraphs([instructions, deferredNote, missingNote, templateList])));
   recordLoaded(context, loaded);
   if (catalog.text !== '') ledger?.record('catalog', 'catalog', catalog);
-  return {
-    ...result,
+  return Object.assign(result, {
     loaded: loaded.map(({ entry }) => entry.id),
     deferred: deferred.map(({ entry }) => entry.id),
     missing: unresolved.map(({ name }) => name),
     diagnostics: [...agent.manifest.diagnostics, ...sizeWarnings(agent, result, loaded, budget)],
-  };
+  });
 }
 
 interface FittedSkills {
@@ -116,10 +114,13 @@ function listTemplates({ snapshot, howTo }: DisclosureContext, templates: readon
 
 function sizeWarnings(
   agent: Agent,
-  { tokens }: Disclosure,
+  result: Disclosure,
   loaded: readonly LoadedSkill[],
   budget: number | undefined,
 ): Diagnostic[] {
+  // Tokens take two bytes and more, so most activations need not be counted.
+  if (budget === undefined && Buffer.byteLength(result.text) < 2 * HEAVY_ACTIVATION_TOKENS) return [];
+  const { tokens } = result;
   if (budget !== undefined && tokens > budget) {
     const message = `takes ${plural(tokens, 'token')}, past the budget of ${formatCount(budget)}: its instructions, and the notes on what is deferred or missing, are never cut`;
     return [

@@ -23,7 +23,7 @@ export interface Discloser {
 export function createDiscloser(context: DisclosureContext): Discloser {
   return {
     async catalog(options) {
-      const result = (await import('../disclosure/catalog.js')).catalog(context, options);
+      const result = await (await import('../disclosure/catalog.js')).catalog(context, options);
       context.ledger?.record('catalog', 'catalog', result);
       return result;
     },

@@ -46,7 +46,8 @@ export interface Invocation<Names extends readonly string[] = readonly string[],
 export interface Outcome {
   /** What `--json` prints. Both forms are functions, since only one is ever needed. */
   readonly json: () => unknown;
-  readonly text: () => string;
+  /** The text, or its lines where there may be thousands. */
+  readonly text: () => string | Generator<string>;
   /** The command ran, and found problems. */
   readonly failed?: boolean;
 }

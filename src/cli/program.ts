@@ -15,7 +15,7 @@ export async function run(argv: readonly string[]): Promise<number> {
   try {
     const outcome = await dispatch(argv, terminal);
     if (outcome && terminal.isJson) printJson(terminal, outcome.json());
-    else if (outcome) terminal.out.print(outcome.text());
+    else if (outcome) printText(terminal, outcome.text());
     return outcome?.failed ? EXIT.failed : EXIT.done;
   } catch (error) {
     return report(error, terminal);
@@ -50,6 +50,11 @@ async function dispatch(argv: readonly string[], terminal: Terminal): Promise<Ou
 
 function helpOutcome(text: string): Outcome {
   return { json: () => ({ text }), text: () => text };
+}
+
+function printText({ out }: Terminal, text: string | Generator<string>): void {
+  if (typeof text === 'string') out.print(text);
+  else out.printLines(text);
 }
 
 function printJson({ out }: Terminal, value: unknown): void {

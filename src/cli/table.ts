@@ -7,17 +7,18 @@ export interface Column {
   readonly alignRight?: boolean;
 }
 
+type Rows = readonly (readonly string[])[];
+
 const GAP = '  ';
 const NARROWEST_LAST_COLUMN = 12;
 const NOT_LATIN = /[^\x20-\u02ff]/;
 
+export function formatTable(output: Output, columns: readonly Column[], rows: Rows, indent = ''): string {
+  return [...tableLines(output, columns, rows, indent)].join('\n');
+}
+
 /** Aligns rows under their titles. Only the last column is cut to fit: the others hold names, which must stay whole. */
-export function formatTable(
-  output: Output,
-  columns: readonly Column[],
-  rows: readonly (readonly string[])[],
-  indent = '',
-): string {
+export function* tableLines(output: Output, columns: readonly Column[], rows: Rows, indent = ''): Generator<string> {
   const titles = columns.map(({ title }) => title ?? '');
   const last = columns.length - 1;
   const widths = columns.map((column, index) => {
@@ -39,8 +40,8 @@ export function formatTable(
       // Trimming copies the line, so it is left for lines that need it.
       return index === shown.length - 1 && (cell === '' || padding !== '') ? longer.trimEnd() : longer;
     }, indent);
-  const body = rows.map((row) => formatRow(row));
-  return (titles.some(Boolean) ? [formatRow(titles, 'bold'), ...body] : body).join('\n');
+  if (titles.some(Boolean)) yield formatRow(titles, 'bold');
+  for (const row of rows) yield formatRow(row);
 }
 
 function widthOf(text: string): number {

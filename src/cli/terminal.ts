@@ -5,6 +5,8 @@ import { escapeTerminal } from '../core/escape.js';
 const STYLES = { bold: '1', dim: '2', red: '31', green: '32', yellow: '33', cyan: '36' } as const;
 export type Style = keyof typeof STYLES;
 
+const BATCH_CHARACTERS = 32_000;
+
 // Styles travel as private marks until the text is written, so that escaping it cannot touch them,
 // and no file can forge them.
 const STYLE_MARK = `\ufdd0${Math.random().toString(36).slice(2)}`;
@@ -35,6 +37,18 @@ export class Output {
     if (text === '') return;
     const safe = escapeTerminal(text.endsWith('\n') ? text : `${text}\n`);
     this.write(this.hasColour ? safe.replace(STYLE_PATTERN, '\x1b[$1m') : safe);
+  }
+
+  /** In batches, so that a long listing is never held whole. */
+  printLines(lines: Iterable<string>): void {
+    let batch = '';
+    for (const line of lines) {
+      batch += `${line}\n`;
+      if (batch.length < BATCH_CHARACTERS) continue;
+      this.print(batch);
+      batch = '';
+    }
+    this.print(batch);
   }
 
   write(text: string): void {

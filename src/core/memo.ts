@@ -13,11 +13,22 @@ export interface Codec<Value> {
   decode(texts: readonly string[]): Value;
 }
 
+interface MemoOptions<Value> {
+  readonly codec?: Codec<Value>;
+  /** Stands for all else that the result depends on. A result for another revision is replaced, not kept beside. */
+  readonly revision?: string;
+}
+
 interface Memo<Value> {
   readonly evidence: Evidence;
   readonly isFresh: boolean;
   readonly value: Value;
 }
+
+const JSON_CODEC: Codec<unknown> = {
+  encode: (value) => [JSON.stringify(value)],
+  decode: ([json = '']) => JSON.parse(json),
+};
 
 /**
  * Keeps the result of reading some files between processes, for as long as none of those files changes.
@@ -27,11 +38,11 @@ export async function memoize<Value>(
   cacheFolder: string,
   inputs: readonly unknown[],
   compute: (witness: Witness, earlier: Value | undefined) => Promise<Value>,
-  codec: Codec<Value> = { encode: (value) => [JSON.stringify(value)], decode: ([json = '']) => JSON.parse(json) },
+  { codec = JSON_CODEC as Codec<Value>, revision }: MemoOptions<Value> = {},
 ): Promise<Value> {
-  const key = JSON.stringify(inputs);
   // The file holds the whole key, so a collision is only a miss.
-  const file = join(cacheFolder, 'memo', hashText(key).toString(16));
+  const file = join(cacheFolder, 'memo', hashText(JSON.stringify(inputs)).toString(16));
+  const key = JSON.stringify([inputs, revision]);
   const earlier = readMemo(file, key, codec);
   if (earlier?.isFresh) return earlier.value;
 

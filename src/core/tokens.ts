@@ -38,7 +38,7 @@ function tally(text: string): { known: number; guessed: number } {
   PIECE.lastIndex = 0;
   for (let start = 0; PIECE.test(text); ) {
     const end = PIECE.lastIndex;
-    const tokens = knownTokens(COMMON_TOKENS, text, start, end);
+    const tokens = end - start > LONGEST_TOKEN ? 0 : knownTokens(COMMON_TOKENS, text, start, end);
     if (tokens > 0) known += tokens;
     else guessed += priceBySpelling(text, start, end);
     start = end;

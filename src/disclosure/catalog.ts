@@ -1,5 +1,6 @@
 import { compareText, groupBy, sum } from '../core/collections.js';
 import { SkillfoldError } from '../core/errors.js';
+import { memoize } from '../core/memo.js';
 import { formatCount, plural, shorten } from '../core/wording.js';
 import type { Entry } from '../registry/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
@@ -33,7 +34,7 @@ export interface CatalogRequest {
   /** Shown first and in full, while there is room for that. */
   readonly featured?: readonly Entry[];
   /** Skills that the reader has already. */
-  readonly without?: (entry: Entry) => boolean;
+  readonly without?: readonly Entry[];
   /** Nothing but names, however much room there is. */
   readonly namesOnly?: boolean;
 }
@@ -53,7 +54,10 @@ interface Plan {
 const SHORTEST_DESCRIPTION = 32;
 const MOST_GROUPS = 60;
 
-export function catalog(context: DisclosureContext, { budget, full, format }: CatalogOptions = {}): Catalog {
+export async function catalog(
+  context: DisclosureContext,
+  { budget, full, format }: CatalogOptions = {},
+): Promise<Catalog> {
   if (full && budget !== undefined) {
     throw new SkillfoldError('USAGE', 'a full catalog has no budget', { hint: 'Give either a budget or full.' });
   }
@@ -68,10 +72,22 @@ export function isOffered(entry: Entry, { workspace }: Snapshot): boolean {
   return !entry.hidden || workspace.settings.showHidden === true;
 }
 
-/** L1. Gives way in stages until it fits, and always says how. */
-export function buildCatalog({ snapshot, howTo }: DisclosureContext, request: CatalogRequest): Catalog {
-  const { room, format = 'markdown', featured = [], without, namesOnly } = request;
-  const others = snapshot.winners('skill').filter((entry) => !featured.includes(entry) && !without?.(entry));
+/** L1. Finding what fits takes dozens of tries, so the answer is kept for as long as the snapshot is the same. */
+export async function buildCatalog(context: DisclosureContext, request: CatalogRequest): Promise<Catalog> {
+  const { snapshot, howTo } = context;
+  const { cacheFolder, settings } = snapshot.workspace;
+  if (request.room.isUnlimited) return fitCatalog(context, request);
+  const lists = [request.featured, request.without].map((entries) => entries?.map(({ id, path }) => [id, path]));
+  const wording = [howTo.load(), howTo.search, settings.showHidden];
+  const inputs = ['catalog', snapshot.roots, { ...request, featured: lists[0], without: lists[1] }, wording];
+  return memoize(cacheFolder, inputs, async () => fitCatalog(context, request), { revision: snapshot.revision });
+}
+
+/** Gives way in stages until it fits, and always says how. */
+function fitCatalog({ snapshot, howTo }: DisclosureContext, request: CatalogRequest): Catalog {
+  const { room, format = 'markdown', featured = [], without = [], namesOnly } = request;
+  const placed = new Set([...featured, ...without]);
+  const others = snapshot.winners('skill').filter((entry) => !placed.has(entry));
   const skills = [...featured, ...others.filter((entry) => isOffered(entry, snapshot))];
   const total = featured.length + others.length;
   const hidden = total - skills.length;

@@ -12,7 +12,7 @@ import { formatCount, listSome, oneLine, paragraphs, plural } from '../core/word
 import { type Entry, folderOf } from '../registry/item.js';
 import { listSkillFiles } from '../registry/skill-files.js';
 import type { DisclosureContext } from './context.js';
-import { type Disclosure, disclose } from './disclosure.js';
+import { type Disclosure, disclose, discloseWith } from './disclosure.js';
 
 export interface LoadOptions {
   /** In a session: give a skill again even though it was loaded before. */
@@ -42,7 +42,7 @@ export function prepareSkill(context: DisclosureContext, entry: Entry, { force }
   const text = renderSkill(context, entry);
   const isRepeat = !force && context.ledger?.hasGiven(entry.id, text) === true;
   const reminder = `${entry.id} is already loaded in this session (force the load to see it again).`;
-  return { ...disclose(isRepeat ? reminder : text), entry, isRepeat };
+  return discloseWith(isRepeat ? reminder : text, { entry, isRepeat });
 }
 
 export function recordLoaded({ ledger }: DisclosureContext, skills: readonly LoadedSkill[]): void {

@@ -17,7 +17,7 @@ export function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Wo
       const { scanRoot } = await import('./scan.js');
       return { ...scanRoot(root, limits, witness, earlier), revision: Math.random().toString(36).slice(2) };
     },
-    SCAN_CODEC,
+    { codec: SCAN_CODEC },
   );
 }
 

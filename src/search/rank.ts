@@ -1,6 +1,6 @@
 import type { Database } from '../core/sqlite.js';
 import { foldNearCopies } from './near-copies.js';
-import { chooseTerms } from './terms.js';
+import { chooseTerms, type Term } from './terms.js';
 
 export interface Hit {
   readonly id: string;
@@ -26,10 +26,19 @@ const RANKING = `
 /** The skills that have any of the words, best first. */
 export function rank(database: Database, words: readonly string[], limit: number): Hit[] {
   const skills = database.prepare<[], number>('SELECT count(*) FROM skills').pluck().get() ?? 0;
-  const termsFor = (table: 'summaries' | 'words'): string => {
+  const [summaries = [], bodies = []] = ['summaries', 'words'].map((table) => {
     const count = database.prepare<[string], number>(`SELECT count(*) FROM ${table} WHERE ${table} MATCH ?`).pluck();
-    return JSON.stringify(chooseTerms(words, (match) => (count.get(match) ?? 0) / skills));
+    return chooseTerms(words, (match) => (count.get(match) ?? 0) / skills);
+  });
+  const hitsFor = (isUsed: (term: Term) => boolean): Hit[] => {
+    const [inSummaries, inWords] = [summaries, bodies].map((terms) => JSON.stringify(terms.filter(isUsed)));
+    return foldNearCopies(
+      database.prepare<object, Hit>(RANKING).iterate({ summaries: inSummaries, words: inWords }),
+      limit,
+    );
   };
-  const terms = { summaries: termsFor('summaries'), words: termsFor('words') };
-  return foldNearCopies(database.prepare<typeof terms, Hit>(RANKING).iterate(terms), limit);
+  // BM25 gives no weight to a term that half of all skills have, and such terms are the slowest to score.
+  const hits = hitsFor(({ share }) => share < 0.5);
+  const hasCommonTerms = [...summaries, ...bodies].some(({ share }) => share >= 0.5);
+  return hits.length < limit && hasCommonTerms ? hitsFor(() => true) : hits;
 }

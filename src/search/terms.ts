@@ -4,11 +4,16 @@ export interface Term {
   /** An FTS5 expression. */
   readonly match: string;
   readonly weight: number;
+  /** The share of all skills that have it. */
+  readonly share: number;
 }
+
+type Candidate = Omit<Term, 'share'>;
 
 /** Up to this many words, a query is taken for keywords rather than for a task. */
 const SHORT_QUERY_WORDS = 6;
 const SHORTEST_PREFIX = 4;
+const RARE_SHARE = 0.1;
 const PREFIX_WEIGHT = 0.3;
 const PHRASE_WEIGHT = 0.3;
 /** How many of a long query's terms are looked up, and how many of those are scored. */
@@ -27,23 +32,23 @@ const FUNCTION_WORDS = new Set(
 export function chooseTerms(words: readonly string[], shareOfSkills: (match: string) => number): Term[] {
   const telling = words.filter((word) => !FUNCTION_WORDS.has(word));
   const keywords = telling.length > 0 ? telling : words;
-  const terms = countTerms(keywords);
-  if (words.length <= SHORT_QUERY_WORDS) return [...terms, ...prefixTerms(keywords), ...phraseTerms(words)];
-  if (terms.length <= MOST_TERMS) return terms;
+  const measure = (candidates: readonly Candidate[]): Term[] =>
+    candidates.map((candidate) => ({ ...candidate, share: shareOfSkills(candidate.match) }));
+  const terms = measure(
+    countTerms(keywords)
+      .sort((a, b) => b.weight - a.weight)
+      .slice(0, MOST_CANDIDATES),
+  );
+  if (words.length <= SHORT_QUERY_WORDS) return [...terms, ...measure([...prefixTerms(terms), ...phraseTerms(words)])];
+  const worth = ({ share, weight }: Term): number => -Math.log(share) * weight;
   return terms
-    .sort((a, b) => b.weight - a.weight)
-    .slice(0, MOST_CANDIDATES)
-    .flatMap((term) => {
-      const share = shareOfSkills(term.match);
-      return share > 0 ? { term, worth: -Math.log(share) * term.weight } : [];
-    })
-    .sort((a, b) => b.worth - a.worth)
-    .slice(0, MOST_TERMS)
-    .map(({ term }) => term);
+    .filter(({ share }) => share > 0)
+    .sort((a, b) => worth(b) - worth(a))
+    .slice(0, MOST_TERMS);
 }
 
 /** Each word; in an unspaced script, each pair of characters, so that any substring is found. */
-function countTerms(words: readonly string[]): Term[] {
+function countTerms(words: readonly string[]): Candidate[] {
   const counts = new Map<string, number>();
   const add = (phrase: string): unknown => counts.set(phrase, (counts.get(phrase) ?? 0) + 1);
   for (const [at, word] of words.entries()) {
@@ -53,14 +58,14 @@ function countTerms(words: readonly string[]): Term[] {
   return [...counts].map(([phrase, count]) => ({ match: `"${phrase}"`, weight: Math.sqrt(count) }));
 }
 
-/** A keyword may be the start of a word, as `postgres` is of `postgresql`. */
-function prefixTerms(words: readonly string[]): Term[] {
-  return words
-    .filter((word) => word.length >= SHORTEST_PREFIX)
-    .map((word) => ({ match: `"${word}"*`, weight: PREFIX_WEIGHT }));
+/** A rare keyword may be the start of a word, as `postgres` is of `postgresql`. */
+function prefixTerms(terms: readonly Term[]): Candidate[] {
+  return terms
+    .filter(({ match, share }) => match.length - 2 >= SHORTEST_PREFIX && share < RARE_SHARE)
+    .map(({ match }) => ({ match: `${match}*`, weight: PREFIX_WEIGHT }));
 }
 
 /** Keywords count for more side by side. */
-function phraseTerms(words: readonly string[]): Term[] {
+function phraseTerms(words: readonly string[]): Candidate[] {
   return words.length > 1 ? [{ match: `"${words.join(' ')}"`, weight: PHRASE_WEIGHT }] : [];
 }

@@ -2,7 +2,7 @@ import { checkKind, listEntries } from '../../api/registry.js';
 import { toItem } from '../../registry/item.js';
 import { defineCommand } from '../command.js';
 import { KIND_FLAG, open, warnOfItems } from '../open.js';
-import { formatTable } from '../table.js';
+import { tableLines } from '../table.js';
 
 export default defineCommand({
   args: [],
@@ -28,7 +28,7 @@ export default defineCommand({
           const state = isShadowed ? ', shadowed' : entry.hidden ? ', hidden' : '';
           return [isShadowed ? entry.id : names.addressOf(entry), entry.tier + state, entry.description];
         });
-        return formatTable(
+        return tableLines(
           terminal.out,
           [{ title: 'NAME', style: 'cyan' }, { title: 'TIER', style: 'dim' }, { title: 'DESCRIPTION' }],
           rows,

@@ -1,6 +1,5 @@
 import { activate } from '../../activation/activate.js';
 import { sum } from '../../core/collections.js';
-import { buildCatalog, type Catalog, type CatalogRequest } from '../../disclosure/catalog.js';
 import type { DisclosureContext } from '../../disclosure/context.js';
 import { Ledger, type LedgerEntry } from '../../disclosure/ledger.js';
 import { type Entry, toItem } from '../../registry/item.js';
@@ -8,7 +7,6 @@ import type { AgentStats, SkillStats } from './shapes.js';
 
 /** Measures agents by really activating them, so that its figures cannot drift from what they are given. */
 export class AgentMeter {
-  private readonly catalogs = new Map<string, Catalog>();
   private readonly l3ById: ReadonlyMap<string, number>;
   private readonly allOfL2: number;
 
@@ -22,12 +20,9 @@ export class AgentMeter {
 
   async measure(agent: Entry): Promise<AgentStats> {
     const ledger = new Ledger(this.context.snapshot.workspace.cacheFolder);
-    const { tokens, loaded, deferred, missing } = await activate(
-      { ...this.context, ledger },
-      agent,
-      { allowMissing: true },
-      (_, request) => this.catalogFor(request),
-    );
+    const { tokens, loaded, deferred, missing } = await activate({ ...this.context, ledger }, agent, {
+      allowMissing: true,
+    });
     const spentOn = (kind: LedgerEntry['kind']): number =>
       sum(ledger.entries.filter((entry) => entry.kind === kind).map((entry) => entry.tokens));
     const [l1, l2] = [spentOn('catalog'), spentOn('skill')];
@@ -45,15 +40,5 @@ export class AgentMeter {
       deferred,
       missing,
     };
-  }
-
-  /** Fitting a catalog is most of an activation's work, and agents that declare the same skills get the same one. */
-  private catalogFor(request: CatalogRequest): Catalog {
-    const { featured = [], without, ...rest } = request;
-    const had = without ? this.context.snapshot.names('skill').entries.filter(without) : [];
-    const key = JSON.stringify([rest, featured.map(({ path }) => path), had.map(({ path }) => path)]);
-    const catalog = this.catalogs.get(key) ?? buildCatalog(this.context, request);
-    this.catalogs.set(key, catalog);
-    return catalog;
   }
 }

@@ -26,7 +26,7 @@ export async function measure(context: DisclosureContext): Promise<Stats> {
 
   return {
     totals: addLevels(skills),
-    catalog: catalog(context).tokens,
+    catalog: (await catalog(context)).tokens,
     skills: skills.sort((a, b) => b.l2 - a.l2),
     plugins: plugins.sort((a, b) => b.l2 - a.l2),
     agents: agents.sort((a, b) => b.activation - a.activation),
