@@ -68,6 +68,8 @@ await Promise.all([
     ...shared,
     input: 'src/cli/main.ts',
     external: ['better-sqlite3'],
+    // The CommonJS build of jsonc-parser requires its parts in a way that no bundler can follow.
+    resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
     plugins: [withoutDefaultYamlEngine, rawText],
     output: {
       dir: 'dist/cli',

@@ -1,4 +1,5 @@
 export type { ActivateOptions, Activation } from './activation/activate.js';
+export { connect, disconnect } from './api/hosts.js';
 export {
   type ListOptions,
   lint,
@@ -17,6 +18,7 @@ export type { LedgerEntry } from './disclosure/ledger.js';
 export type { LoadOptions } from './disclosure/load.js';
 export type { ReadOptions } from './disclosure/read.js';
 export type { TemplateOptions } from './disclosure/templates.js';
+export type { ConnectOptions, ConnectReport } from './hosts/connect.js';
 export type { LintOptions } from './inspect/lint/lint.js';
 export type { Stats } from './inspect/stats/shapes.js';
 export type { Item, Kind, Tier } from './registry/item.js';

@@ -26,6 +26,15 @@ export interface Activation extends Disclosure {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+/** What a host that runs the agent itself changes about its activation. */
+export interface Hosting {
+  readonly room: Room;
+  /** Skills that the host puts in the agent's context, as it does the agent's instructions. */
+  readonly preloaded: (entry: Entry, agent: Agent) => boolean;
+  /** Skills that are in the host's own catalog. */
+  readonly listed: readonly Entry[];
+}
+
 const HEAVY_ACTIVATION_TOKENS = 25_000;
 const TEMPLATE_DESCRIPTION_LENGTH = 100;
 
@@ -34,24 +43,33 @@ export async function activate(
   context: DisclosureContext,
   nameOrFile: string | Entry,
   options: ActivateOptions = {},
+  hosting?: Hosting,
 ): Promise<Activation> {
   const { snapshot, ledger } = context;
   const { settings } = snapshot.workspace;
   const budget = checkBudget(options.budget) ?? settings.budget;
   const agent = await openAgent(snapshot, nameOrFile);
-  const { instructions, required, optional, templates, unresolved } = await resolveDeclarations(snapshot, agent);
+  const declarations = await resolveDeclarations(snapshot, agent);
+  const { required, optional, templates, unresolved } = declarations;
+  const instructions = hosting ? '' : declarations.instructions;
   const blocking = unresolved.filter(({ isRequired }) => isRequired);
   if (blocking.length > 0 && !(options.allowMissing ?? settings.allowMissing)) throw unresolvedError(agent, blocking);
 
   const missingNote = describeUnresolved(unresolved);
-  const skills = required.map((entry) => prepareSkill(context, entry, options));
-  const fitted = fitSkills(context, skills, new Room(budget).after(instructions).after(missingNote));
+  const skills = required
+    .filter((entry) => !hosting?.preloaded(entry, agent))
+    .map((entry) => prepareSkill(context, entry, options));
+  const fitted = fitSkills(
+    context,
+    skills,
+    (hosting?.room ?? new Room()).within(budget).after(instructions).after(missingNote),
+  );
   const { loaded, deferred, deferredNote } = fitted;
   const templateList = listTemplates(context, templates, fitted.room);
   const catalog = await buildCatalog(context, {
     room: fitted.room.after(templateList).within(settings.catalogBudget),
     featured: optional,
-    without: required,
+    without: [...required, ...(hosting?.listed ?? [])],
   });
 
   const skillTexts = loaded.map(({ text }) => text);

@@ -15,6 +15,8 @@ export interface Manifest {
   readonly required: readonly string[];
   readonly optional: readonly string[];
   readonly templates: readonly string[];
+  /** The names in a plain `skills:` list, which is the only form that Claude Code reads. */
+  readonly plainlyListed: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -62,6 +64,7 @@ export function readManifest(path: string, limits: Limits): Manifest {
     required,
     optional: optional.filter((name) => !required.includes(name)),
     templates: unique(fields.filter(({ key }) => key === 'templates').flatMap(namesIn)),
+    plainlyListed: z.array(z.string()).safeParse(document.data.skills).data ?? [],
     diagnostics,
   };
 }

@@ -58,7 +58,7 @@ export async function lint(options: RegistryOptions & LintOptions = {}): Promise
 
 export async function openContext(options: RegistryOptions): Promise<DisclosureContext> {
   const snapshot = await openSnapshot(await openWorkspace(options), options);
-  return { snapshot, howTo: shellHowTo((options.dirs?.length ?? 0) > 0) };
+  return { snapshot, howTo: shellHowTo({ repeatsDirs: (options.dirs?.length ?? 0) > 0 }) };
 }
 
 export function createRegistry(context: DisclosureContext): Registry {

@@ -40,11 +40,18 @@ export async function openSources(options: SourcesOptions = {}): Promise<Sources
 }
 
 export function createSources(place: Place): Sources {
+  /** The copies that hosts were given follow the sources. */
+  const passOn = async (report: SyncReport, options?: ChangeOptions): Promise<SyncReport> => {
+    if (options?.dryRun) return report;
+    const problems = await (await import('../hosts/refresh.js')).refreshCopies(place.workspace, place.scope.tier);
+    return { ...report, diagnostics: [...report.diagnostics, ...problems] };
+  };
   return {
-    add: async (source, options) => (await import('../sync/add.js')).add(place, source, options),
-    remove: async (name, options) => (await import('../sync/add.js')).remove(place, name, options),
-    sync: async (options) => (await import('../sync/sync.js')).sync(place, options),
-    install: async (options) => (await import('../sync/sync.js')).install(place, options),
+    add: async (source, options) => passOn(await (await import('../sync/add.js')).add(place, source, options), options),
+    remove: async (name, options) =>
+      passOn(await (await import('../sync/add.js')).remove(place, name, options), options),
+    sync: async (options) => passOn(await (await import('../sync/sync.js')).sync(place, options), options),
+    install: async (options) => passOn(await (await import('../sync/sync.js')).install(place, options), options),
     verify: async () => (await import('../sync/verify.js')).verify(place),
     diff: async (name, options) => (await import('../sync/diff.js')).diff(place, name, options),
     eject: async (name, options) => (await import('../sync/eject.js')).eject(place, name, options),

@@ -1,16 +1,19 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { SkillfoldError } from '../core/errors.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
-import { type Command, type Flag, type Flags, type FlagValues, GLOBAL_FLAGS } from './command.js';
+import type { Command, Flag, Flags, FlagValues } from './command.js';
 
 export interface Words<Specs extends Flags> {
   readonly positionals: readonly string[];
   readonly flags: FlagValues<Specs>;
 }
 
-/** Finds the command and the global flags before the command's own flags are known. Never fails. */
-export function peek(argv: readonly string[]): { positionals: string[]; flags: Readonly<Record<string, unknown>> } {
-  const { positionals, values } = parseArgs({ ...configOf(GLOBAL_FLAGS), args: [...argv] });
+/** For a look at words whose flags are not all known, or not all typed yet. Never fails. */
+export function parseLoosely(
+  argv: readonly string[],
+  specs: Flags,
+): { positionals: string[]; flags: Readonly<Record<string, unknown>> } {
+  const { positionals, values } = parseArgs({ ...configOf(specs), args: [...argv] });
   return { positionals, flags: values };
 }
 
@@ -72,8 +75,8 @@ function flagValue(
 }
 
 function configOf(specs: Flags): ParseArgsConfig {
-  const options = Object.entries(specs).map(([name, { value, short }]) => {
-    return [name, { type: value === undefined ? 'boolean' : 'string', ...(short && { short }) }];
+  const options = Object.entries(specs).map(([name, { value, short, repeatable = false }]) => {
+    return [name, { type: value === undefined ? 'boolean' : 'string', multiple: repeatable, ...(short && { short }) }];
   });
   return { options: Object.fromEntries(options), strict: false, allowPositionals: true };
 }

@@ -1,10 +1,27 @@
-import type { Command } from './command.js';
+import type { Command, Subcommands } from './command.js';
 
 export interface CommandListing {
   readonly group: string;
   readonly summary: string;
   /** A command's code loads only when it runs. */
-  readonly load: () => Promise<{ default: Command }>;
+  readonly load: () => Promise<{ default: Command | Subcommands }>;
+}
+
+/** A command, or one that still needs its second word. */
+export type Found = { readonly name: string; readonly summary: string } & (
+  | { readonly command: Command; readonly subcommands?: undefined }
+  | { readonly command?: undefined; readonly subcommands: Subcommands }
+);
+
+/** `words` start with the command's name. */
+export async function findCommand([name = '', ...rest]: readonly string[]): Promise<Found | undefined> {
+  const listing = COMMANDS.get(name);
+  if (!listing) return undefined;
+  const { default: loaded } = await listing.load();
+  if ('run' in loaded) return { name, summary: listing.summary, command: loaded };
+  const second = rest.find((word) => loaded.has(word)) ?? '';
+  const chosen = loaded.get(second);
+  return chosen ? { name: `${name} ${second}`, ...chosen } : { name, summary: listing.summary, subcommands: loaded };
 }
 
 function group(title: string, commands: Record<string, [string, CommandListing['load']]>): [string, CommandListing][] {
@@ -36,9 +53,17 @@ export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
     publish: ['Write a static site that others can add', () => import('./commands/publish.js')],
     cache: ['Show or prune the cache', () => import('./commands/cache.js')],
   }),
+  ...group('Work inside a host', {
+    connect: ['Give a coding agent the registry', () => import('./commands/connect.js')],
+    disconnect: ['Undo connect', () => import('./commands/disconnect.js')],
+    mcp: ['Serve the registry over stdio', () => import('./commands/mcp.js')],
+    hook: ["Answer one of a host's hooks", () => import('./commands/hook.js')],
+  }),
   ...group('Set up and write', {
     init: ['Create registry.yaml', () => import('./commands/init.js')],
     lint: ['Check skills, agents and workflows', () => import('./commands/lint.js')],
     new: ['Create a skill, agent, template or workflow', () => import('./commands/new.js')],
+    doctor: ['Check the set-up, and say what to run next', () => import('./commands/doctor.js')],
+    completion: ['Print a completion script for a shell', () => import('./commands/completion.js')],
   }),
 ]);

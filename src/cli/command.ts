@@ -69,6 +69,15 @@ export function defineCommand<const Names extends readonly string[], const Specs
   return command as unknown as Command;
 }
 
+/** The commands under one name, by their second word. */
+export type Subcommands = ReadonlyMap<string, { readonly summary: string; readonly command: Command }>;
+
+export function defineSubcommands(
+  commands: Readonly<Record<string, [summary: string, command: Command]>>,
+): Subcommands {
+  return new Map(Object.entries(commands).map(([name, [summary, command]]) => [name, { summary, command }]));
+}
+
 /** For a result whose `text` is all that people and models need. */
 export function textOutcome(result: { readonly text: string }): Outcome {
   return { json: () => result, text: () => result.text };

@@ -1,7 +1,7 @@
 import { groupBy } from '../core/collections.js';
 import { paragraphs } from '../core/wording.js';
-import { type Command, type Flags, GLOBAL_FLAGS } from './command.js';
-import { COMMANDS, type CommandListing } from './command-table.js';
+import { type Flags, GLOBAL_FLAGS } from './command.js';
+import { COMMANDS, type Found } from './command-table.js';
 import type { Output } from './terminal.js';
 
 const WIDEST_TEXT = 100;
@@ -25,7 +25,23 @@ export function programHelp(output: Output): string {
   ]);
 }
 
-export function commandHelp(name: string, { summary }: CommandListing, command: Command, output: Output): string {
+export function commandHelp({ name, summary, command, subcommands }: Found, output: Output): string {
+  if (!command) {
+    const listed = [...subcommands];
+    return paragraphs([
+      wrap(`${summary}.`, output),
+      `${output.paint('bold', 'Usage:')} skillfold ${name} COMMAND [options]`,
+      section(
+        'Commands',
+        listed.map(([word, sub]) => [[word, ...sub.command.args].join(' '), sub.summary]),
+        output,
+      ),
+      exampleSection(
+        listed.flatMap(([, sub]) => sub.command.examples.slice(0, 1)),
+        output,
+      ),
+    ]);
+  }
   return paragraphs([
     wrap([`${summary}.`, command.about].filter(Boolean).join(' '), output),
     `${output.paint('bold', 'Usage:')} ${['skillfold', name, ...command.args, '[options]'].join(' ')}`,

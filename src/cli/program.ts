@@ -1,16 +1,17 @@
 import { version } from '../core/build-info.js';
 import { messageOf, SkillfoldError, toSkillfoldError } from '../core/errors.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
-import { bindArguments, parseWords, peek, usageError } from './arguments.js';
+import { oneLine } from '../core/wording.js';
+import { bindArguments, parseLoosely, parseWords, usageError } from './arguments.js';
 import { GLOBAL_FLAGS, type Invocation, type Outcome } from './command.js';
-import { COMMANDS } from './command-table.js';
+import { COMMANDS, findCommand } from './command-table.js';
 import { Terminal } from './terminal.js';
 
 const EXIT = { done: 0, failed: 1, usage: 2 } as const;
 
 /** Resolves to the exit code. */
 export async function run(argv: readonly string[]): Promise<number> {
-  const { flags } = peek(argv);
+  const { flags, positionals } = parseLoosely(argv, GLOBAL_FLAGS);
   const terminal = new Terminal(flags.json === true, flags.verbose === true);
   try {
     const outcome = await dispatch(argv, terminal);
@@ -18,12 +19,12 @@ export async function run(argv: readonly string[]): Promise<number> {
     else if (outcome) printText(terminal, outcome.text());
     return outcome?.failed ? EXIT.failed : EXIT.done;
   } catch (error) {
-    return report(error, terminal);
+    return positionals[0] === 'hook' ? excuse(error, terminal) : report(error, terminal);
   }
 }
 
 async function dispatch(argv: readonly string[], terminal: Terminal): Promise<Outcome | undefined> {
-  const { positionals, flags: early } = peek(argv);
+  const { positionals, flags: early } = parseLoosely(argv, GLOBAL_FLAGS);
   if (early.version) return { json: () => ({ version }), text: () => version };
   const wantsHelp = early.help === true || positionals[0] === 'help';
   const words = positionals[0] === 'help' ? positionals.slice(1) : positionals;
@@ -34,14 +35,15 @@ async function dispatch(argv: readonly string[], terminal: Terminal): Promise<Ou
     return helpOutcome((await import('./help.js')).programHelp(terminal.out));
   }
 
-  const listing = COMMANDS.get(name);
-  if (!listing) throw usageError(`unknown command "${name}"`, '', didYouMean(nearNames(name, COMMANDS.keys()), ''));
-  const { default: command } = await listing.load();
-  if (wantsHelp) return helpOutcome((await import('./help.js')).commandHelp(name, listing, command, terminal.out));
+  const found = await findCommand(words.slice(words.indexOf(name)));
+  if (!found) throw usageError(`unknown command "${name}"`, '', didYouMean(nearNames(name, COMMANDS.keys()), ''));
+  if (wantsHelp) return helpOutcome((await import('./help.js')).commandHelp(found, terminal.out));
+  const { command, subcommands } = found;
+  if (!command) throw usageError(`${name} needs one of ${[...subcommands.keys()].join(', ')}`, name);
 
-  const { positionals: operands, flags } = parseWords(argv, { ...command.flags, ...GLOBAL_FLAGS }, name);
+  const { positionals: operands, flags } = parseWords(argv, { ...command.flags, ...GLOBAL_FLAGS }, found.name);
   return command.run({
-    args: bindArguments(command, operands.slice(1), name),
+    args: bindArguments(command, operands.slice(found.name.split(' ').length), found.name),
     flags,
     options: { cwd: flags.cwd, dirs: flags.dir, user: !flags['no-user'], bundled: !flags['no-bundled'] },
     terminal,
@@ -72,6 +74,12 @@ function report(failure: unknown, terminal: Terminal): number {
   else terminal.err.print(`${terminal.err.paint('red', `error ${code}:`)} ${message}\n${hint}`);
   if (!isExpected && failure instanceof Error) terminal.err.print(failure.stack ?? '');
   return code === 'USAGE' ? EXIT.usage : EXIT.failed;
+}
+
+/** To a host, any other exit code or output of a hook means that something must stop. */
+function excuse(failure: unknown, terminal: Terminal): number {
+  terminal.err.print(oneLine(`skillfold hook: ${messageOf(failure)}`));
+  return EXIT.done;
 }
 
 function describeBug(failure: unknown): SkillfoldError {

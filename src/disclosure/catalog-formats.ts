@@ -2,6 +2,7 @@ import { groupBy } from '../core/collections.js';
 import { escapeXml } from '../core/escape.js';
 import { paragraphs } from '../core/wording.js';
 import type { Entry } from '../registry/item.js';
+import type { Snapshot } from '../registry/snapshot.js';
 
 export const CATALOG_FORMATS = ['markdown', 'xml'] as const;
 export type CatalogFormat = (typeof CATALOG_FORMATS)[number];
@@ -25,6 +26,13 @@ export const RENDERERS: Readonly<Record<CatalogFormat, (page: Page) => string>> 
   markdown: renderMarkdown,
   xml: renderXml,
 };
+
+/** Whole L1 lines, with nothing around them. */
+export function describeSkills(snapshot: Snapshot, skills: readonly Entry[]): string {
+  const names = snapshot.names('skill');
+  const described = skills.map((entry) => ({ entry, address: names.addressOf(entry), description: entry.description }));
+  return renderMarkdown({ introduction: '', described, named: [], notes: [] });
+}
 
 function renderMarkdown({ introduction, described, named, notes }: Page): string {
   const plugins = groupBy(named, ({ entry }) => entry.plugin);

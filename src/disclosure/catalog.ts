@@ -121,7 +121,7 @@ function fitCatalog({ snapshot, howTo }: DisclosureContext, request: CatalogRequ
 
   // Each name costs a token or more, so a plan with too many can be turned down without rendering it.
   const fits = (plan: Plan): boolean =>
-    plan.named <= room.tokens && plan.named <= room.characters && room.fits(render(plan).text);
+    plan.named <= room.tokens && plan.named <= room.size && room.fits(render(plan).text);
   const plan = choosePlan(skills, featured.length, namesOnly === true, fits);
   const lastWord = RENDERERS[format]({
     introduction: '',

@@ -7,15 +7,27 @@ export interface HowTo {
   read(id: string): string;
   readonly search: string;
   readonly template: string;
+  /** Any other command of the CLI, from its words as a shell takes them. */
+  command(words: string): string;
 }
 
-/** `repeatsDirs`: the registry was opened with folders that a later command must be given again. */
-export function shellHowTo(repeatsDirs: boolean): HowTo {
-  const command = (words: string): string => `\`skillfold ${words}\`${repeatsDirs ? ' (same --dir)' : ''}`;
+interface ShellOptions {
+  /** The words that start the CLI. */
+  readonly program?: readonly string[];
+  /** The registry was opened with folders that a later command must be given again. */
+  readonly repeatsDirs?: boolean;
+  readonly session?: string;
+}
+
+export function shellHowTo({ program = ['skillfold'], repeatsDirs, session }: ShellOptions): HowTo {
+  const start = program.map(quoteShell).join(' ');
+  const command = (words: string): string => `\`${start} ${words}\`${repeatsDirs ? ' (same --dir)' : ''}`;
+  const inSession = session === undefined ? '' : ` --session ${quoteShell(session)}`;
   return {
-    load: (ids) => command(`load ${ids?.map(quoteShell).join(' ') ?? 'NAME'}`),
+    load: (ids) => command(`load ${ids?.map(quoteShell).join(' ') ?? 'NAME'}${inSession}`),
     read: (id) => command(`read ${quoteShell(id)} FILE`),
     search: command('search WORDS'),
     template: command('template NAME'),
+    command,
   };
 }

@@ -1,31 +1,39 @@
 import { SkillfoldError } from '../core/errors.js';
 import { chargeTokens } from '../core/tokens.js';
 
-/** How much more text may be given. Models count tokens; some hosts count characters. */
+/** How much more text may be given. Models count tokens; hosts count characters or bytes, of the text as JSON. */
 export class Room {
   constructor(
     readonly tokens = Number.POSITIVE_INFINITY,
-    readonly characters = Number.POSITIVE_INFINITY,
+    readonly size = Number.POSITIVE_INFINITY,
+    readonly unit: 'characters' | 'bytes' = 'characters',
   ) {}
 
   get isUnlimited(): boolean {
-    return this.tokens === Number.POSITIVE_INFINITY && this.characters === Number.POSITIVE_INFINITY;
+    return this.tokens === Number.POSITIVE_INFINITY && this.size === Number.POSITIVE_INFINITY;
   }
 
   fits(text: string): boolean {
-    return (
-      text.length <= this.characters && (this.tokens === Number.POSITIVE_INFINITY || chargeTokens(text) <= this.tokens)
-    );
+    return this.sizeOf(text) <= this.size && this.tokensOf(text) <= this.tokens;
   }
 
   /** What is left after this text and the blank line that follows it. */
   after(text: string): Room {
     if (text === '' || this.isUnlimited) return this;
-    return new Room(this.tokens - chargeTokens(text) - 1, this.characters - text.length - 2);
+    return new Room(this.tokens - this.tokensOf(text) - 1, this.size - this.sizeOf(`${text}\n\n`), this.unit);
   }
 
-  within(tokens: number): Room {
-    return new Room(Math.min(this.tokens, tokens), this.characters);
+  within(tokens = Number.POSITIVE_INFINITY): Room {
+    return new Room(Math.min(this.tokens, tokens), this.size, this.unit);
+  }
+
+  private tokensOf(text: string): number {
+    return this.tokens === Number.POSITIVE_INFINITY ? 0 : chargeTokens(text);
+  }
+
+  private sizeOf(text: string): number {
+    if (this.size === Number.POSITIVE_INFINITY) return 0;
+    return this.unit === 'bytes' ? Buffer.byteLength(JSON.stringify(text)) : JSON.stringify(text).length;
   }
 }
 

@@ -1,6 +1,8 @@
 import { basename, join } from 'node:path';
+import { stringify } from 'yaml';
 import { compareText, groupBy } from '../core/collections.js';
 import { locateFrontmatter } from '../core/frontmatter/locate.js';
+import { readDocument } from '../core/frontmatter/read.js';
 import type { Limits } from '../core/limits.js';
 import { statOrUndefined } from '../core/paths.js';
 import { readBytes, readText } from '../core/read-file.js';
@@ -54,6 +56,16 @@ export function readItemFiles(entry: Entry, name: string, limits: Limits): ItemF
       ? { path: 'SKILL.md', executable: false, bytes: skillFileNamed(entry, name, limits) }
       : read(main);
   return [mainFile, ...others.map(read)].sort((a, b) => compareText(a.path, b.path));
+}
+
+/** As `readItemFiles`, for readers that repair nothing: a SKILL.md that needed repair gets clean frontmatter. */
+export function readCleanSkillFiles(skill: Entry, name: string, limits: Limits): ItemFile[] {
+  const files = readItemFiles(skill, name, limits);
+  const { data, body, diagnostics } = readDocument(skill.path, limits);
+  if (diagnostics.length === 0) return files;
+  const frontmatter = stringify({ ...data, name, description: skill.description }, { lineWidth: 0 });
+  const bytes = Buffer.from(`---\n${frontmatter}---\n${body}`);
+  return files.map((file) => (file.path === 'SKILL.md' ? { ...file, bytes } : file));
 }
 
 function skillFileNamed(skill: Entry, name: string, limits: Limits): Buffer {

@@ -4,6 +4,7 @@ import fastGlob from 'fast-glob';
 import { type Diagnostic, skippedFile, warningAt } from '../core/diagnostics.js';
 import type { Witness } from '../core/evidence.js';
 import { pathWithin, realPathOrUndefined, toPosix } from '../core/paths.js';
+import { EXPORT_MARK } from '../project/hosts.js';
 import { MARKETPLACE_MANIFEST, PLUGIN_FOLDER, PLUGIN_MANIFEST } from './plugins.js';
 import type { Root } from './roots.js';
 
@@ -110,8 +111,12 @@ class PrunedView {
     return undefined;
   }
 
-  /** A skill is not searched further, but it may be a plugin of its own. */
+  /** A skill is not searched further, but it may be a plugin of its own. A copy of ours does not count again. */
   private listSkill(folder: string, entries: readonly Dirent[], file: Dirent, depth: number): FolderEntry[] {
+    if (entries.some(({ name }) => name === EXPORT_MARK)) {
+      this.witness.observe(folder);
+      return [];
+    }
     const manifests = entries.find(({ name }) => name === PLUGIN_FOLDER);
     if (manifests || file.name !== 'SKILL.md' || depth > DEEPEST_SKILL) this.witness.observe(folder);
     else this.witness.observeAbsent(join(folder, PLUGIN_FOLDER));

@@ -1,11 +1,11 @@
-import { decodeText } from '../../core/decode.js';
 import { plural } from '../../core/wording.js';
+import { describeSkills } from '../../disclosure/catalog-formats.js';
 import { toItem } from '../../registry/item.js';
 import { DEFAULT_LIMIT, search } from '../../search/search.js';
-import { usageError } from '../arguments.js';
 import { defineCommand } from '../command.js';
 import { open } from '../open.js';
 import { withProgress } from '../progress.js';
+import { readStdin } from '../stdin.js';
 
 /** Indexing fewer skills than this is over before anyone wonders. */
 const LONG_BUILD_SKILLS = 1000;
@@ -34,15 +34,8 @@ export default defineCommand({
       text() {
         if (entries.length === 0)
           terminal.err.print('No skill matches. Try other words, or see them all with `skillfold list`.');
-        const names = snapshot.names('skill');
-        return entries.map((entry) => `- ${names.addressOf(entry)}: ${entry.description}`).join('\n');
+        return describeSkills(snapshot, entries);
       },
     };
   },
 });
-
-async function readStdin(): Promise<string> {
-  const decoded = decodeText(Buffer.concat(await process.stdin.toArray()));
-  if (!decoded) throw usageError('the query on stdin is binary, not text', 'search');
-  return decoded.text;
-}

@@ -6,12 +6,11 @@ import type { Limits } from '../../core/limits.js';
 import { readBytes } from '../../core/read-file.js';
 import { countTokens } from '../../core/tokens.js';
 import { isOffered } from '../../disclosure/catalog.js';
-import { RENDERERS } from '../../disclosure/catalog-formats.js';
+import { describeSkills } from '../../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../../disclosure/context.js';
 import { renderSkill } from '../../disclosure/load.js';
 import { type Entry, folderOf, toItem } from '../../registry/item.js';
 import { listSkillFiles } from '../../registry/skill-files.js';
-import type { Snapshot } from '../../registry/snapshot.js';
 import type { FileStats, SkillStats } from './shapes.js';
 
 export interface MeasuredSkill {
@@ -25,13 +24,8 @@ export function measureSkill(context: DisclosureContext, entry: Entry): Measured
   const l2 = countTokens(renderSkill(context, entry));
   const { files, diagnostics } = measureFiles(entry, snapshot.workspace.settings.limits);
   const l3 = sum(files.map(({ tokens }) => tokens));
-  return { skill: { ...toItem(entry), l1: countTokens(catalogLine(snapshot, entry)), l2, l3 }, files, diagnostics };
-}
-
-function catalogLine(snapshot: Snapshot, entry: Entry): string {
-  if (!isOffered(entry, snapshot)) return '';
-  const line = { entry, address: snapshot.names('skill').addressOf(entry), description: entry.description };
-  return RENDERERS.markdown({ introduction: '', described: [line], named: [], notes: [] });
+  const l1 = isOffered(entry, snapshot) ? countTokens(describeSkills(snapshot, [entry])) : 0;
+  return { skill: { ...toItem(entry), l1, l2, l3 }, files, diagnostics };
 }
 
 function measureFiles(skill: Entry, limits: Limits): Omit<MeasuredSkill, 'skill'> {

@@ -1,0 +1,17 @@
+import { disconnect } from '../../hosts/connect.js';
+import { defineCommand } from '../command.js';
+import { CONNECT_FLAGS, runConnection } from '../connect-output.js';
+
+export default defineCommand({
+  args: ['[HOST...]'],
+  flags: { export: { help: 'Remove only the exported copies' }, ...CONNECT_FLAGS },
+  about: 'Removes the server, the hooks and any exported copies, and nothing else. Without a host, from all.',
+  examples: ['disconnect claude', 'disconnect gemini --export', 'disconnect --user'],
+  run(invocation) {
+    return runConnection(
+      invocation,
+      (options) => disconnect(invocation.args[0], { ...options, export: invocation.flags.export }),
+      (hosts) => `Disconnected ${hosts}.`,
+    );
+  },
+});

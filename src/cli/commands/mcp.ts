@@ -1,0 +1,14 @@
+import { defineCommand } from '../command.js';
+import { open } from '../open.js';
+
+export default defineCommand({
+  args: [],
+  flags: {},
+  about: 'Hosts start it themselves, after `skillfold connect`. It keeps the items that it found on starting.',
+  examples: ['mcp', 'mcp --dir ../team-plugins'],
+  async run({ options, terminal }) {
+    const { serve } = await import('../../mcp/server.js');
+    await serve(await open({ options, terminal }), (message) => terminal.warn(message));
+    return undefined;
+  },
+});

@@ -1,0 +1,70 @@
+import { checkKind, openContext, type RegistryOptions } from '../api/registry.js';
+import { unique } from '../core/collections.js';
+import { HOSTS } from '../project/hosts.js';
+import { sourcesIn } from '../project/sources.js';
+import { KINDS, type Kind } from '../registry/item.js';
+import { listSkillFiles } from '../registry/skill-files.js';
+import { parseLoosely } from './arguments.js';
+import { type Flags, GLOBAL_FLAGS } from './command.js';
+import { COMMANDS, findCommand } from './command-table.js';
+
+/** What `NAME` stands for where it is not a skill. `null` is a name that does not exist yet. */
+const NAMED: Readonly<Record<string, string | null>> = {
+  template: 'template',
+  'workflow start': 'workflow',
+  remove: 'SOURCE',
+  new: null,
+};
+
+/** What could stand for the last of these words, which is the one being typed. */
+export async function complete(words: readonly string[]): Promise<string[]> {
+  const typed = words.at(-1) ?? '';
+  return (await candidates(words.slice(0, -1), typed)).filter((candidate) => candidate.startsWith(typed));
+}
+
+async function candidates(before: readonly string[], typed: string): Promise<readonly string[]> {
+  const found = await findCommand(parseLoosely(before, GLOBAL_FLAGS).positionals);
+  const specs: Flags = { ...found?.command?.flags, ...GLOBAL_FLAGS };
+  const { positionals, flags } = parseLoosely(before, specs);
+  const previous = Object.entries(specs).find(([name, { short }]) =>
+    [`--${name}`, `-${short}`].includes(before.at(-1) ?? ''),
+  )?.[1];
+  if (typed.startsWith('-') && !previous?.value) return Object.keys(specs).map((name) => `--${name}`);
+  if (!previous?.value && !found?.command) return [...(found?.subcommands ?? COMMANDS).keys()];
+
+  const operands = positionals.slice(found?.name.split(' ').length);
+  const args = found?.command?.args ?? [];
+  const placeholder =
+    previous?.value ?? args[operands.length] ?? (args.at(-1)?.includes('...') ? args.at(-1) : '') ?? '';
+  const word = placeholder.replace(/[[\].]|\|PATH/g, '');
+  const options = {
+    cwd: flags.cwd,
+    dirs: flags.dir,
+    user: !flags['no-user'],
+    bundled: !flags['no-bundled'],
+  } as RegistryOptions;
+  const name = found?.name ?? '';
+  if (previous?.choices) return previous.choices;
+  if (/^[a-z|]+$/.test(word)) return word.split('|');
+  if (word === 'KIND') return KINDS;
+  if (word === 'HOST') return name === 'hook' ? ['claude'] : [...Object.keys(HOSTS), 'agents-md'];
+  if (word === 'AGENT') return namesOf('agent', options);
+  if (word === 'FILE' && name === 'read')
+    return listSkillFiles((await openContext(options)).snapshot.resolve('skill', operands[0] ?? ''));
+  const meaning =
+    word === 'NAME' && !previous?.value ? (name in NAMED ? NAMED[name] : String(flags.kind ?? 'skill')) : null;
+  if (meaning === 'SOURCE' || (word === 'SOURCE' && name === 'sync')) {
+    return sourcesIn((await openContext(options)).snapshot.workspace.project?.settings ?? {}).map(
+      (source) => source.name,
+    );
+  }
+  return meaning ? namesOf(checkKind(meaning), options) : [];
+}
+
+async function namesOf(kind: Kind, options: RegistryOptions): Promise<string[]> {
+  const { snapshot } = await openContext(options);
+  const names = snapshot.names(kind);
+  return unique(
+    snapshot.winners(kind).flatMap((entry) => [names.shortestAddressOf(entry), names.addressOf(entry)]),
+  ).sort();
+}

@@ -1,0 +1,22 @@
+import { countTokens } from '../core/tokens.js';
+
+/** No token is shorter than a byte, and no character longer than three bytes. */
+const MOST_TOKENS_PER_CHARACTER = 3;
+
+/** Cuts a text into parts of at most this many tokens, at line ends where it has any. Joined, they are the text. */
+export function splitIntoParts(text: string, mostTokens: number): string[] {
+  const safeLength = Math.floor(mostTokens / MOST_TOKENS_PER_CHARACTER);
+  if (text.length <= safeLength) return [text];
+  const parts = [''];
+  let used = 0;
+  for (const [piece] of text.matchAll(new RegExp(`[^\\n]{1,${Math.floor(safeLength / 2)}}\\n?|\\n`, 'gu'))) {
+    const tokens = countTokens(piece);
+    if (used + tokens > mostTokens && used > 0) {
+      parts.push('');
+      used = 0;
+    }
+    parts[parts.length - 1] += piece;
+    used += tokens;
+  }
+  return parts;
+}

@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import { fileError } from '../core/errors.js';
+import { markdownLines } from '../core/markdown.js';
+import { paragraphs } from '../core/wording.js';
+import { catalog } from '../disclosure/catalog.js';
+import { shellHowTo } from '../disclosure/how-to.js';
+import { openWorkspace, type Workspace } from '../project/workspace.js';
+import type { RootOptions } from '../registry/roots.js';
+import { openSnapshot } from '../registry/snapshot.js';
+import { type Change, UserFile } from './file-change.js';
+import { findLauncher } from './launcher.js';
+
+const START = '<!-- skillfold:start -->';
+const END = '<!-- skillfold:end -->';
+
+export function openAgentsMd(workspace: Workspace): UserFile {
+  return new UserFile(join(workspace.root, 'AGENTS.md'), 'catalog', workspace);
+}
+
+export function hasBlock(file: UserFile): boolean {
+  return splitAtBlock(file) !== undefined;
+}
+
+export async function planBlock(workspace: Workspace, options: RootOptions): Promise<Change[]> {
+  const file = openAgentsMd(workspace);
+  const block = await renderBlock(workspace, options);
+  const around = splitAtBlock(file);
+  const gap = file.text === '' ? '' : file.text.endsWith('\n') ? '\n' : '\n\n';
+  const text = around ? around.before + block + around.after : `${file.text}${gap}${block}\n`;
+  return file.planAddition(text, withoutBlock(file));
+}
+
+export function planBlockRemoval(workspace: Workspace): Change[] {
+  const file = openAgentsMd(workspace);
+  return file.planRemoval(withoutBlock(file));
+}
+
+/** The file is committed, so it names no skill of the user tier and no absolute path. */
+async function renderBlock({ root, variables }: Workspace, options: RootOptions): Promise<string> {
+  const workspace = await openWorkspace({ cwd: root, env: variables, user: false });
+  const howTo = shellHowTo({ program: findLauncher(workspace, 'shared').words });
+  const { text } = await catalog({ snapshot: await openSnapshot(workspace, options), howTo });
+  const content = paragraphs([
+    text || '## Skills\nThere are none yet.',
+    `A loaded skill names its files. Read one only when needed, with ${howTo.read('NAME')}.`,
+  ]);
+  // No description may open or close a comment, and so none can pass for a marker.
+  const safe = content.replaceAll('<!--', '&lt;!--').replaceAll('-->', '--&gt;');
+  return [
+    START,
+    '<!-- Written by `skillfold connect agents-md`. Edits in this block are replaced. -->',
+    safe,
+    END,
+  ].join('\n');
+}
+
+function withoutBlock(file: UserFile): string {
+  const around = splitAtBlock(file);
+  return around ? around.before.replace(/(?<=\n)\n$/, '') + around.after.replace(/^\n/, '') : file.text;
+}
+
+/** Markers count only on lines of their own. One in a code sample counts only if no other does. */
+function splitAtBlock({ text, path }: UserFile): { before: string; after: string } | undefined {
+  const marked = [...markdownLines(text)].filter((line) => [START, END].includes(line.text.trim()));
+  const isInOpenFence = [...markdownLines(`${text}\n`)].at(-1)?.isCode === true;
+  const [start, end, extra] = isInOpenFence ? marked.slice(-2) : marked.filter(({ isCode }) => !isCode);
+  if (!start) return undefined;
+  if (start.text.trim() !== START || end?.text.trim() !== END || extra) {
+    throw fileError('INVALID_FILE', "Skillfold's markers are not one pair", {
+      path,
+      line: (extra ?? start).number,
+      hint: `It was left as it is. Keep one ${START} and, below it, one ${END}; or remove both.`,
+    });
+  }
+  const lines = text.split('\n');
+  return {
+    before: [...lines.slice(0, start.number - 1), ''].join('\n'),
+    after: ['', ...lines.slice(end.number)].join('\n'),
+  };
+}

@@ -1,0 +1,44 @@
+import { delimiter, join, relative } from 'node:path';
+import { ancestorsOf, isFile, toPosix } from '../core/paths.js';
+import { packageFolder } from '../project/environment.js';
+import type { Workspace } from '../project/workspace.js';
+
+/** How another program can start the CLI. Never through npx, which would download a package of that name. */
+export interface Launcher {
+  readonly words: readonly string[];
+  /** The last word is a path from the project root. */
+  readonly isRelative: boolean;
+  /** Nothing was found, so the words will only start after a global install. */
+  readonly isMissing: boolean;
+}
+
+const MAIN_FILE = 'dist/cli/main.cjs';
+const OUR_WORDS = /^(?:(?:cmd \/c )?skillfold|node ["']?.*dist\/cli\/main\.cjs["']?) /;
+
+/** `shared`: for a file that is committed. `private`: for this user, from any folder. */
+export function findLauncher(workspace: Workspace, use: 'shared' | 'private'): Launcher {
+  const dependency = (workspace.project ? ancestorsOf(workspace.root) : [])
+    .map((folder) => join(folder, 'node_modules', 'skillfold', MAIN_FILE))
+    .find(isFile);
+  if (dependency && use === 'shared') {
+    return { words: ['node', toPosix(relative(workspace.root, dependency))], isRelative: true, isMissing: false };
+  }
+  const isInstalled = isOnPath(workspace);
+  const byName = use === 'shared' || (isInstalled && !dependency);
+  const words = byName ? ['skillfold'] : ['node', toPosix(dependency ?? join(packageFolder(), MAIN_FILE))];
+  return { words, isRelative: false, isMissing: byName && !isInstalled };
+}
+
+/** Whether a command line is one that `connect` writes, in any of its forms, for these arguments. */
+export function isOurCommand(line: string, args: string): boolean {
+  const start = OUR_WORDS.exec(line)?.[0];
+  return start !== undefined && line === start + args;
+}
+
+/** npm adds `.bin` folders to PATH only while it runs a script, so a host will not have them. */
+function isOnPath({ variables }: Workspace): boolean {
+  const name = process.platform === 'win32' ? 'skillfold.cmd' : 'skillfold';
+  return (variables.PATH ?? variables.Path ?? '')
+    .split(delimiter)
+    .some((folder) => folder !== '' && !/node_modules[/\\]\.bin/.test(folder) && isFile(join(folder, name)));
+}

@@ -1,0 +1,135 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { temporaryName, writeAtomically } from '../core/atomic-write.js';
+import { type Diagnostic, skippedFile } from '../core/diagnostics.js';
+import { pathWithin } from '../core/paths.js';
+import { openDatabase } from '../core/sqlite.js';
+import { plural } from '../core/wording.js';
+import { hasBlock, openAgentsMd } from '../hosts/agents-md.js';
+import { ConfigText } from '../hosts/config/config-text.js';
+import { AGENTS_MD, NOT_ON_PATH } from '../hosts/connect.js';
+import { hasHooks, serverState } from '../hosts/entries.js';
+import { readOrder } from '../hosts/export.js';
+import { UserFile } from '../hosts/file-change.js';
+import { findLauncher } from '../hosts/launcher.js';
+import { HOST_NAMES, type HostPlace, placeOf } from '../hosts/place.js';
+import { redactUrls } from '../project/source-spec.js';
+import { sourcesIn } from '../project/sources.js';
+import type { ConfiguredScope, Workspace } from '../project/workspace.js';
+import { KINDS, type Tier } from '../registry/item.js';
+import type { Snapshot } from '../registry/snapshot.js';
+import { verify } from '../sync/verify.js';
+
+export interface Checkup {
+  readonly roots: readonly { path: string; tier: Tier; items: number }[];
+  readonly sources: readonly { name: string; tier: Tier; from: string; ok: boolean }[];
+  /** Those in use or connected. `connected` lists `mcp`, `hooks`, `export` and `catalog`. */
+  readonly hosts: readonly { name: string; tier: Tier; connected: string[] }[];
+  readonly cache: { readonly path: string; readonly writable: boolean };
+  readonly sqlite: { readonly version: string | null };
+  readonly diagnostics: readonly Diagnostic[];
+  /** What to run next. */
+  readonly next: readonly string[];
+}
+
+/** Looks at the whole set-up, offline. A part that cannot be checked becomes a diagnostic. */
+export async function doctor(snapshot: Snapshot): Promise<Checkup> {
+  const { workspace } = snapshot;
+  const diagnostics = [...snapshot.setupDiagnostics];
+  const attempt = async <Result>(path: string, check: () => Result | Promise<Result>): Promise<Result | undefined> => {
+    try {
+      return await check();
+    } catch (error) {
+      diagnostics.push(skippedFile(path, error));
+      return undefined;
+    }
+  };
+
+  const sources: Checkup['sources'][number][] = [];
+  const hosts: Checkup['hosts'][number][] = [];
+  for (const scope of [workspace.project, workspace.user].filter((found) => found !== undefined)) {
+    sources.push(...((await attempt(scope.lockFile, () => checkSources(workspace, scope))) ?? []));
+    for (const place of HOST_NAMES.map((name) => placeOf(name, workspace, scope.tier))) {
+      const connected = (await attempt(place.mcp.path, () => connectionsOf(place, workspace))) ?? [];
+      if (place.isInUse || connected.length > 0) hosts.push({ name: place.name, tier: scope.tier, connected });
+    }
+  }
+  if (workspace.project && (await attempt(workspace.root, () => hasBlock(openAgentsMd(workspace))))) {
+    hosts.push({ name: AGENTS_MD, tier: 'project', connected: ['catalog'] });
+  }
+  const needsCommand = hosts.some(
+    ({ tier, connected }) => tier === 'project' && connected.some((part) => part !== 'export'),
+  );
+  if (needsCommand && findLauncher(workspace, 'shared').isMissing) diagnostics.push(NOT_ON_PATH);
+
+  const path = workspace.cacheFolder;
+  const checkup = {
+    roots: countRoots(snapshot),
+    sources,
+    hosts,
+    cache: { path, writable: (await attempt(path, () => probe(path))) ?? false },
+    sqlite: { version: (await attempt('better-sqlite3', sqliteVersion)) ?? null },
+    diagnostics,
+  };
+  return { ...checkup, next: adviceFor(checkup, snapshot) };
+}
+
+function countRoots(snapshot: Snapshot): Checkup['roots'] {
+  const items = KINDS.flatMap((kind) => snapshot.names(kind).entries);
+  return [...new Map(snapshot.roots.map((root) => [root.path, root])).values()].map(({ path, tier }) => ({
+    path,
+    tier,
+    items: items.filter((item) => item.path.startsWith(path) && pathWithin(path, item.path) !== undefined).length,
+  }));
+}
+
+async function checkSources(workspace: Workspace, scope: ConfiguredScope): Promise<Checkup['sources']> {
+  const configured = sourcesIn(scope.settings);
+  const problems = configured.length > 0 ? (await verify({ workspace, scope })).problems : [];
+  return configured.map(({ name, from }) => {
+    return { name, tier: scope.tier, from: redactUrls(from), ok: !problems.some(({ source }) => source === name) };
+  });
+}
+
+function connectionsOf(place: HostPlace, workspace: Workspace): string[] {
+  const configAt = (path: string): ConfigText => new ConfigText(path, new UserFile(path, '', workspace).text);
+  const parts = {
+    mcp: serverState(configAt(place.mcp.path), place) !== 'absent',
+    hooks: place.hooksFile !== undefined && hasHooks(configAt(place.hooksFile), place),
+    export: readOrder(place, workspace) !== undefined,
+  };
+  return Object.entries(parts).flatMap(([part, isThere]) => (isThere ? part : []));
+}
+
+function probe(folder: string): boolean {
+  const path = join(folder, temporaryName());
+  writeAtomically(path, '', { durable: false });
+  rmSync(path);
+  return true;
+}
+
+async function sqliteVersion(): Promise<string | undefined> {
+  const database = await openDatabase(':memory:');
+  try {
+    database.exec('CREATE VIRTUAL TABLE probe USING fts5(text)');
+    return database.prepare<[], string>('SELECT sqlite_version()').pluck().get();
+  } finally {
+    database.close();
+  }
+}
+
+function adviceFor({ roots, sources, hosts }: Omit<Checkup, 'next'>, snapshot: Snapshot): string[] {
+  const flawed = snapshot.diagnostics.length - snapshot.setupDiagnostics.length;
+  const isConnected = (name: string): boolean => hosts.some((host) => host.name === name && host.connected.length > 0);
+  const unconnected = [...new Set(hosts.map(({ name }) => name))].filter((name) => !isConnected(name));
+  const differs = (tier: Tier): boolean => sources.some((source) => source.tier === tier && !source.ok);
+  return [
+    differs('project') && '`skillfold verify` shows how the installed sources differ from the lock.',
+    differs('user') && '`skillfold verify --user` shows how your own sources differ from their lock.',
+    flawed > 0 && `\`skillfold list --verbose\` shows ${plural(flawed, 'problem')} in the items' files.`,
+    roots.every(({ tier, items }) => tier === 'bundled' || items === 0) &&
+      '`skillfold add SOURCE` or `skillfold new skill NAME` gives you a first skill.',
+    unconnected.length > 0 && `\`skillfold connect ${unconnected.join(' ')}\` gives your agent the registry.`,
+    hosts.length === 0 && '`skillfold connect HOST` gives your agent the registry.',
+  ].filter((advice) => advice !== false);
+}

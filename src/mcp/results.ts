@@ -1,0 +1,35 @@
+import { SkillfoldError, toSkillfoldError } from '../core/errors.js';
+import { splitIntoParts } from '../disclosure/parts.js';
+
+export interface ToolResult {
+  readonly [key: string]: unknown;
+  readonly content: { type: 'text'; text: string }[];
+  readonly isError?: boolean;
+}
+
+/** Hosts cut a result at 25,000 tokens by their own count, which runs higher than ours. */
+export const RESULT_TOKENS = 20_000;
+
+/** Runs a tool. A failure becomes a result, which the model can read and act on. */
+export async function respond(work: () => string | Promise<string>): Promise<ToolResult> {
+  try {
+    return { content: [{ type: 'text', text: await work() }] };
+  } catch (failure) {
+    const { code, message, hint, candidates = [] } = toSkillfoldError(failure);
+    const unnamed = candidates.some((candidate) => !hint.includes(candidate));
+    const text = [`${code}: ${message}`, hint, ...(unnamed ? [`Candidates: ${candidates.join(', ')}`] : [])].join('\n');
+    return { content: [{ type: 'text', text }], isError: true };
+  }
+}
+
+/** The text whole where it fits; otherwise one part, which says how to get the next. */
+export function partOf(text: string, part = 1, advice = '', mostTokens = RESULT_TOKENS): string {
+  const parts = splitIntoParts(text, mostTokens);
+  const chosen = parts[part - 1];
+  if (chosen === undefined) {
+    throw new SkillfoldError('NOT_FOUND', `there is no part ${part}`, { hint: `The parts are 1 to ${parts.length}.` });
+  }
+  if (parts.length === 1) return chosen;
+  const next = part < parts.length ? ` Call again with part: ${part + 1} for the rest${advice}.` : '';
+  return `${chosen}\n[Part ${part} of ${parts.length}.${next}]`;
+}

@@ -1,0 +1,59 @@
+import { McpServer } from '@modelcontextprotocol/server';
+import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { version } from '../core/build-info.js';
+import { shorten } from '../core/wording.js';
+import { buildCatalog, isOffered } from '../disclosure/catalog.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { Room } from '../disclosure/room.js';
+import { toolHowTo } from './how-to.js';
+import { RegistrySkillSource } from './skill-source.js';
+import { activateByName, registerSkillTools } from './skill-tools.js';
+
+// Hosts cut the instructions and each description at 2 KB. With the tools, all must stay under 1,500 tokens.
+const INSTRUCTIONS_ROOM = new Room(560, 2000, 'bytes');
+const MORE_NAMES_ROOM = new Room(160, 1900, 'bytes');
+const PROMPT_DESCRIPTION_LENGTH = 300;
+
+/** Serves one snapshot over stdio, until stdin closes. */
+export async function serve(opened: DisclosureContext, warn: (message: string) => void): Promise<void> {
+  const context = { ...opened, howTo: toolHowTo(opened.howTo) };
+  const { text, omitted } = await buildCatalog(context, { room: INSTRUCTIONS_ROOM });
+  const source = new RegistrySkillSource(context.snapshot, warn);
+  const extension = new SkillsExtension({ source, onWarning: ({ path, message }) => warn(`${path}: ${message}`) });
+  serveStdio(() => {
+    const server = new McpServer(
+      { name: 'skillfold', version },
+      { instructions: text || 'There are no skills yet.', extensions: [extension], capabilities: { prompts: {} } },
+    );
+    registerSkillTools(server, context, moreNames(context, omitted));
+    registerAgents(server, context);
+    return server;
+  });
+}
+
+/** As many as fit of the skills that the instructions left out, which are the last in order of precedence. */
+function moreNames({ snapshot }: DisclosureContext, omitted: number): string {
+  const offered = snapshot.winners('skill').filter((entry) => isOffered(entry, snapshot));
+  let text = '';
+  for (const entry of offered.slice(offered.length - omitted)) {
+    const longer = `${text ? `${text},` : ' More skills:'} ${snapshot.names('skill').shortestAddressOf(entry)}`;
+    if (!MORE_NAMES_ROOM.fits(longer)) break;
+    text = longer;
+  }
+  return text;
+}
+
+function registerAgents(server: McpServer, context: DisclosureContext): void {
+  const { snapshot } = context;
+  for (const agent of snapshot.winners('agent')) {
+    const address = snapshot.names('agent').addressOf(agent);
+    server.registerPrompt(
+      address,
+      { description: shorten(agent.description, PROMPT_DESCRIPTION_LENGTH) },
+      async () => ({
+        messages: [{ role: 'user', content: { type: 'text', text: await activateByName(context, address) } }],
+      }),
+    );
+  }
+}

@@ -1,0 +1,89 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  SKILL_LIMITS,
+  type Skill,
+  type SkillReadResult,
+  type SkillSource,
+  skillEntry,
+} from '@modelcontextprotocol/server/ext/skills';
+import { groupBy } from '../core/collections.js';
+import { messageOf } from '../core/errors.js';
+import { isOffered } from '../disclosure/catalog.js';
+import { flatNames, type ItemFile, readCleanSkillFiles } from '../registry/flat-copy.js';
+import type { Entry } from '../registry/item.js';
+import type { Snapshot } from '../registry/snapshot.js';
+
+const SCHEME = 'skill://';
+const PAGE_SIZE = 100;
+
+/** The offered skills as the MCP skills extension serves them, at `skill://PLUGIN/NAME/FILE`. */
+export class RegistrySkillSource implements SkillSource {
+  private byPath: Map<string, Entry> | undefined;
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  async list({ cursor }: { cursor?: string }): Promise<{ skills: Skill[]; nextCursor?: string }> {
+    const start = Number(cursor ?? 0) || 0;
+    const end = start + PAGE_SIZE;
+    const described = await Promise.all([...this.skills.keys()].slice(start, end).map((path) => this.describe(path)));
+    const skills = described.filter((skill) => skill !== undefined);
+    return end < this.skills.size ? { skills, nextCursor: String(end) } : { skills };
+  }
+
+  async get(uri: string): Promise<Skill | undefined> {
+    const found = this.locate(uri);
+    return found?.file === 'SKILL.md' ? this.describe(found.path) : undefined;
+  }
+
+  async read(uri: string): Promise<SkillReadResult | undefined> {
+    const found = this.locate(uri);
+    const bytes = found && this.filesOf(found.path).find(({ path }) => path === found.file)?.bytes;
+    return bytes && (isUtf8(bytes) && !bytes.includes(0) ? { text: bytes.toString() } : { bytes });
+  }
+
+  /** Made on first use, which most hosts never come to. */
+  private get skills(): ReadonlyMap<string, Entry> {
+    if (this.byPath) return this.byPath;
+    const offered = this.snapshot.winners('skill').filter((entry) => isOffered(entry, this.snapshot));
+    const paths = [...groupBy(offered, ({ plugin }) => plugin)].flatMap(([plugin, entries]) =>
+      [...flatNames(entries)].map(([entry, name]): [string, Entry] => [
+        plugin === null ? name : `${plugin}/${name}`,
+        entry,
+      ]),
+    );
+    this.byPath = new Map(paths);
+    return this.byPath;
+  }
+
+  private locate(uri: string): { path: string; file: string } | undefined {
+    if (!uri.startsWith(SCHEME) || /%(?![\da-f]{2})/i.test(uri)) return undefined;
+    const segments = uri.slice(SCHEME.length).split('/').map(decodeURIComponent);
+    const splits = [2, 1].map((depth) => ({
+      path: segments.slice(0, depth).join('/'),
+      file: segments.slice(depth).join('/'),
+    }));
+    return splits.find(({ path }) => this.skills.has(path));
+  }
+
+  private filesOf(path: string): ItemFile[] {
+    const skill = this.skills.get(path);
+    return skill
+      ? readCleanSkillFiles(skill, path.slice(path.lastIndexOf('/') + 1), this.snapshot.workspace.settings.limits)
+      : [];
+  }
+
+  /** A skill that the extension's rules turn down is left out here, and still loads through the tools. */
+  private async describe(path: string): Promise<Skill | undefined> {
+    try {
+      const files = this.filesOf(path);
+      if (files.length > SKILL_LIMITS.files) throw new Error(`it has more than ${SKILL_LIMITS.files} files`);
+      return await skillEntry(path, Object.fromEntries(files.map((file) => [file.path, file.bytes])));
+    } catch (error) {
+      this.warn(`${SCHEME}${path} is not served: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+}

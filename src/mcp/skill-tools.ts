@@ -1,0 +1,95 @@
+import type { McpServer } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import { activate } from '../activation/activate.js';
+import { SkillfoldError } from '../core/errors.js';
+import { didYouMean } from '../core/suggest.js';
+import { paragraphs } from '../core/wording.js';
+import { catalog, isOffered } from '../disclosure/catalog.js';
+import { describeSkills } from '../disclosure/catalog-formats.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { load } from '../disclosure/load.js';
+import { read } from '../disclosure/read.js';
+import type { Snapshot } from '../registry/snapshot.js';
+import { search } from '../search/search.js';
+import { partOf, RESULT_TOKENS, respond } from './results.js';
+
+// No tool keeps a ledger: a parent and its sub-agents may share the connection, so every load gives the text.
+
+const READ_ONLY = { readOnlyHint: true };
+const LISTING_PART_TOKENS = 8000;
+const name = z.string();
+export const part = z.number().optional();
+
+/** `moreNames` are skills that the server's instructions had no room for. */
+export function registerSkillTools(server: McpServer, context: DisclosureContext, moreNames: string): void {
+  const { snapshot } = context;
+  const tool = <Shape extends z.ZodRawShape>(
+    title: string,
+    description: string,
+    shape: Shape,
+    run: (input: z.output<z.ZodObject<Shape>>) => string | Promise<string>,
+  ): void => {
+    const inputSchema: z.ZodType = z.object(shape);
+    server.registerTool(title, { description, inputSchema, annotations: READ_ONLY }, (input) =>
+      respond(() => run(input as z.output<z.ZodObject<Shape>>)),
+    );
+  };
+
+  tool('list_skills', 'List the skills.', { part }, (input) => listSkills(context, input.part));
+  tool('search_skills', 'Find skills by keywords or a whole task.', { query: z.string() }, async ({ query }) => {
+    const found = (await search(snapshot, query)).filter((entry) => isOffered(entry, snapshot));
+    return partOf(describeSkills(snapshot, found) || 'No skill matches. Try other words, or list_skills.');
+  });
+  tool('load_skill', `Load a skill's instructions.${moreNames}`, { name, part }, (input) =>
+    partOf(load(context, [checkSkill(snapshot, input.name)]).text, input.part),
+  );
+  tool(
+    'read_skill_file',
+    "Read one of a skill's files, one section of it, or its outline.",
+    { name, path: z.string(), section: z.string().optional(), outline: z.boolean().optional(), part },
+    (input) => {
+      const { text } = read(context, checkSkill(snapshot, input.name), input.path, {
+        ...input,
+        section: input.section || undefined,
+      });
+      return partOf(text, input.part, ', or with outline: true to pick a section');
+    },
+  );
+  tool('activate_agent', "Get an agent's instructions, skills and context.", { name, part }, async (input) =>
+    partOf(await activateByName(context, input.name), input.part),
+  );
+}
+
+/** By name only: a path would let a model read any Markdown file on the machine. */
+export async function activateByName(context: DisclosureContext, agent: string): Promise<string> {
+  const budget = Math.min(context.snapshot.workspace.settings.budget ?? RESULT_TOKENS, RESULT_TOKENS);
+  return (await activate(context, context.snapshot.resolve('agent', agent), { allowMissing: true, budget })).text;
+}
+
+/** The catalog within its budget. Where that leaves anything out, the whole is there in parts. */
+async function listSkills(context: DisclosureContext, wanted: number | undefined): Promise<string> {
+  const { snapshot } = context;
+  if (wanted !== undefined) {
+    const offered = snapshot.winners('skill').filter((entry) => isOffered(entry, snapshot));
+    return partOf(describeSkills(snapshot, offered), wanted, '', LISTING_PART_TOKENS);
+  }
+  const budget = Math.min(snapshot.workspace.settings.catalogBudget, RESULT_TOKENS);
+  const { text, shortened, omitted } = await catalog(context, { budget });
+  const more = shortened + omitted > 0 && 'Call again with part: 1 to go through every skill, with whole descriptions.';
+  return paragraphs([text, more]) || 'There are no skills.';
+}
+
+/** A hidden skill loads by its name, but is never suggested. */
+function checkSkill(snapshot: Snapshot, address: string): string {
+  try {
+    snapshot.resolve('skill', address);
+    return address;
+  } catch (error) {
+    if (!(error instanceof SkillfoldError) || error.code !== 'NOT_FOUND') throw error;
+    const candidates = (error.candidates ?? []).filter((near) => isOffered(snapshot.resolve('skill', near), snapshot));
+    throw new SkillfoldError('NOT_FOUND', error.message, {
+      candidates,
+      hint: didYouMean(candidates, 'Find one with search_skills.'),
+    });
+  }
+}
