@@ -25,3 +25,13 @@ test('the import check refuses an import from a later layer', () => {
     stdout: 'core/a.ts: core may not import cli\n',
   });
 });
+
+test('the example agent loop runs', () => {
+  const { root, env } = sandbox();
+  const { stdout } = spawnSync(process.execPath, [join(REPOSITORY, 'examples/agent-loop.mjs')], {
+    cwd: root,
+    env,
+    encoding: 'utf8',
+  });
+  expect(stdout).toMatch(/^I have what I need.*\nagent reviewer: \d+.*\nskill vetting-skills: \d+ tokens\n$/s);
+});

@@ -101,7 +101,7 @@ function planOrder(place: HostPlace, workspace: Workspace, order: Order | undefi
   const earlier = readOrder(place, workspace);
   if (isDeepStrictEqual(earlier, order)) return [];
   const apply = (): void =>
-    order ? writeAtomically(path, `${JSON.stringify(order, null, 2)}\n`) : removeWithEmptyFolders(path, 2);
+    order ? writeAtomically(path, `${JSON.stringify(order, null, 2)}\n`) : removeWithEmptyFolders(path, workspace);
   return [{ path, what: 'what to export', action: order ? (earlier ? 'update' : 'create') : 'remove', apply }];
 }
 

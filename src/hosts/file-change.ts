@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { writeAtomically, writeIfPossible } from '../core/atomic-write.js';
 import { type DecodedText, encodeLike } from '../core/decode.js';
+import { pathWithin } from '../core/paths.js';
 import { readText } from '../core/read-file.js';
 import { sha256 } from '../core/sha256.js';
 import type { Workspace } from '../project/workspace.js';
@@ -33,8 +34,9 @@ export class UserFile {
   constructor(
     readonly path: string,
     private readonly what: string,
-    { cacheFolder, settings }: Workspace,
+    private readonly workspace: Workspace,
   ) {
+    const { cacheFolder, settings } = workspace;
     this.original = existsSync(path) ? readText(path, settings.limits, 'fileBytes') : undefined;
     this.text = this.original?.text ?? '';
     this.undoFile = join(cacheFolder, 'undo-v1', sha256(path));
@@ -73,7 +75,7 @@ export class UserFile {
     const { path, what, original } = this;
     const goes = text === undefined && !lstatSync(path).isSymbolicLink();
     const apply = (): void => {
-      if (goes) removeWithEmptyFolders(path, 1);
+      if (goes) removeWithEmptyFolders(path, this.workspace);
       else writeAtomically(path, original ? encodeLike(original, text ?? '') : (text ?? ''));
       record();
     };
@@ -81,16 +83,12 @@ export class UserFile {
   }
 }
 
-/** Removes a file, then up to `depth` folders above it for as long as they are empty. */
-export function removeWithEmptyFolders(path: string, depth: number): void {
+/** Removes a file, then the folders above it that this leaves empty, short of the project's root and the home folder. */
+export function removeWithEmptyFolders(path: string, { root, home }: Workspace): void {
   rmSync(path, { force: true });
+  const isInside = (folder: string): boolean => folder !== root && [root, home].some((top) => pathWithin(top, folder));
   try {
-    for (
-      let folder = dirname(path), left = depth;
-      left > 0 && folder !== process.cwd();
-      folder = dirname(folder), left--
-    )
-      rmdirSync(folder);
+    for (let folder = dirname(path); isInside(folder); folder = dirname(folder)) rmdirSync(folder);
   } catch {}
 }
 
