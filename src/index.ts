@@ -10,6 +10,7 @@ export {
 } from './api/registry.js';
 export type { Session } from './api/session.js';
 export { cacheInfo, openSources, pruneCache, publish, type Sources, type SourcesOptions } from './api/sources.js';
+export type { Workflows } from './api/workflows.js';
 export type { Diagnostic } from './core/diagnostics.js';
 export { type ErrorCode, SkillfoldError } from './core/errors.js';
 export type { Catalog, CatalogOptions } from './disclosure/catalog.js';
@@ -21,6 +22,8 @@ export type { TemplateOptions } from './disclosure/templates.js';
 export type { ConnectOptions, ConnectReport } from './hosts/connect.js';
 export type { LintOptions } from './inspect/lint/lint.js';
 export type { Stats } from './inspect/stats/shapes.js';
+export type { Track } from './project/track.js';
 export type { Item, Kind, Tier } from './registry/item.js';
 export type { SearchOptions } from './search/search.js';
 export type { SyncReport } from './sync/report.js';
+export type { WorkflowStep } from './workflows/run.js';

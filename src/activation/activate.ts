@@ -5,11 +5,14 @@ import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
 import { type LoadedSkill, type LoadOptions, prepareSkill, recordLoaded } from '../disclosure/load.js';
 import { checkBudget, Room } from '../disclosure/room.js';
+import { loadingOf, type Track } from '../project/track.js';
 import type { Entry } from '../registry/item.js';
 import { type Agent, openAgent } from './agent.js';
 import { describeUnresolved, resolveDeclarations, unresolvedError } from './declarations.js';
 
 export interface ActivateOptions extends LoadOptions {
+  /** `quick` gives less, and `comprehensive` more. Defaults to the `track` setting, else `standard`. */
+  readonly track?: Track;
   /** The most tokens to spend. Defaults to the `budget` setting, else no cap. */
   readonly budget?: number;
   /** Go on when a required name is missing or ambiguous, and say so in the text. */
@@ -48,6 +51,7 @@ export async function activate(
   const { snapshot, ledger } = context;
   const { settings } = snapshot.workspace;
   const budget = checkBudget(options.budget) ?? settings.budget;
+  const { listsOnly, loadsOptional } = loadingOf(options.track ?? settings.track);
   const agent = await openAgent(snapshot, nameOrFile);
   const declarations = await resolveDeclarations(snapshot, agent);
   const { required, optional, templates, unresolved } = declarations;
@@ -56,7 +60,8 @@ export async function activate(
   if (blocking.length > 0 && !(options.allowMissing ?? settings.allowMissing)) throw unresolvedError(agent, blocking);
 
   const missingNote = describeUnresolved(unresolved);
-  const skills = required
+  const wanted = loadsOptional ? [...required, ...optional] : required;
+  const skills = wanted
     .filter((entry) => !hosting?.preloaded(entry, agent))
     .map((entry) => prepareSkill(context, entry, options));
   const fitted = fitSkills(
@@ -68,8 +73,9 @@ export async function activate(
   const templateList = listTemplates(context, templates, fitted.room);
   const catalog = await buildCatalog(context, {
     room: fitted.room.after(templateList).within(settings.catalogBudget),
-    featured: optional,
-    without: [...required, ...(hosting?.listed ?? [])],
+    featured: loadsOptional ? [] : optional,
+    namesOnly: listsOnly,
+    without: [...wanted, ...(hosting?.listed ?? [])],
   });
 
   const skillTexts = loaded.map(({ text }) => text);
@@ -100,7 +106,7 @@ function fitSkills({ snapshot, howTo }: DisclosureContext, skills: readonly Load
   const noteOn = (left: readonly LoadedSkill[]): string => {
     if (left.length === 0) return '';
     const command = howTo.load(left.map(({ entry }) => names.addressOf(entry)));
-    return `## Deferred\n${plural(left.length, 'required skill')} did not fit the budget. Load when needed: ${command}.`;
+    return `## Deferred\n${plural(left.length, 'skill')} did not fit the budget. Load when needed: ${command}.`;
   };
   const fitAll = (some: readonly LoadedSkill[], room: Room): boolean =>
     room.fits(paragraphs(some.map(({ text }) => text)));

@@ -1,33 +1,17 @@
 import * as z from 'zod';
-import { isRecord, unique } from '../core/collections.js';
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
 import { fileError } from '../core/errors.js';
-import type { Field } from '../core/frontmatter/fields.js';
 import { readDocument } from '../core/frontmatter/read.js';
 import type { Limits } from '../core/limits.js';
 import { trimBlankLines } from '../core/markdown.js';
-import { splitList, text, textList } from '../core/schemas.js';
 import { readAiosBlock } from '../registry/aios-block.js';
+import { type DeclaredNames, readDeclaredNames } from '../registry/skill-lists.js';
 
 /** What an agent's file declares. Names are as written. */
-export interface Manifest {
+export interface Manifest extends DeclaredNames {
   readonly instructions: string;
-  readonly required: readonly string[];
-  readonly optional: readonly string[];
-  readonly templates: readonly string[];
   /** The names in a plain `skills:` list, which is the only form that Claude Code reads. */
   readonly plainlyListed: readonly string[];
-  readonly diagnostics: readonly Diagnostic[];
 }
-
-// YAML reads `- team: security`, with its stray space, as a map.
-const spacedName = z
-  .record(z.string(), text.nullable())
-  .transform((entry) => String(entry.name ?? Object.entries(entry).flat().filter(Boolean).join(':')));
-const namesSchema = z.union([
-  textList,
-  z.array(z.union([textList, spacedName])).transform((entries) => entries.flat().filter(Boolean)),
-]);
 
 export function readManifest(path: string, limits: Limits): Manifest {
   const document = readDocument(path, limits);
@@ -36,43 +20,11 @@ export function readManifest(path: string, limits: Limits): Manifest {
   }
   const block = readAiosBlock(document, { path, limits });
   const fields = [...document.fields, ...(block?.fields ?? [])];
-  const diagnostics = [...document.diagnostics];
-  const ignore = ({ key, line }: Field, expected: string): [] => {
-    const message = `${key} was ignored: it is not ${expected}`;
-    const hint = 'Write "skills: [a, b]", or lists under "required:" and "optional:".';
-    diagnostics.push(warningAt(path, { code: 'manifest-shape', message, hint, line }));
-    return [];
-  };
-  const namesIn = (field: Field): string[] =>
-    namesSchema.safeParse(field.value).data?.flatMap(splitList) ?? ignore(field, 'a list of names');
-
-  // Generators often leave a key twice, and mean both.
-  const lists = fields
-    .filter(({ key }) => key === 'skills' || key === 'skill')
-    .concat(lostTheirIndent(fields))
-    .flatMap(({ value, line }): Field[] => {
-      if (!isRecord(value)) return [{ key: 'skills', value, line }];
-      return Object.entries(value).flatMap(([key, names]) => {
-        const field = { key: `skills.${key.toLowerCase()}`, value: names, line };
-        return /^(?:required|optional)$/i.test(key) ? field : ignore(field, '"required" or "optional"');
-      });
-    });
-  const required = unique(lists.filter(({ key }) => key !== 'skills.optional').flatMap(namesIn));
-  const optional = unique(lists.filter(({ key }) => key === 'skills.optional').flatMap(namesIn));
+  const { diagnostics, ...names } = readDeclaredNames(path, fields);
   return {
     instructions: trimBlankLines(document.body),
-    required,
-    optional: optional.filter((name) => !required.includes(name)),
-    templates: unique(fields.filter(({ key }) => key === 'templates').flatMap(namesIn)),
+    ...names,
     plainlyListed: z.array(z.string()).safeParse(document.data.skills).data ?? [],
-    diagnostics,
+    diagnostics: [...document.diagnostics, ...diagnostics],
   };
-}
-
-/** `required:` and `optional:` at the top level, beside an empty `skills:`, belong under it. */
-function lostTheirIndent(fields: readonly Field[]): Field[] {
-  if (!fields.some(({ key, value }) => key === 'skills' && value === null)) return [];
-  return fields
-    .filter(({ key }) => key === 'required' || key === 'optional')
-    .map(({ key, value, line }) => ({ key: 'skills', value: { [key]: value }, line }));
 }

@@ -13,6 +13,7 @@ import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
 import type { SearchOptions } from '../search/search.js';
 import { createDiscloser, type Discloser } from './discloser.js';
 import type { Session } from './session.js';
+import { createWorkflows, type Workflows } from './workflows.js';
 
 export interface RegistryOptions extends LocationOptions, RootOptions {
   /** `false` leaves out the user tier and the user's settings. */
@@ -43,6 +44,7 @@ export interface Registry extends Discloser {
   search(query: string, options?: SearchOptions): Promise<Item[]>;
   /** With an id, the session's ledger lasts between processes. */
   session(id?: string): Promise<Session>;
+  readonly workflows: Workflows;
   /** Tokens at each level, for every skill, plugin and agent. Reads every file of every skill. */
   stats(): Promise<Stats>;
 }
@@ -70,21 +72,24 @@ export function createRegistry(context: DisclosureContext): Registry {
     },
     list: (options) => listEntries(snapshot, options).map(toItem),
     resolve(name, { kind } = {}) {
-      const entry = snapshot.resolve(checkKind(kind), name);
-      return { item: toItem(entry), shadowed: snapshot.shadowedBy(entry).map(toItem) };
+      const view = snapshot.viewFor(checkKind(kind));
+      const entry = view.resolve(checkKind(kind), name);
+      return { item: toItem(entry), shadowed: view.shadowedBy(entry).map(toItem) };
     },
     async search(query, options) {
       const { search } = await import('../search/search.js');
       return (await search(snapshot, query, options)).map(toItem);
     },
+    workflows: createWorkflows(context),
     session: async (id) => (await import('./session.js')).createSession(context, id),
     stats: async () => (await import('../inspect/stats/measure.js')).measure(context),
   };
 }
 
 export function listEntries(snapshot: Snapshot, { kind, all }: ListOptions = {}): Entry[] {
-  const winners = snapshot.winners(checkKind(kind)).sort((a, b) => compareText(a.id, b.id));
-  return all ? winners.flatMap((entry) => [entry, ...snapshot.shadowedBy(entry)]) : winners;
+  const view = snapshot.viewFor(checkKind(kind));
+  const winners = view.winners(checkKind(kind)).sort((a, b) => compareText(a.id, b.id));
+  return all ? winners.flatMap((entry) => [entry, ...view.shadowedBy(entry)]) : winners;
 }
 
 /** Takes the plural too, since that is what the folders are called. */

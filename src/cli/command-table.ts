@@ -36,6 +36,10 @@ export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
     read: ['Print one file of a skill, or one section (L3)', () => import('./commands/read.js')],
     template: ['Render a template', () => import('./commands/template.js')],
   }),
+  ...group('Work in steps', {
+    workflow: ['Run a workflow, one step at a time', () => import('./commands/workflow.js')],
+    handoff: ['Pass phases, notes and gates between agents', () => import('./commands/handoff.js')],
+  }),
   ...group('Look around', {
     list: ['List skills, agents, templates or workflows', () => import('./commands/list.js')],
     search: ['Find skills by keywords or by a whole task', () => import('./commands/search.js')],

@@ -62,7 +62,7 @@ async function candidates(before: readonly string[], typed: string): Promise<rea
 }
 
 async function namesOf(kind: Kind, options: RegistryOptions): Promise<string[]> {
-  const { snapshot } = await openContext(options);
+  const snapshot = (await openContext(options)).snapshot.viewFor(kind);
   const names = snapshot.names(kind);
   return unique(
     snapshot.winners(kind).flatMap((entry) => [names.shortestAddressOf(entry), names.addressOf(entry)]),

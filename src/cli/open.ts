@@ -1,6 +1,7 @@
 import { createDiscloser, type Discloser } from '../api/discloser.js';
 import { openContext } from '../api/registry.js';
 import type { DisclosureContext } from '../disclosure/context.js';
+import { TRACKS } from '../project/track.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import type { Flags, Invocation } from './command.js';
 import type { Terminal } from './terminal.js';
@@ -12,6 +13,9 @@ export const KIND_FLAG = {
   kind: { value: 'KIND', help: 'skill (default), agent, template or workflow' },
 } as const satisfies Flags;
 export const USER_FLAG = { user: { help: 'In the user tier (~/.skills), not the project' } } as const satisfies Flags;
+export const TRACK_FLAG = {
+  track: { value: 'TRACK', choices: TRACKS, help: 'How much to load' },
+} as const satisfies Flags;
 export const SESSION_FLAGS = {
   session: { value: 'ID', help: 'Give each skill only once in this session' },
   force: { help: 'Give a skill again although the session has it' },

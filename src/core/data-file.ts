@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { type ErrorCode, fileError, messageOf } from './errors.js';
 import type { Limits } from './limits.js';
 import { readText } from './read-file.js';
+import { parseYaml } from './yaml.js';
 
 interface Origin {
   readonly path: string;
@@ -54,4 +55,10 @@ export function parseJson(text: string, path: string): unknown {
 export function readJsonFile<Schema extends z.ZodType>(path: string, schema: Schema, limits: Limits): z.output<Schema> {
   const { text } = readText(path, limits, 'fileBytes');
   return validate(schema, parseJson(text, path), { path, text });
+}
+
+/** An empty file reads as an empty map. */
+export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Schema, limits: Limits): z.output<Schema> {
+  const { text } = readText(path, limits);
+  return validate(schema, parseYaml(text, { path, limits }) ?? {}, { path, text });
 }

@@ -101,3 +101,22 @@ export function encodeLike({ encoding, hasByteOrderMark, lineEnd }: DecodedText,
   });
   return /[^\0-\xff]/.test(legacy) ? Buffer.from(written) : Buffer.from(legacy, 'latin1');
 }
+
+/** The bytes for a text that is an edit of this file. Lines around the edit keep theirs, mixed line ends and all. */
+export function editedBytes(original: Buffer, text: string): Buffer {
+  const decoded = decodeText(original);
+  if (!decoded) return Buffer.from(text);
+  const raw = original.toString('latin1');
+  const mark = /^(?:ï»¿)*/.exec(raw)?.[0] ?? '';
+  const rawLines = raw.slice(mark.length).split(/(?<=\n|\r(?!\r?\n))/);
+  const [before = [], after = []] = [decoded.text, text].map((whole) => whole.split(/(?<=\n)/));
+  if (raw.includes('\0') || rawLines.length !== before.length) return encodeLike(decoded, text);
+
+  const shared = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shared && before[head] === after[head]) head++;
+  while (head + tail < shared && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const kept = (from: number, to?: number): Buffer => Buffer.from(rawLines.slice(from, to).join(''), 'latin1');
+  const middle = encodeLike({ ...decoded, hasByteOrderMark: false }, after.slice(head, after.length - tail).join(''));
+  return Buffer.concat([Buffer.from(mark, 'latin1'), kept(0, head), middle, kept(rawLines.length - tail)]);
+}

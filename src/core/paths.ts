@@ -1,5 +1,5 @@
-import { realpathSync, type Stats, statSync } from 'node:fs';
-import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 export function toPosix(path: string): string {
   return sep === '/' ? path : path.replaceAll(sep, '/');
@@ -41,5 +41,35 @@ export function realPathOrUndefined(path: string): string | undefined {
     return realpathSync.native(path);
   } catch {
     return undefined;
+  }
+}
+
+/** Whether a path, which need not exist yet, lies in a folder once its links are followed. */
+export function isReallyWithin(folder: string, path: string): boolean {
+  const [realFolder, realPath] = [folder, path].map(followLinks);
+  return realFolder !== undefined && realPath !== undefined && pathWithin(realFolder, realPath) !== undefined;
+}
+
+/** Undefined where a link dangles, since writing through it could lead anywhere. */
+function followLinks(path: string): string | undefined {
+  const existing = ancestorsOf(path).find(isEntry) ?? path;
+  const real = realPathOrUndefined(existing);
+  return real && join(real, relative(existing, path));
+}
+
+function isEntry(path: string): boolean {
+  try {
+    return lstatSync(path, QUIET) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** What a folder holds, sorted. Nothing, where it cannot be read. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
   }
 }

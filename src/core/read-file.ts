@@ -34,7 +34,11 @@ export function readBytes(path: string, limits: Limits, limit: LimitName = 'item
 }
 
 export function readText(path: string, limits: Limits, limit: LimitName = 'itemBytes'): DecodedText {
-  const decoded = decodeText(readBytes(path, limits, limit));
+  return textOf(readBytes(path, limits, limit), path);
+}
+
+export function textOf(bytes: Buffer, path: string): DecodedText {
+  const decoded = decodeText(bytes);
   if (decoded) return decoded;
   throw fileError('INVALID_FILE', 'is binary, not text', { path, hint: 'Save it as UTF-8 text.' });
 }

@@ -7,6 +7,8 @@ export interface HowTo {
   read(id: string): string;
   readonly search: string;
   readonly template: string;
+  /** `choose` asks for the way on as well. Without a step, nothing is completed. */
+  completeStep(file: string, step: string | undefined, choose: boolean): string;
   /** Any other command of the CLI, from its words as a shell takes them. */
   command(words: string): string;
 }
@@ -28,6 +30,10 @@ export function shellHowTo({ program = ['skillfold'], repeatsDirs, session }: Sh
     read: (id) => command(`read ${quoteShell(id)} FILE`),
     search: command('search WORDS'),
     template: command('template NAME'),
+    completeStep: (file, step, choose) =>
+      command(
+        `workflow done ${quoteShell(file)}${step ? ` --step ${quoteShell(step)}` : ''}${choose ? ' --next STEP' : ''}`,
+      ),
     command,
   };
 }

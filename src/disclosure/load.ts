@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { groupBy, unique } from '../core/collections.js';
 import { decodeText } from '../core/decode.js';
 import { SkillfoldError } from '../core/errors.js';
-import { escapeXml } from '../core/escape.js';
 import { locateFrontmatter } from '../core/frontmatter/locate.js';
 import type { Limits } from '../core/limits.js';
 import { trimBlankLines } from '../core/markdown.js';
@@ -13,6 +12,7 @@ import { type Entry, folderOf } from '../registry/item.js';
 import { listSkillFiles } from '../registry/skill-files.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose, discloseWith } from './disclosure.js';
+import { frame } from './frame.js';
 
 export interface LoadOptions {
   /** In a session: give a skill again even though it was loaded before. */
@@ -28,7 +28,6 @@ export interface LoadedSkill extends Disclosure {
 
 const MOST_LISTED_FILES = 20;
 const MOST_LISTED_FOLDERS = 8;
-const FRAME_TAG = /<(?=\/?skill_(?:content|resources)\b)/gi;
 
 export function load(context: DisclosureContext, names: readonly string[], options: LoadOptions = {}): Disclosure {
   const entries = unique(names.map((name) => context.snapshot.resolve('skill', name)));
@@ -63,8 +62,7 @@ export function renderSkill({ snapshot, howTo }: DisclosureContext, skill: Entry
     body || skill.description,
     [`Skill folder: ${oneLine(folderOf(skill))}`, ...(files.length > 0 ? resources : [])].join('\n'),
   ]);
-  // Only our own tags are escaped: the rest must reach the model as written, code and all.
-  return `<skill_content name="${escapeXml(address)}">\n${content.replace(FRAME_TAG, '&lt;')}\n</skill_content>`;
+  return frame('skill_content', address, content);
 }
 
 export function readBody(path: string, limits: Limits): string {

@@ -6,6 +6,8 @@ export function toolHowTo(shell: HowTo): HowTo {
     ...shell,
     load: (ids) => (ids ? `load_skill for ${ids.join(', ')}` : 'load_skill'),
     read: (id) => `read_skill_file (name: ${id})`,
+    completeStep: (file, step, choose) =>
+      `workflow_step (output: ${file}${step ? `, done: ${step}` : ''}${choose ? ', next: STEP' : ''})`,
     search: 'search_skills or list_skills',
   };
 }

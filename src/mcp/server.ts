@@ -9,6 +9,7 @@ import { Room } from '../disclosure/room.js';
 import { toolHowTo } from './how-to.js';
 import { RegistrySkillSource } from './skill-source.js';
 import { activateByName, registerSkillTools } from './skill-tools.js';
+import { registerWorkflowTools } from './workflow-tools.js';
 
 // Hosts cut the instructions and each description at 2 KB. With the tools, all must stay under 1,500 tokens.
 const INSTRUCTIONS_ROOM = new Room(560, 2000, 'bytes');
@@ -27,6 +28,7 @@ export async function serve(opened: DisclosureContext, warn: (message: string) =
       { instructions: text || 'There are no skills yet.', extensions: [extension], capabilities: { prompts: {} } },
     );
     registerSkillTools(server, context, moreNames(context, omitted));
+    registerWorkflowTools(server, context);
     registerAgents(server, context);
     return server;
   });

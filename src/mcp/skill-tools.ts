@@ -11,29 +11,18 @@ import { load } from '../disclosure/load.js';
 import { read } from '../disclosure/read.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { search } from '../search/search.js';
-import { partOf, RESULT_TOKENS, respond } from './results.js';
+import { partOf, RESULT_TOKENS } from './results.js';
+import { part, toolAdder } from './tool.js';
 
 // No tool keeps a ledger: a parent and its sub-agents may share the connection, so every load gives the text.
 
-const READ_ONLY = { readOnlyHint: true };
 const LISTING_PART_TOKENS = 8000;
 const name = z.string();
-export const part = z.number().optional();
 
 /** `moreNames` are skills that the server's instructions had no room for. */
 export function registerSkillTools(server: McpServer, context: DisclosureContext, moreNames: string): void {
   const { snapshot } = context;
-  const tool = <Shape extends z.ZodRawShape>(
-    title: string,
-    description: string,
-    shape: Shape,
-    run: (input: z.output<z.ZodObject<Shape>>) => string | Promise<string>,
-  ): void => {
-    const inputSchema: z.ZodType = z.object(shape);
-    server.registerTool(title, { description, inputSchema, annotations: READ_ONLY }, (input) =>
-      respond(() => run(input as z.output<z.ZodObject<Shape>>)),
-    );
-  };
+  const tool = toolAdder(server, { readOnlyHint: true });
 
   tool('list_skills', 'List the skills.', { part }, (input) => listSkills(context, input.part));
   tool('search_skills', 'Find skills by keywords or a whole task.', { query: z.string() }, async ({ query }) => {

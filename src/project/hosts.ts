@@ -98,3 +98,6 @@ export const EXPORT_MARK = '.skillfold-export.json';
 
 /** AIOS was renamed, and projects of both spellings are in use. */
 export const AIOS_FOLDERS = ['.aiox-core', '.aios-core'] as const;
+
+/** So was BMAD's folder. */
+export const BMAD_FOLDERS = ['_bmad', '.bmad'] as const;

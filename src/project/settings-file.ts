@@ -9,6 +9,7 @@ import { flag, text, textList } from '../core/schemas.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
 import { parseYaml } from '../core/yaml.js';
 import { sourceNameProblem } from './source-name.js';
+import { TRACKS } from './track.js';
 
 const SETTINGS_VERSION = 1;
 const BYTES_IN: Readonly<Record<string, number>> = { '': 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 };
@@ -66,6 +67,10 @@ export const settingsSchema = z
       catalogBudget: count.describe('The most tokens that the catalog may take.'),
       allowMissing: flag.describe('Activate an agent even when a skill that it requires is missing.'),
       showHidden: flag.describe('Offer skills marked disable-model-invocation in the catalog.'),
+      track: z
+        .enum(TRACKS, { error: `expected one of ${TRACKS.join(', ')}` })
+        .describe('The track to use unless one is asked for.'),
+      tracks: z.partialRecord(z.enum(TRACKS), textList).describe('The workflows of each track, in order.'),
       limits: limitsSchema.describe('Raises or lowers the limits on sizes and counts.'),
     },
     { error: 'expected settings, one "key: value" to a line' },

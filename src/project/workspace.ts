@@ -51,6 +51,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
       catalogBudget: DEFAULT_CATALOG_TOKENS,
       ...user?.settings,
       ...project?.settings,
+      tracks: { ...user?.settings.tracks, ...project?.settings.tracks },
       limits: { ...DEFAULT_LIMITS, ...user?.settings.limits, ...project?.settings.limits },
     },
     diagnostics: [...(project?.diagnostics ?? []), ...(user?.diagnostics ?? [])],

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { type Diagnostic, warningAt } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
-import { isFolder, realPathOrUndefined } from '../core/paths.js';
+import { isFolder, namesIn, realPathOrUndefined } from '../core/paths.js';
 import { packageFolder, resolveSetting } from '../project/environment.js';
-import { AIOS_FOLDERS, HOSTS, SHARED_FOLDER } from '../project/hosts.js';
+import { AIOS_FOLDERS, BMAD_FOLDERS, HOSTS, SHARED_FOLDER } from '../project/hosts.js';
 import type { ConfiguredScope, Workspace } from '../project/workspace.js';
 import { installedPluginRoots } from './claude-plugins.js';
 import { KINDS, type Kind, type Tier } from './item.js';
@@ -108,6 +108,9 @@ function conventionalRoots(tier: Tier, base: string, hostFolders: readonly strin
       root('agent', base, folder, 'development', 'agents'),
       root('agent', base, folder, 'agents'),
     ]),
+    ...BMAD_FOLDERS.map((folder) => join(base, folder))
+      .filter((folder) => existsSync(folder))
+      .flatMap((folder) => namesIn(folder).map((module) => root('workflow', folder, module, 'workflows'))),
   ];
 }
 

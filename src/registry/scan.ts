@@ -8,6 +8,7 @@ import { type Entry, idOf, type Kind } from './item.js';
 import { compileFilter } from './item-filter.js';
 import { PluginMap } from './plugins.js';
 import type { Root } from './roots.js';
+import { isWorkflowEntry } from './step-files.js';
 import { isSkillFile, walkRoot } from './walk.js';
 
 export interface Scan {
@@ -17,8 +18,6 @@ export interface Scan {
   /** Plugins that a marketplace lists, but that live in another repository. */
   readonly elsewhere: readonly string[];
 }
-
-const WORKFLOW_ENTRY = /^workflow(?:(?:-.+)?\.md|\.ya?ml)$/i;
 
 /** Finds and describes the items below one root. Files unchanged since the `earlier` scan are not read again. */
 export function scanRoot(root: Root, limits: Limits, witness: Witness, earlier?: Scan): Scan {
@@ -83,7 +82,7 @@ function kindOf(file: string, root: Root, plugins: PluginMap): Kind | undefined 
   if (!holdsSkills && bundle === undefined) folders.unshift(`${root.holds}s`);
   const isReadme = /^readme\./i.test(name);
   if (folders[0] === 'workflows')
-    return WORKFLOW_ENTRY.test(name) || (folders.length === 1 && !isReadme) ? 'workflow' : undefined;
+    return isWorkflowEntry(name) || (folders.length === 1 && !isReadme) ? 'workflow' : undefined;
   if (!/\.md$/i.test(name)) return undefined;
   if (folders[0] === 'templates') return folders.length === 1 && !isReadme ? 'template' : undefined;
   return folders.includes('agents') ? 'agent' : undefined;

@@ -12,6 +12,7 @@ import { NameIndex } from './names.js';
 import { findRoots, namedRoots, type Root, type RootOptions } from './roots.js';
 import { type CachedScan, cachedScan } from './scan-cache.js';
 import { installedIdentity } from './source-roots.js';
+import { findStepFiles } from './step-files.js';
 
 const MOST_OPENINGS = 5;
 
@@ -38,6 +39,7 @@ export async function openFolders(workspace: Workspace, folders: readonly string
 export class Snapshot {
   private readonly indexes = new Map<Kind, NameIndex>();
   private readonly copies = new Map<Entry, boolean>();
+  private workflowView: Snapshot | undefined;
   private allDiagnostics: readonly Diagnostic[] | undefined;
 
   constructor(
@@ -62,6 +64,26 @@ export class Snapshot {
       this.indexes.set(kind, index);
     }
     return index;
+  }
+
+  /** A view in which each skill with step files is a workflow too. With an address, only skills of that name count. */
+  withStepSkills(address?: string): Snapshot {
+    const wanted = address?.slice(address.lastIndexOf(':') + 1).normalize('NFC');
+    const hasSteps = ({ kind, name, alias, path }: Entry): boolean =>
+      kind === 'skill' &&
+      (wanted === undefined || name === wanted || alias === wanted) &&
+      findStepFiles(path).length > 0;
+    const scans = this.scans.map((scan) => {
+      const workflows = scan.entries.filter(hasSteps).map((entry): Entry => ({ ...entry, kind: 'workflow' }));
+      return workflows.length > 0 ? { ...scan, entries: [...scan.entries, ...workflows] } : scan;
+    });
+    return new Snapshot(this.workspace, this.roots, scans, this.setupDiagnostics);
+  }
+
+  /** The view in which to list or look up items of this kind. */
+  viewFor(kind: Kind): Snapshot {
+    if (kind === 'workflow') this.workflowView ??= this.withStepSkills();
+    return (kind === 'workflow' && this.workflowView) || this;
   }
 
   /** The items that hold their ids, in order of precedence. */

@@ -1,10 +1,11 @@
 import { defineCommand, textOutcome } from '../command.js';
-import { discloserFor, open, SESSION_FLAGS } from '../open.js';
+import { discloserFor, open, SESSION_FLAGS, TRACK_FLAG } from '../open.js';
 import { printWarnings, summariseWarnings } from '../warnings.js';
 
 export default defineCommand({
   args: ['AGENT'],
   flags: {
+    ...TRACK_FLAG,
     budget: { value: 'N', numeric: true, help: 'The most tokens to spend; skills that do not fit are deferred' },
     'allow-missing': { help: 'Go on when a required name is missing or ambiguous' },
     ...SESSION_FLAGS,

@@ -22,7 +22,7 @@ export default defineCommand({
           );
           return '';
         }
-        const names = snapshot.names(kind);
+        const names = snapshot.viewFor(kind).names(kind);
         const rows = entries.map((entry) => {
           const isShadowed = names.winnerOver(entry) !== entry;
           const state = isShadowed ? ', shadowed' : entry.hidden ? ', hidden' : '';

@@ -45,7 +45,7 @@ function whyItLoses(loser: Item, winner: Item): string {
 }
 
 function namesakes(snapshot: Snapshot, item: Item): string[] {
-  const names = snapshot.names(item.kind);
+  const names = snapshot.viewFor(item.kind).names(item.kind);
   return names
     .named(item.name)
     .filter((entry) => names.winnerOver(entry) === entry && entry.path !== item.path)

@@ -6,6 +6,7 @@ import type { Levels, Stats } from '../../inspect/stats/shapes.js';
 import {
   describeLibrary,
   describeMedianAgent,
+  formatShare,
   LEVELS,
   NO_PLUGIN,
   shareOfEverything,
@@ -42,8 +43,8 @@ export default defineCommand({
 });
 
 function formatStats(output: Output, stats: Stats): string {
-  const { totals, skills, plugins, agents, files } = stats;
-  if (skills.length + agents.length === 0) {
+  const { totals, skills, plugins, agents, workflows, files } = stats;
+  if (skills.length + agents.length + workflows.length === 0) {
     return 'No skills or agents found. Write one with `skillfold new skill NAME`, or point --dir at some.';
   }
   const levels = LEVELS.map(({ level, title, when }) => {
@@ -70,6 +71,13 @@ function formatStats(output: Output, stats: Stats): string {
         plugin.skills,
         ...byLevel(plugin),
       ]),
+    formatHeaviest(output, 'workflow', ['STEPS', 'LARGEST STEP', 'WHOLE', 'OF WHOLE'], workflows, (workflow) => [
+      workflow.id,
+      workflow.steps,
+      workflow.largestStep,
+      workflow.whole,
+      formatShare(workflow.largestStep, workflow.whole),
+    ]),
     formatHeaviest(output, 'file', ['L3'], files, ({ skill, file, tokens }) => [oneLine(`${skill}/${file}`), tokens]),
   ]);
 }

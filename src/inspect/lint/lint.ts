@@ -4,7 +4,7 @@ import { compareText } from '../../core/collections.js';
 import { type Diagnostic, errorAt, skippedFile, warningAt } from '../../core/diagnostics.js';
 import { SkillfoldError } from '../../core/errors.js';
 import { findInvisible } from '../../core/invisible.js';
-import { ancestorsOf, isFile, isFolder, pathWithin } from '../../core/paths.js';
+import { ancestorsOf, isFile, isFolder, namesIn, pathWithin } from '../../core/paths.js';
 import { readText } from '../../core/read-file.js';
 import { InstallLayout } from '../../project/sources.js';
 import type { Workspace } from '../../project/workspace.js';
@@ -12,9 +12,12 @@ import { type Entry, KINDS, type Kind } from '../../registry/item.js';
 import { PLUGIN_MANIFEST } from '../../registry/plugins.js';
 import { findRoots, type RootOptions } from '../../registry/roots.js';
 import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
+import { findStepFiles, isWorkflowEntry } from '../../registry/step-files.js';
 import { isSkillFile } from '../../registry/walk.js';
+import { findWorkflow } from '../../workflows/read-workflow.js';
 import { checkAgent } from './agent-rules.js';
 import { checkSkill } from './skill-rules.js';
+import { checkWorkflow } from './workflow-rules.js';
 
 export interface LintOptions {
   /** Files or folders to check. Defaults to the project's own items: not the user's, and not synced copies. */
@@ -29,7 +32,14 @@ export interface LintResult {
 
 type Check = (snapshot: Snapshot, entry: Entry) => Diagnostic[] | Promise<Diagnostic[]>;
 
-const CHECKS: Readonly<Partial<Record<Kind, Check>>> = { skill: checkSkill, agent: checkAgent };
+const CHECKS: Readonly<Partial<Record<Kind, Check>>> = {
+  skill: (snapshot, entry) => [
+    ...checkSkill(snapshot, entry),
+    ...(findStepFiles(entry.path).length > 0 ? checkWorkflow(snapshot, entry) : []),
+  ],
+  agent: checkAgent,
+  workflow: checkWorkflow,
+};
 
 /** The reader lets these pass, but the Agent Skills specification does not. */
 const BROKEN_RULES: ReadonlySet<string> = new Set(['name-missing', 'name-invalid', 'description-missing']);
@@ -49,7 +59,8 @@ export async function lint(workspace: Workspace, options: RootOptions & LintOpti
   );
   for (const place of paths) {
     if ([...entries.keys(), ...found.map(({ path = '' }) => path)].some((path) => isWithin(place, path))) continue;
-    if (isFile(place) && isAgentPath(basename(place))) entries.set(place, looseAgent(snapshot, place));
+    const loose = looseItem(snapshot, place);
+    if (loose) entries.set(loose.path, loose);
     else found.push(warningAt(place, NOTHING_THERE));
   }
   for (const entry of entries.values()) found.push(...(await checkEntry(snapshot, entry)));
@@ -84,9 +95,19 @@ function isWithin(place: string, path: string): boolean {
   return pathWithin(place, path) !== undefined;
 }
 
-function looseAgent(snapshot: Snapshot, path: string): Entry {
-  const file = findAgent(snapshot, path);
-  return { ...file, kind: 'agent', tier: 'project', description: '', alias: null, source: null, hidden: false };
+/** An item that no root holds: a workflow, named by its folder or any of its files, or else an agent's file. */
+function looseItem(snapshot: Snapshot, path: string): Entry | undefined {
+  const rest = { tier: 'project', description: '', alias: null, source: null, hidden: false } as const;
+  const entries = ancestorsOf(path)
+    .slice(0, 3)
+    .flatMap((folder) => namesIn(folder).flatMap((name) => (isWorkflowEntry(name) ? join(folder, name) : [])));
+  const owns = (entry: string): boolean =>
+    [entry, dirname(entry), ...findStepFiles(entry).map((step) => step.path)].includes(path);
+  const workflow = entries.find(owns) ?? (isFile(path) && /\.ya?ml$/i.test(path) ? path : undefined);
+  if (workflow) return { ...findWorkflow(snapshot, workflow), ...rest, kind: 'workflow' };
+  return isFile(path) && isAgentPath(basename(path))
+    ? { ...findAgent(snapshot, path), ...rest, kind: 'agent' }
+    : undefined;
 }
 
 async function checkEntry(snapshot: Snapshot, entry: Entry): Promise<Diagnostic[]> {

@@ -30,7 +30,7 @@ ${choice('table', 'Kind of item', titles)}</header>
 </section>`;
 }
 
-function tablesOf({ skills, plugins, agents, files }: Stats): Table[] {
+function tablesOf({ skills, plugins, agents, workflows, files }: Stats): Table[] {
   const row = (name: string, detail: string, counts: readonly number[]): Table['rows'][number] => ({
     name,
     detail: shorten(detail, DETAIL_LENGTH),
@@ -53,6 +53,13 @@ function tablesOf({ skills, plugins, agents, files }: Stats): Table[] {
       columns: ['Own', 'L1', 'L2', 'L3, unread', 'Activation'],
       rows: agents.map(({ id, description, instructions, l1, l2, l3, activation }) =>
         row(id, description, [instructions, l1, l2, l3, activation]),
+      ),
+    },
+    {
+      title: 'Workflows',
+      columns: ['Steps', 'Largest step', 'Whole'],
+      rows: workflows.map(({ id, description, steps, largestStep, whole }) =>
+        row(id, description, [steps, largestStep, whole]),
       ),
     },
     { title: 'Files', columns: ['L3'], rows: files.map(({ file, skill, tokens }) => row(file, skill, [tokens])) },

@@ -5,19 +5,29 @@ import type { DisclosureContext } from '../../disclosure/context.js';
 import type { Entry, Kind } from '../../registry/item.js';
 import { AgentMeter } from './agent-meter.js';
 import { measureSkill } from './measure-skill.js';
+import { measureWorkflow } from './measure-workflow.js';
 import type { Levels, Stats } from './shapes.js';
 
 /** Measures the winning items. One that fails is left out, with a diagnostic. */
 export async function measure(context: DisclosureContext): Promise<Stats> {
   const { snapshot } = context;
   const diagnostics = snapshot.diagnostics.filter(({ severity }) => severity === 'error');
-  const entriesOf = (kind: Kind): Entry[] => snapshot.winners(kind).sort((a, b) => compareText(a.id, b.id));
+  const entriesOf = (kind: Kind): Entry[] =>
+    snapshot
+      .viewFor(kind)
+      .winners(kind)
+      .sort((a, b) => compareText(a.id, b.id));
 
   const measured = await measureEach(entriesOf('skill'), (entry) => measureSkill(context, entry), diagnostics);
   const skills = measured.map(({ skill }) => skill);
   const files = measured.flatMap((skill) => skill.files);
   const meter = new AgentMeter(context, skills);
   const agents = await measureEach(entriesOf('agent'), (entry) => meter.measure(entry), diagnostics);
+  const workflows = await measureEach(
+    entriesOf('workflow'),
+    (entry) => measureWorkflow(snapshot.workspace, entry),
+    diagnostics,
+  );
   const plugins = [...groupBy(skills, ({ plugin }) => plugin)].map(([name, members]) => ({
     name,
     skills: members.length,
@@ -30,6 +40,7 @@ export async function measure(context: DisclosureContext): Promise<Stats> {
     skills: skills.sort((a, b) => b.l2 - a.l2),
     plugins: plugins.sort((a, b) => b.l2 - a.l2),
     agents: agents.sort((a, b) => b.activation - a.activation),
+    workflows: workflows.sort((a, b) => b.whole - a.whole),
     files: files.sort((a, b) => b.tokens - a.tokens),
     diagnostics: [...diagnostics, ...measured.flatMap((skill) => skill.diagnostics)],
   };

@@ -30,6 +30,14 @@ export interface AgentStats extends Item, Levels {
   readonly missing: readonly string[];
 }
 
+/** A run holds one step at a time, so `largestStep` is what the workflow costs at most, against `whole`. */
+export interface WorkflowStats extends Item {
+  readonly steps: number;
+  readonly largestStep: number;
+  /** Its instructions and all its steps. */
+  readonly whole: number;
+}
+
 export interface FileStats {
   /** The id of its skill. */
   readonly skill: string;
@@ -50,6 +58,8 @@ export interface Stats {
   readonly plugins: readonly PluginStats[];
   /** By `activation`. */
   readonly agents: readonly AgentStats[];
+  /** By `whole`. */
+  readonly workflows: readonly WorkflowStats[];
   /** The text files of L3. */
   readonly files: readonly FileStats[];
   /** What could not be measured, and so is in no figure. */

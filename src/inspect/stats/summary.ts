@@ -31,6 +31,10 @@ export function describeMedianAgent({ agents }: Stats): string | undefined {
 }
 
 export function shareOfEverything({ activation, everything }: AgentStats): string {
-  const percent = everything === 0 ? 100 : (100 * activation) / everything;
+  return formatShare(activation, everything);
+}
+
+export function formatShare(part: number, whole: number): string {
+  const percent = whole === 0 ? 100 : (100 * part) / whole;
   return percent < 0.1 ? '<0.1%' : `${percent.toFixed(percent < 10 ? 1 : 0)}%`;
 }

@@ -1,0 +1,54 @@
+import { type Check, type CheckOptions, check } from '../context/handoff/check.js';
+import { type Compaction, type CompactOptions, clean, compact } from '../context/handoff/compact.js';
+import type { FailOptions } from '../context/handoff/failures.js';
+import type { GateOptions } from '../context/handoff/gates.js';
+import { overview, readFile } from '../context/handoff/read.js';
+import { RunFolder, runNames } from '../context/handoff/run-folder.js';
+import { type HandoffStatus, statusOf } from '../context/handoff/status.js';
+import { fail, gate, type WriteOptions, type Written, write } from '../context/handoff/write.js';
+import { SkillfoldError } from '../core/errors.js';
+import { type Disclosure, disclose } from '../disclosure/disclosure.js';
+import type { Workspace } from '../project/workspace.js';
+
+/** One run's folder in `.claude/.localmemory`, through which agents pass work on. */
+export interface Handoff {
+  /** `file` is `phase-NN-NAME.json`, or a note in `_work/`. */
+  write(file: string, content: string | Uint8Array, options?: WriteOptions): Promise<Written>;
+  /** A file, or a phase by its number. Without either, the run's summary and its list of files. */
+  read(file?: string): Promise<Disclosure>;
+  /** Names every need that is not met. */
+  check(needs?: readonly string[], options?: CheckOptions): Promise<Check>;
+  gate(gate: number, result: 'passed' | 'failed', options?: GateOptions): Promise<HandoffStatus>;
+  fail(message: string, options?: FailOptions): Promise<HandoffStatus>;
+  status(): Promise<HandoffStatus>;
+  /** Archives the detail of finished phases. It can still be checked and read by the same names. */
+  compact(options?: CompactOptions): Promise<Compaction>;
+  /** Removes `_work/` from a finished run. */
+  clean(): Promise<{ readonly removed: readonly string[] }>;
+}
+
+export function createHandoff(workspace: Workspace, name: string): Handoff {
+  const run = new RunFolder(workspace, name);
+  return {
+    write: (file, content, options = {}) => write(run, file, content, options),
+    read: async (file) => disclose(file === undefined ? overview(run) : readFile(run, file)),
+    check: async (needs = [], options = {}) => check(run, needs, options),
+    gate: (number, result, options = {}) => gate(run, number, result, options),
+    fail: (message, options = {}) => fail(run, message, options),
+    status: async () => statusOf(run),
+    compact: (options = {}) => compact(run, options),
+    clean: () => clean(run),
+  };
+}
+
+/** A folder that cannot be a run, such as a link that leads away, is passed over. */
+export function listHandoffs(workspace: Workspace): HandoffStatus[] {
+  return runNames(workspace).flatMap((name) => {
+    try {
+      return statusOf(new RunFolder(workspace, name));
+    } catch (error) {
+      if (error instanceof SkillfoldError && error.code === 'FORBIDDEN_PATH') return [];
+      throw error;
+    }
+  });
+}

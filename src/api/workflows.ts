@@ -1,0 +1,28 @@
+import type { DisclosureContext } from '../disclosure/context.js';
+import type { DoneOptions, StartOptions } from '../workflows/commands.js';
+import type { WorkflowStep } from '../workflows/run.js';
+import type { Tracks } from '../workflows/tracks.js';
+
+/** Runs workflows one step at a time. `output` is the Markdown file whose frontmatter holds a run's state. */
+export interface Workflows {
+  /** The workflow's own instructions and its first step; or for a run under way, its current one. */
+  start(output: string, options?: StartOptions): Promise<WorkflowStep>;
+  /** The current step again. With `step`, fails unless that is the current one. */
+  step(output: string, options?: Pick<DoneOptions, 'step'>): Promise<WorkflowStep>;
+  /** Completes the current step, and gives the next. */
+  done(output: string, options?: DoneOptions): Promise<WorkflowStep>;
+  /** Where the run stands, without the step's text. Never writes. */
+  status(output: string): Promise<WorkflowStep>;
+  tracks(): Promise<Tracks>;
+}
+
+export function createWorkflows(context: DisclosureContext): Workflows {
+  const commands = (): Promise<typeof import('../workflows/commands.js')> => import('../workflows/commands.js');
+  return {
+    start: async (output, options = {}) => (await commands()).start(context, output, options),
+    step: async (output, options = {}) => (await commands()).step(context, output, options.step),
+    done: async (output, options = {}) => (await commands()).done(context, output, options),
+    status: async (output) => (await commands()).status(context, output),
+    tracks: async () => (await import('../workflows/tracks.js')).listTracks(context.snapshot),
+  };
+}

@@ -1,0 +1,154 @@
+import { resolve } from 'node:path';
+import { createHandoff, type Handoff, listHandoffs } from '../../api/handoffs.js';
+import { describeNeeds } from '../../context/handoff/check.js';
+import type { HandoffStatus } from '../../context/handoff/status.js';
+import { describeStatus, headline } from '../../context/handoff/status-text.js';
+import { parseJson } from '../../core/data-file.js';
+import { readBytes, textOf } from '../../core/read-file.js';
+import { plural } from '../../core/wording.js';
+import { openWorkspace } from '../../project/workspace.js';
+import { defineCommand, defineSubcommands, type Invocation, type Outcome, textOutcome } from '../command.js';
+import { readStdinBytes } from '../stdin.js';
+import { formatTable } from '../table.js';
+import type { Terminal } from '../terminal.js';
+import { displayPath, printWarnings } from '../warnings.js';
+
+type Options = Invocation['options'];
+
+async function openRun(options: Options, run: string): Promise<Handoff> {
+  return createHandoff(await openWorkspace(options), run);
+}
+
+async function readInput(options: Options, from = '-'): Promise<Buffer> {
+  if (from === '-') return readStdinBytes();
+  const { cwd, settings } = await openWorkspace(options);
+  return readBytes(resolve(cwd, from), settings.limits, 'fileBytes');
+}
+
+function statusOutcome(terminal: Terminal, status: HandoffStatus): Outcome {
+  printWarnings(terminal, status.diagnostics);
+  return { json: () => status, text: () => describeStatus(status) };
+}
+
+const write = defineCommand({
+  args: ['RUN', 'FILE'],
+  flags: {
+    from: { value: 'PATH', help: 'Take the content from this file, not from stdin' },
+    final: { help: "Mark this phase as the run's last" },
+  },
+  about: 'FILE is phase-NN-NAME.json, which needs a "status", or a note in _work/.',
+  examples: [
+    'handoff write add-retry phase-01-plan.json --from plan.json',
+    'handoff write add-retry _work/api.md < api.md',
+  ],
+  async run({ args: [run, file], flags, options, terminal }) {
+    const written = await (await openRun(options, run)).write(file, await readInput(options, flags.from), flags);
+    printWarnings(terminal, written.diagnostics);
+    return { json: () => written, text: () => `Wrote ${displayPath(written.path)}` };
+  },
+});
+
+const read = defineCommand({
+  args: ['RUN', '[FILE]'],
+  flags: {},
+  about: "FILE may be a phase's number. Without one, it prints the run's summary and its list of files.",
+  examples: ['handoff read add-retry', 'handoff read add-retry _work/api.md', 'handoff read add-retry 1'],
+  run: async ({ args: [run, file], options }) => textOutcome(await (await openRun(options, run)).read(file)),
+});
+
+const check = defineCommand({
+  args: ['RUN', '[NEED...]'],
+  flags: { phase: { value: 'N', numeric: true, help: 'Also check the input of this phase' } },
+  about: "A NEED is a file, a phase's number, or a gate as gate-2. Without any, every file is checked.",
+  examples: ['handoff check add-retry _work/api.md gate-1', 'handoff check add-retry --phase 3'],
+  async run({ args: [run, needs], flags, options }) {
+    const result = await (await openRun(options, run)).check(needs, flags);
+    const text = result.ok
+      ? `${run} has all that is needed.`
+      : `${run} is not ready:\n${describeNeeds(result.problems)}`;
+    return { json: () => result, text: () => text, failed: !result.ok };
+  },
+});
+
+const gate = defineCommand({
+  args: ['RUN', 'GATE', 'passed|failed'],
+  flags: { name: { value: 'TEXT', help: 'What the gate checks' }, validator: { value: 'WHO', help: 'Who checked' } },
+  examples: ['handoff gate add-retry 1 passed --name Tests'],
+  async run({ args: [run, number, result], flags, options, terminal }) {
+    const parsed = Number(/^(?:gate[-_]?)?(\d+)$/i.exec(number)?.[1]);
+    return statusOutcome(terminal, await (await openRun(options, run)).gate(parsed, result as 'passed', flags));
+  },
+});
+
+const fail = defineCommand({
+  args: ['RUN', 'MESSAGE'],
+  flags: {
+    phase: { value: 'N', numeric: true, help: 'The phase that failed (default: the one under way)' },
+    gate: { value: 'N', numeric: true, help: 'The gate that failed' },
+    agent: { value: 'WHO', help: 'The agent that failed' },
+    type: { value: 'TEXT', help: 'The kind of error' },
+    recovery: { value: 'TEXT', help: 'What to do about it' },
+    context: { value: 'JSON', help: 'Anything else that helps' },
+  },
+  examples: ['handoff fail add-retry "2 tests fail" --gate 1 --recovery "Fix the backoff"'],
+  async run({ args: [run, message], flags, options, terminal }) {
+    const context = flags.context === undefined ? undefined : parseJson(flags.context, '--context');
+    return statusOutcome(terminal, await (await openRun(options, run)).fail(message, { ...flags, context }));
+  },
+});
+
+const status = defineCommand({
+  args: ['[RUN]'],
+  flags: {},
+  examples: ['handoff status', 'handoff status add-retry'],
+  async run({ args: [run], options, terminal }) {
+    if (run !== undefined) return statusOutcome(terminal, await (await openRun(options, run)).status());
+    const runs = listHandoffs(await openWorkspace(options));
+    const rows = runs.map((one) => [one.run, String(one.phases.length), headline(one)]);
+    const columns = [
+      { title: 'RUN', style: 'cyan' },
+      { title: 'PHASES', alignRight: true },
+      { title: 'STATE' },
+    ] as const;
+    return {
+      json: () => ({ runs }),
+      text: () =>
+        runs.length > 0 ? formatTable(terminal.out, columns, rows) : 'No runs. `skillfold handoff write` starts one.',
+    };
+  },
+});
+
+const compact = defineCommand({
+  args: ['RUN'],
+  flags: {
+    summary: { value: 'TEXT', help: 'The summary to leave (default: one drawn from the files)' },
+    from: { value: 'PATH', help: 'Take the summary from this file, or with -, from stdin' },
+  },
+  examples: ['handoff compact add-retry --summary "The API pages by cursor."'],
+  async run({ args: [run], flags: { summary, from }, options }) {
+    const given = from === undefined ? summary : textOf(await readInput(options, from), from).text;
+    const result = await (await openRun(options, run)).compact({ summary: given });
+    return { json: () => result, text: () => result.summary || 'Nothing to archive.' };
+  },
+});
+
+const clean = defineCommand({
+  args: ['RUN'],
+  flags: {},
+  examples: ['handoff clean add-retry'],
+  async run({ args: [run], options }) {
+    const result = await (await openRun(options, run)).clean();
+    return { json: () => result, text: () => `Removed ${plural(result.removed.length, 'file')} from _work/.` };
+  },
+});
+
+export default defineSubcommands({
+  write: ['Store a phase file or a note', write],
+  read: ['Print a file of a run, or its summary', read],
+  check: ['Name every missing or invalid dependency', check],
+  gate: ["Record a gate's result", gate],
+  fail: ['Record an error, and how to recover', fail],
+  status: ['Show where to resume, or list the runs', status],
+  compact: ['Archive finished phases, and leave a summary', compact],
+  clean: ['Remove _work/ from a finished run', clean],
+});

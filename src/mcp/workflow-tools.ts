@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+import type { McpServer } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import { createWorkflows } from '../api/workflows.js';
+import { SkillfoldError } from '../core/errors.js';
+import { isReallyWithin } from '../core/paths.js';
+import { oneLine, shorten } from '../core/wording.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { TRACKS } from '../project/track.js';
+import { partOf } from './results.js';
+import { part, toolAdder } from './tool.js';
+
+const DESCRIPTION_LENGTH = 160;
+// Models send a YAML workflow's step as a number as often as not.
+const stepName = z.coerce.string().optional();
+
+export function registerWorkflowTools(server: McpServer, context: DisclosureContext): void {
+  const { snapshot } = context;
+  const { root, cwd } = snapshot.workspace;
+  const workflows = createWorkflows(context);
+  const tool = toolAdder(server, { destructiveHint: false });
+  const inProject = (output: string): string => {
+    if (isReallyWithin(root, resolve(cwd, output))) return output;
+    throw new SkillfoldError('FORBIDDEN_PATH', `${output} is outside the project`, { hint: `Name a file in ${root}.` });
+  };
+
+  tool(
+    'start_workflow',
+    'Start or resume a workflow in a Markdown output file. Without output, list the workflows.',
+    { name: z.string().optional(), output: z.string().optional(), track: z.enum(TRACKS).optional(), part },
+    async ({ name, output, track, part: wanted }) => {
+      if (!output) return partOf(listWorkflows(context), wanted);
+      // By name only: a path would let a model read any Markdown file on the machine.
+      if (name) snapshot.viewFor('workflow').resolve('workflow', name);
+      return partOf((await workflows.start(inProject(output), { workflow: name || undefined, track })).text, wanted);
+    },
+  );
+  tool(
+    'workflow_step',
+    'Get the current step. With done, complete that step first. next picks an alternative.',
+    { output: z.string(), done: stepName, next: stepName, part },
+    async ({ output, done, next, part: wanted }) => {
+      const file = inProject(output);
+      // Naming the step makes every call safe to repeat, so `next` alone only settles an open choice.
+      const isChoosing = !done && next && (await workflows.status(file)).step === null;
+      const result =
+        done || isChoosing
+          ? workflows.done(file, { step: done || undefined, next: next || undefined })
+          : workflows.step(file);
+      return partOf((await result).text, wanted);
+    },
+  );
+}
+
+function listWorkflows({ snapshot }: DisclosureContext): string {
+  const view = snapshot.viewFor('workflow');
+  const lines = view
+    .winners('workflow')
+    .filter(({ hidden }) => !hidden)
+    .map(
+      (entry) =>
+        `- ${view.names('workflow').addressOf(entry)}: ${shorten(oneLine(entry.description), DESCRIPTION_LENGTH)}`,
+    );
+  return lines.join('\n') || 'There are no workflows.';
+}

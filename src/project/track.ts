@@ -1,0 +1,20 @@
+import { SkillfoldError } from '../core/errors.js';
+
+export const TRACKS = ['quick', 'standard', 'comprehensive'] as const;
+export type Track = (typeof TRACKS)[number];
+
+/** How much a track puts in the context. No track loads L3. */
+export interface Loading {
+  /** A names-only catalog, and project context as lists. */
+  readonly listsOnly: boolean;
+  readonly loadsOptional: boolean;
+}
+
+export function loadingOf(track: Track = 'standard'): Loading {
+  return { listsOnly: checkTrack(track) === 'quick', loadsOptional: track === 'comprehensive' };
+}
+
+export function checkTrack(track: Track): Track {
+  if (TRACKS.includes(track)) return track;
+  throw new SkillfoldError('USAGE', `"${track}" is not a track`, { hint: `Use one of ${TRACKS.join(', ')}.` });
+}

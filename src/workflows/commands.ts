@@ -1,0 +1,96 @@
+import { resolve } from 'node:path';
+import { fileError, SkillfoldError } from '../core/errors.js';
+import { withMutex } from '../core/mutex.js';
+import { isFile, realPathOrUndefined } from '../core/paths.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { checkTrack, type Track } from '../project/track.js';
+import type { Snapshot } from '../registry/snapshot.js';
+import { allSteps, type Workflow } from './definition.js';
+import { likelyWorkflows, workflowOf } from './identify.js';
+import { strayEntries } from './position.js';
+import { addressOf, findWorkflow, readWorkflow } from './read-workflow.js';
+import { Run, type WorkflowStep } from './run.js';
+import { OutputFile } from './run-state.js';
+import { onlyWorkflowOf } from './tracks.js';
+
+export interface StartOptions {
+  /** A name, or the path of an entry file or its folder. Without one, the track's. */
+  readonly workflow?: string;
+  readonly track?: Track;
+  /** The way in, for a workflow that has several. */
+  readonly next?: string;
+}
+
+export interface DoneOptions {
+  /** The step that was done. With it, a repeated call cannot complete another. */
+  readonly step?: string;
+  /** One of the step's alternatives. */
+  readonly next?: string;
+}
+
+export async function start(context: DisclosureContext, file: string, options: StartOptions): Promise<WorkflowStep> {
+  const { snapshot } = context;
+  const { workspace } = snapshot;
+  const track = options.track && checkTrack(options.track);
+  if (!/\.(?:md|markdown|mdx)$/i.test(file)) {
+    const hint = "Name a .md file: the run's state is kept in its frontmatter. The steps may write other files too.";
+    throw new SkillfoldError('USAGE', `${file} cannot be the output, as it is not Markdown`, { hint });
+  }
+  const name = options.workflow ?? onlyWorkflowOf(snapshot, track ?? workspace.settings.track ?? 'standard');
+  const workflow = readWorkflow(findWorkflow(snapshot, name), workspace);
+  return withOutput(snapshot, file, (output) => {
+    checkIsFor(workflow, output, snapshot);
+    return new Run(context, workflow, output, file, track).start(options.next);
+  });
+}
+
+export async function step(context: DisclosureContext, file: string, asked?: string): Promise<WorkflowStep> {
+  return withRun(context, file, (run) => run.step(asked));
+}
+
+export async function done(context: DisclosureContext, file: string, options: DoneOptions): Promise<WorkflowStep> {
+  return withRun(context, file, (run) => run.done(options.step, options.next));
+}
+
+export function status(context: DisclosureContext, file: string): WorkflowStep {
+  const { cwd, settings } = context.snapshot.workspace;
+  const output = new OutputFile(resolve(cwd, file), settings.limits);
+  return new Run(context, workflowOf(context.snapshot, output), output, file).status();
+}
+
+function withRun(
+  context: DisclosureContext,
+  file: string,
+  work: (run: Run) => WorkflowStep,
+): Promise<WorkflowStep> | WorkflowStep {
+  const { snapshot } = context;
+  // Taking the mutex would make the folders of a mistyped path.
+  if (!isFile(resolve(snapshot.workspace.cwd, file))) return status(context, file);
+  return withOutput(snapshot, file, (output) => work(new Run(context, workflowOf(snapshot, output), output, file)));
+}
+
+function withOutput(
+  { workspace }: Snapshot,
+  file: string,
+  work: (output: OutputFile) => WorkflowStep,
+): Promise<WorkflowStep> {
+  const path = resolve(workspace.cwd, file);
+  return withMutex(realPathOrUndefined(path) ?? path, () => work(new OutputFile(path, workspace.settings.limits)));
+}
+
+/** `start` may take up a document, but never one that another workflow is using. */
+function checkIsFor(workflow: Workflow, output: OutputFile, snapshot: Snapshot): void {
+  const { record, completed } = output.state;
+  const refuse = (problem: string): never => {
+    throw fileError('ALREADY_EXISTS', problem, { path: output.path, hint: 'Choose another output file.' });
+  };
+  if ([workflow, ...allSteps(workflow)].some(({ path }) => path === output.path)) refuse('is a part of the workflow');
+  if (record) {
+    const names = [workflow.id, workflow.name, addressOf(snapshot, workflow)];
+    if (!names.includes(record.workflow)) refuse(`holds a run of ${record.workflow}`);
+  } else if (completed.length > 0) {
+    const likely = likelyWorkflows(snapshot, output);
+    if (likely[0] && likely.every(({ name }) => name !== workflow.name)) refuse(`holds a run of ${likely[0].id}`);
+    if (strayEntries(workflow, completed).length === completed.length) refuse('holds a run of another workflow');
+  }
+}

@@ -1,0 +1,73 @@
+import type { Diagnostic } from '../core/diagnostics.js';
+import type { Entry } from '../registry/item.js';
+import type { DeclaredNames } from '../registry/skill-lists.js';
+import type { StepName } from '../registry/step-files.js';
+
+export type Values = Readonly<Record<string, unknown>>;
+
+export interface Step extends StepName {
+  /** Its file's name, or its `n` in a YAML workflow. */
+  readonly id: string;
+  readonly title: string;
+  readonly path: string;
+  readonly line: number;
+  readonly body: string;
+  /** Its frontmatter. */
+  readonly values: Values;
+  readonly skills: Pick<DeclaredNames, 'required' | 'optional'>;
+  /** Why its file could not be read. It keeps its place, so that no run passes over it. */
+  readonly failure?: unknown;
+}
+
+/** The ways on from one point. With several `next`, the caller must choose; with none, the run is over. */
+export interface Ways {
+  readonly next: readonly Step[];
+  /** Taken only when asked for. */
+  readonly detours: readonly Step[];
+}
+
+/** One order of steps. A workflow with several is run through one of them. */
+export interface Sequence {
+  readonly name: string;
+  readonly steps: readonly Step[];
+  /** Shown on coming back to unfinished output, and never completed. */
+  readonly resume?: Step;
+  /** Without a step, the ways in. */
+  waysAfter(step?: Step): Ways;
+}
+
+/** What one of the formats makes of its files. */
+export interface Definition {
+  readonly instructions: string;
+  readonly values: Values;
+  readonly sequences: readonly Sequence[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export type WorkflowFile = Pick<Entry, 'id' | 'name' | 'alias' | 'path' | 'plugin' | 'bundleFolder'>;
+
+export interface Workflow extends WorkflowFile, Definition {
+  /** Changes with its instructions and steps, but not with their line ends. */
+  readonly digest: string;
+}
+
+export function allSteps({ sequences }: Definition): Step[] {
+  return sequences.flatMap(({ steps, resume }) => (resume ? [...steps, resume] : steps));
+}
+
+/** A step that is a part of a file. */
+export function inlineStep(parts: Pick<Step, 'id' | 'title' | 'path' | 'line' | 'body'> & Partial<Step>): Step {
+  const skills = { required: [], optional: [] };
+  return { mode: '', number: undefined, letter: '', slug: '', values: {}, skills, ...parts };
+}
+
+export function straightSequence(steps: readonly Step[]): Sequence {
+  return {
+    name: '.',
+    steps,
+    waysAfter(step) {
+      const index = step ? steps.indexOf(step) + 1 : 0;
+      return { next: steps.slice(index, index + 1), detours: [] };
+    },
+  };
+}

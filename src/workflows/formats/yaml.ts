@@ -1,0 +1,104 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import * as z from 'zod';
+import { isRecord } from '../../core/collections.js';
+import { validate } from '../../core/data-file.js';
+import { fileError } from '../../core/errors.js';
+import { parseLeniently } from '../../core/frontmatter/read.js';
+import { trimBlankLines } from '../../core/markdown.js';
+import { isFile, isReallyWithin } from '../../core/paths.js';
+import { readText } from '../../core/read-file.js';
+import { text } from '../../core/schemas.js';
+import { paragraphs } from '../../core/wording.js';
+import { parseYaml } from '../../core/yaml.js';
+import { readBody } from '../../disclosure/load.js';
+import type { Workspace } from '../../project/workspace.js';
+import { readDeclaredNames } from '../../registry/skill-lists.js';
+import { type Definition, inlineStep, straightSequence, type Values } from '../definition.js';
+import { Variables } from '../variables.js';
+import { splitAtStepTags, withDistinctIds } from './step-tags.js';
+
+const FORMAT_VERSION = 1;
+
+const optionalText = text.nullish();
+const stepSchema = z.preprocess(
+  (step) => (isRecord(step) ? step : { instructions: step }),
+  z
+    .object({
+      n: optionalText,
+      title: optionalText,
+      goal: optionalText,
+      name: optionalText,
+      instructions: optionalText,
+      file: optionalText,
+      skills: z.unknown().optional(),
+    })
+    .refine((step) => step.instructions || step.file, 'expected "instructions:" with text, or "file:" with a path'),
+);
+const listedSchema = z.object({
+  formatVersion: z
+    .number()
+    .max(FORMAT_VERSION, 'this file was written for a newer Skillfold; upgrade to read it')
+    .optional(),
+  instructions: optionalText,
+  steps: z.array(stepSchema, { error: 'expected a list of steps' }).min(1, 'expected at least one step'),
+});
+
+/** Our own form lists its steps. BMAD's points to a file of `<step>` tags. */
+export function readYamlWorkflow(path: string, workspace: Workspace): Definition {
+  const file = { path, limits: workspace.settings.limits };
+  const { text: source } = readText(path, file.limits);
+  const { data, diagnostics } = parseLeniently(source.split('\n'), 1, file);
+  const values = { ...data, ...(isRecord(data.variables) && data.variables) };
+  if (!('steps' in data)) {
+    const instructionsFile = locate(String(data.instructions ?? 'instructions.md'), path, values, workspace);
+    const { steps, ...tagged } = splitAtStepTags(readText(instructionsFile, file.limits).text, instructionsFile);
+    if (steps.length === 0) throw fileError('INVALID_FILE', 'is empty', { path: instructionsFile, hint: 'Add steps.' });
+    const sequences = [straightSequence(steps)];
+    return { ...tagged, values, sequences, diagnostics: [...diagnostics, ...tagged.diagnostics] };
+  }
+
+  // A repair could drop a step, so a list that is not valid YAML is refused with its line.
+  if (diagnostics.some(({ message }) => message.startsWith('steps ') || /ignored/.test(message)))
+    parseYaml(source, file);
+  const listed = validate(listedSchema, data, { path, text: source });
+  const lines = linesOfSteps(source);
+  const problems = [...diagnostics];
+  const written = listed.steps.map((step, index) => {
+    const line = lines[index] ?? 1;
+    const skills = readDeclaredNames(path, [{ key: 'skills', value: step.skills ?? null, line }]);
+    problems.push(...skills.diagnostics);
+    const title = step.title ?? step.goal ?? step.name ?? '';
+    const filed = step.file ? readBody(locate(step.file, path, values, workspace), file.limits) : '';
+    const body = paragraphs([title && `# ${title}`, trimBlankLines(step.instructions ?? ''), filed]);
+    return inlineStep({ id: step.n ?? String(index + 1), title, path, line, body, skills });
+  });
+  const { steps, diagnostics: repeats } = withDistinctIds(written);
+  const instructions = trimBlankLines(listed.instructions ?? '');
+  return { instructions, values, sequences: [straightSequence(steps)], diagnostics: [...problems, ...repeats] };
+}
+
+/** A workflow may be someone else's, so it can name only Markdown and XML, in its own folder or the project. */
+function locate(written: string, path: string, values: Values, workspace: Workspace): string {
+  const folder = dirname(path);
+  const filled = new Variables(path, values, workspace).fill(written).replaceAll('\\', '/');
+  const found = [resolve(folder, filled), join(folder, basename(filled))].find(isFile);
+  if (found === undefined) {
+    const hint = 'Add that file, or list the steps under "steps:".';
+    throw fileError('INVALID_FILE', `its steps should be in ${written}, which does not exist`, { path, hint });
+  }
+  if (/\.(?:md|xml)$/i.test(found) && [folder, workspace.root].some((place) => isReallyWithin(place, found)))
+    return found;
+  const hint = 'Name a Markdown or XML file in the folder of the workflow, or in the project.';
+  throw fileError('FORBIDDEN_PATH', `${written} cannot hold its steps`, { path, hint });
+}
+
+function linesOfSteps(source: string): number[] {
+  const lines = source.split('\n');
+  const start = lines.findIndex((line) => line.startsWith('steps:'));
+  const bullet =
+    lines
+      .slice(start)
+      .find((line) => /^\s*- /.test(line))
+      ?.match(/^\s*- /)?.[0] ?? '- ';
+  return lines.flatMap((line, index) => (index > start && line.startsWith(bullet) ? index + 1 : []));
+}

@@ -1,0 +1,85 @@
+import { unique } from '../core/collections.js';
+import type { Sequence, Step, Workflow } from './definition.js';
+import type { RunState } from './run-state.js';
+import { type Completed, stepsCalled } from './step-names.js';
+
+/** A step, and the order that it stands in. */
+export interface Place {
+  readonly sequence: Sequence;
+  readonly step: Step;
+}
+
+export interface Position {
+  /** Undefined at the end, and while a choice is open. */
+  readonly current: Place | undefined;
+  /** What could be the current step. Empty at the end. */
+  readonly options: readonly Place[];
+}
+
+/**
+ * Where a run stands. `stepsCompleted` decides, as BMAD and its agents write nothing else. `current_step` only says
+ * which way was taken, where there are several.
+ */
+export function positionOf(workflow: Workflow, state: RunState): Position {
+  const ways = sequencesFor(workflow, state).map((sequence) => {
+    const completed = lastCompleted(sequence, state.completed);
+    const found = completed.length > 0 ? completed.map((step) => sequence.waysAfter(step)) : [sequence.waysAfter()];
+    const places = (steps: readonly Step[]): Place[] => unique(steps).map((step) => ({ sequence, step }));
+    const isOver = state.currentStep === null && found.some(({ next }) => next.length === 0);
+    return {
+      next: isOver ? [] : places(found.flatMap(({ next }) => next)),
+      detours: places(found.flatMap(({ detours }) => detours)),
+    };
+  });
+  const next = ways.flatMap((way) => way.next);
+  const options = [...next, ...ways.flatMap((way) => way.detours)];
+  const named = options.filter(({ step }) => step.id === state.currentStep);
+  const current = [named, next].find(({ length }) => length === 1)?.[0];
+  return { current, options: current || next.length > 0 ? options : [] };
+}
+
+/** The places that a text names. A sequence's name, with or without `steps`, means its way in. */
+export function placesCalled(written: string, places: readonly Place[]): Place[] {
+  const words = written.split(/[/\\]/).filter((word) => word !== '' && word !== '.');
+  const inSequence = places.filter(({ sequence }) => words.some((word) => isCalled(sequence, word)));
+  if (inSequence.length > 0 && words.length === 1) return inSequence;
+  const among = inSequence.length > 0 ? inSequence : places;
+  // Names are read against the whole sequence, so that `2` never means 02b where there is a plain 02.
+  return among.filter(({ sequence, step }) => stepsCalled(written, sequence.steps).includes(step));
+}
+
+/** Names that tell these places apart. */
+export function labelsOf(places: readonly Place[]): string[] {
+  const isOneSequence = places.every(({ sequence }) => sequence === places[0]?.sequence);
+  return places.map(({ sequence, step }) => (isOneSequence ? step.id : `${sequence.name}/${step.id}`));
+}
+
+/** Entries that name no step of the workflow. */
+export function strayEntries({ sequences }: Workflow, completed: readonly Completed[]): Completed[] {
+  const steps = sequences.map(({ steps: own, resume }) => (resume ? [...own, resume] : own));
+  return completed.filter((entry) => steps.every((some) => stepsCalled(entry, some).length === 0));
+}
+
+/** A document that BMAD began does not name its sequence, but its entries or a key such as `research_type` may. */
+function sequencesFor({ sequences }: Workflow, { record, completed, data }: RunState): readonly Sequence[] {
+  const hints = Object.entries(data).flatMap(([key, value]) => (/(?:type|mode)$/i.test(key) ? String(value) : []));
+  const tests: ((sequence: Sequence) => boolean)[] = [
+    ({ name }) => name === record?.sequence,
+    ({ steps }) => completed.every((entry) => stepsCalled(entry, steps).length > 0),
+    (sequence) => completed.length > 0 && hints.some((hint) => isCalled(sequence, hint)),
+  ];
+  return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), sequences);
+}
+
+/** The furthest, since some steps may be left out. More than one where an entry fits several alternatives. */
+function lastCompleted(sequence: Sequence, completed: readonly Completed[]): Step[] {
+  const rank = ([step]: readonly Step[]): number => (step ? sequence.steps.indexOf(step) : -1);
+  const furthest = completed
+    .map((entry) => stepsCalled(entry, sequence.steps))
+    .reduce((best, steps) => (rank(steps) > rank(best) ? steps : best), []);
+  return furthest.filter((step) => !furthest.some((other) => sequence.waysAfter(other).next.includes(step)));
+}
+
+function isCalled({ name }: Sequence, word: string): boolean {
+  return name !== '.' && [name, name.replace(/^steps?[-_]|[-_]steps?$/, '')].includes(word.toLowerCase());
+}

@@ -1,0 +1,128 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import { writeAtomically } from '../core/atomic-write.js';
+import { validate } from '../core/data-file.js';
+import { editedBytes } from '../core/decode.js';
+import { fileError } from '../core/errors.js';
+import { editField } from '../core/frontmatter/edit.js';
+import { parseDocument } from '../core/frontmatter/read.js';
+import type { Limits } from '../core/limits.js';
+import { readBytes, textOf } from '../core/read-file.js';
+import { splitList, text } from '../core/schemas.js';
+import { appendToList, setKey } from '../core/yaml-edit.js';
+import { TRACKS } from '../project/track.js';
+import type { Values } from './definition.js';
+import type { Completed } from './step-names.js';
+
+const STATE_VERSION = 1;
+const FIRST_LINE_ONLY = { firstLineOnly: true };
+
+const recordSchema = z.looseObject({
+  version: z.number().max(STATE_VERSION, 'this run was saved by a newer Skillfold; upgrade to go on with it'),
+  workflow: text,
+  /** From the project root, for a workflow that no name leads to. */
+  path: text.optional(),
+  digest: text.optional(),
+  sequence: text.optional(),
+  track: z.enum(TRACKS).optional(),
+});
+const entrySchema = z.union([z.string(), z.number()]);
+const stateSchema = z.object({
+  stepsCompleted: z
+    .union([z.array(entrySchema.nullable()), z.string().transform(splitList), z.number().transform((one) => [one])], {
+      error: 'expected a list of step numbers or file names',
+    })
+    .nullish(),
+  current_step: text.nullish().catch(undefined),
+  skillfold: recordSchema.nullish(),
+});
+
+/** Which workflow a document is the output of. */
+export type RunRecord = Omit<z.output<typeof recordSchema>, 'version'> &
+  Pick<z.output<typeof recordSchema>, 'workflow'>;
+
+/** All that there is to know about a run: the frontmatter of its output. */
+export interface RunState {
+  readonly completed: readonly Completed[];
+  /** Null at the end and at an open choice; undefined in a document that we have not written to. */
+  readonly currentStep: string | null | undefined;
+  readonly record: z.output<typeof recordSchema> | undefined;
+  readonly data: Values;
+}
+
+export interface StateChange {
+  readonly completes?: Completed;
+  readonly currentStep: string | null;
+  readonly record: RunRecord;
+}
+
+/** A run's output file. Everything in it but the state is the user's, and stays byte for byte. */
+export class OutputFile {
+  readonly exists: boolean;
+  private readonly bytes: Buffer;
+  private readonly text: string;
+  readonly state: RunState;
+
+  constructor(
+    readonly path: string,
+    private readonly limits: Limits,
+  ) {
+    this.exists = existsSync(path);
+    this.bytes = this.exists ? readBytes(path, limits, 'fileBytes') : Buffer.alloc(0);
+    this.text = textOf(this.bytes, path).text;
+    this.state = this.parse(this.text);
+  }
+
+  /** Gives the new state. */
+  save({ completes, currentStep, record }: StateChange): RunState {
+    const before = this.state;
+    const completed = completes === undefined ? before.completed : [...before.completed, completes];
+    const stored = Object.entries({ version: STATE_VERSION, ...before.record, ...record });
+    const wanted: Values = {
+      stepsCompleted: completed,
+      ...('lastStep' in before.data && completes !== undefined && { lastStep: completes }),
+      current_step:
+        currentStep !== null && String(Number(currentStep)) === currentStep ? Number(currentStep) : currentStep,
+      skillfold: Object.fromEntries(stored.filter(([, value]) => value !== undefined)),
+    };
+    const file = { path: this.path, limits: this.limits };
+    const edited = Object.entries(wanted).reduce((document, [key, value]) => {
+      if (isDeepStrictEqual(before.data[key], value)) return document;
+      const appends =
+        key === 'stepsCompleted' && completes !== undefined && isDeepStrictEqual(before.data[key], before.completed);
+      return editField(document, file, key, (yaml) => {
+        return (appends && appendToList(yaml, [key], printEntry(completes, yaml))) || setKey(yaml, [key], value);
+      });
+    }, this.text);
+
+    const after = this.parse(edited);
+    if (!isDeepStrictEqual(after.data, { ...before.data, ...wanted })) {
+      const hint = 'Write its frontmatter as plain "key: value" lines. Nothing was changed.';
+      throw fileError('INVALID_FILE', 'its frontmatter cannot be updated safely', { path: this.path, hint });
+    }
+    if (edited !== this.text) writeAtomically(this.path, editedBytes(this.bytes, edited));
+    return after;
+  }
+
+  private parse(document: string): RunState {
+    const { path, limits } = this;
+    const { data, diagnostics } = parseDocument(document, { path, limits }, FIRST_LINE_ONLY);
+    const doubt = diagnostics.find(({ message }) => /conflict marker|^stepsCompleted is given/.test(message));
+    if (doubt) {
+      const hint = 'Resolve that, keeping one stepsCompleted list.';
+      throw fileError('INVALID_FILE', 'its frontmatter has two versions of the run', { path, line: doubt.line, hint });
+    }
+    const state = validate(stateSchema, data, { path, text: document });
+    const completed = (state.stepsCompleted ?? []).filter((entry) => entry !== null);
+    return { completed, currentStep: state.current_step, record: state.skillfold ?? undefined, data };
+  }
+}
+
+/** With the quotes that the list uses already. */
+function printEntry(entry: Completed, list: string): string {
+  if (typeof entry === 'number') return String(entry);
+  const quote = /[[,-]\s*(["'])/.exec(list)?.[1];
+  if (quote === undefined && /^[\w][\w./-]*$/.test(entry) && String(Number(entry)) !== entry) return entry;
+  return quote === '"' ? JSON.stringify(entry) : `'${entry.replaceAll("'", "''")}'`;
+}

@@ -1,0 +1,216 @@
+import { relative } from 'node:path';
+import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import { SkillfoldError } from '../core/errors.js';
+import { toPosix } from '../core/paths.js';
+import { paragraphs, plural } from '../core/wording.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { type Disclosure, discloseWith } from '../disclosure/disclosure.js';
+import type { Track } from '../project/track.js';
+import type { Workflow } from './definition.js';
+import { duplicateNumbers } from './duplicate-numbers.js';
+import { labelsOf, type Place, type Position, placesCalled, positionOf, strayEntries } from './position.js';
+import { addressOf } from './read-workflow.js';
+import type { OutputFile, RunState } from './run-state.js';
+import { type Completed, entryFor, stepsCalled } from './step-names.js';
+import { StepText } from './step-text.js';
+
+/** Where a run stands, and the text for that. */
+export interface WorkflowStep extends Disclosure {
+  readonly workflow: string;
+  /** The step file's name, or its `n` in a YAML workflow. Null once finished, and while a choice is open. */
+  readonly step: string | null;
+  /** As the output file has them. */
+  readonly stepsCompleted: readonly Completed[];
+  readonly finished: boolean;
+  /** What `next` may be in the coming `done`, where there is more than one way. */
+  readonly choices: readonly string[];
+  /** The workflow's files differ from those that the run last moved under. */
+  readonly changed: boolean;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** A move that has been checked, and only needs saving. */
+interface Move {
+  readonly completes?: Place;
+  readonly to: Place | undefined;
+}
+
+/** One workflow and its output file, for the length of one command. */
+export class Run {
+  private state: RunState;
+  private position: Position;
+  private readonly text: StepText;
+  private readonly changed: boolean;
+  private readonly track: Track | undefined;
+
+  constructor(
+    private readonly context: DisclosureContext,
+    private readonly workflow: Workflow,
+    private readonly output: OutputFile,
+    private readonly file: string,
+    track?: Track,
+  ) {
+    this.state = output.state;
+    this.position = positionOf(workflow, this.state);
+    this.text = new StepText(context, workflow, file, output.path);
+    this.changed = (this.state.record?.digest ?? workflow.digest) !== workflow.digest;
+    this.track = track ?? this.state.record?.track;
+  }
+
+  start(next: string | undefined): WorkflowStep {
+    const to = next === undefined ? this.position.current : this.choose(this.position.options, next);
+    const isResuming = this.state.completed.length > 0 && this.position.options.length > 0;
+    const resume = isResuming ? (to ?? this.position.options[0])?.sequence.resume : undefined;
+    const opening = [
+      this.position.options.length > 0 && this.text.instructions(),
+      resume && `${this.text.step(resume)}\n\nThat was for picking the work up again. The current step follows.`,
+    ];
+    return this.move({ to }, paragraphs(opening));
+  }
+
+  step(asked: string | undefined): WorkflowStep {
+    const { current } = this.position;
+    if (asked !== undefined && !this.isCurrent(asked)) throw this.wrongStep(`${asked} is not the current step`);
+    // Once this step has been shown, the next `done` must mean it.
+    return this.isBehind ? this.move({ to: current }) : this.result(this.describe(current));
+  }
+
+  status(): WorkflowStep {
+    const { current, options } = this.position;
+    const { completed } = this.state;
+    const left = current ? current.sequence.steps.length - current.sequence.steps.indexOf(current.step) - 1 : 0;
+    const title = current?.step.title ? ` (${current.step.title})` : '';
+    const where = current
+      ? `Current step: ${current.step.id}${title}, with ${left > 0 ? `up to ${plural(left, 'step')}` : 'none'} after it.`
+      : options.length > 0
+        ? this.text.choice(options)
+        : 'Finished.';
+    return this.result(`${this.workflow.id}, in ${this.file}\nCompleted: ${completed.join(', ') || 'none'}.\n${where}`);
+  }
+
+  done(asked: string | undefined, next: string | undefined): WorkflowStep {
+    const { current, options } = this.position;
+    const isRepeat = asked !== undefined && !this.isCurrent(asked);
+    if (isRepeat && !this.isCompleted(asked)) throw this.wrongStep(`${asked} is not the current step`);
+    if (options.length === 0) return this.move({ to: undefined });
+    if (!current || isRepeat || (asked === undefined && this.isBehind)) {
+      const mayChoose = next !== undefined && (this.isBehind || placesCalled(next, options).length > 0);
+      const to = current && !mayChoose ? current : this.choose(options, next);
+      return this.move(
+        { to },
+        isRepeat && !this.isBehind ? `${asked} was completed before, so no step was skipped.` : '',
+      );
+    }
+
+    const { sequence, step } = current;
+    const ways = sequence.waysAfter(step);
+    const [usual, all] = [ways.next, [...ways.next, ...ways.detours]].map((steps) =>
+      steps.map((to) => ({ sequence, step: to })),
+    );
+    const to = next === undefined && ways.next.length <= 1 ? usual?.[0] : this.choose(all ?? [], next);
+    return this.move({ completes: current, to });
+  }
+
+  /** BMAD's steps tell an agent to enter them in `stepsCompleted` itself, before it has seen the step that follows. */
+  private get isBehind(): boolean {
+    const { currentStep } = this.state;
+    return currentStep !== undefined && currentStep !== (this.position.current?.step.id ?? null);
+  }
+
+  private isCurrent(name: string): boolean {
+    const { current } = this.position;
+    return current !== undefined && stepsCalled(name, current.sequence.steps).includes(current.step);
+  }
+
+  private isCompleted(name: string): boolean {
+    return this.workflow.sequences.some(({ steps }) => {
+      const completed = this.state.completed.flatMap((entry) => stepsCalled(entry, steps));
+      return stepsCalled(name, steps).some((step) => completed.includes(step));
+    });
+  }
+
+  private choose(options: readonly Place[], next: string | undefined): Place {
+    const matches = next === undefined ? options : placesCalled(next, options);
+    if (matches[0] && matches.length === 1) return matches[0];
+    const candidates = labelsOf(matches.length > 0 ? matches : options);
+    if (matches.length === 0) throw this.wrongStep(`${next} cannot come next`, candidates);
+    throw new SkillfoldError('AMBIGUOUS', `${this.workflow.id} can go on in ${candidates.length} ways`, {
+      hint: `Use ${this.context.howTo.completeStep(this.file, this.position.current?.step.id, true)}, with one of: ${candidates.join(', ')}.`,
+      candidates,
+    });
+  }
+
+  private wrongStep(problem: string, candidates: readonly string[] = []): SkillfoldError {
+    const { current, options } = this.position;
+    const where = current
+      ? `the run is at ${current.step.id}`
+      : options.length > 0
+        ? 'a choice is open'
+        : 'the run is finished';
+    const hint =
+      candidates.length > 0
+        ? `What can come next: ${candidates.join(', ')}.`
+        : 'Steps are given one at a time, in order.';
+    return new SkillfoldError('WRONG_STEP', `${problem}: ${where}`, { hint, candidates, path: this.output.path });
+  }
+
+  /** The text comes first, so that a step which cannot be given leaves the run where it was. */
+  private move({ completes, to }: Move, opening = ''): WorkflowStep {
+    const { snapshot } = this.context;
+    const { workflow, state } = this;
+    if (completes && !to) this.position = { current: undefined, options: [] };
+    const text = paragraphs([opening, this.describe(to)]);
+    const address = addressOf(snapshot, workflow);
+    const record = {
+      workflow: address ?? workflow.id,
+      path: address ? undefined : `./${toPosix(relative(snapshot.workspace.root, workflow.path))}`,
+      digest: completes ? workflow.digest : (state.record?.digest ?? workflow.digest),
+      sequence: (workflow.sequences.length > 1 && to?.sequence.name) || state.record?.sequence,
+      track: this.track,
+    };
+    const entry = completes && entryFor(completes.step, completes.sequence, state.completed);
+    this.state = this.output.save({ completes: entry, currentStep: to?.step.id ?? null, record });
+    this.position = positionOf(workflow, this.state);
+    return this.result(text);
+  }
+
+  private describe(place: Place | undefined): string {
+    const { options } = this.position;
+    if (!place)
+      return options.length > 0
+        ? this.text.choice(options)
+        : `${this.workflow.id} is finished. Its output is ${this.file}.`;
+    const track = this.track ?? this.context.snapshot.workspace.settings.track;
+    return paragraphs([this.text.step(place.step, track), this.text.guidance(place)]);
+  }
+
+  private result(text: string): WorkflowStep {
+    const { current, options } = this.position;
+    const ways = current?.sequence.waysAfter(current.step);
+    const choices = ways ? [...ways.next, ...ways.detours].map(({ id }) => id) : labelsOf(options);
+    const notice = this.changed && `Note: ${this.workflow.id} has changed since this run last moved.`;
+    return discloseWith(paragraphs([notice, text]), {
+      workflow: this.workflow.id,
+      step: current?.step.id ?? null,
+      stepsCompleted: this.state.completed,
+      finished: options.length === 0,
+      choices: choices.length > 1 || ways?.detours.length ? choices : [],
+      changed: this.changed,
+      diagnostics: [...this.warnings(), ...this.text.diagnostics],
+    });
+  }
+
+  private warnings(): Diagnostic[] {
+    const { workflow, output } = this;
+    const stray = strayEntries(workflow, this.state.completed);
+    const hint = 'Check that stepsCompleted still says what has been done.';
+    const warn = (code: string, message: string): Diagnostic => warningAt(output.path, { code, message, hint });
+    return [
+      ...(this.changed ? [warn('workflow-changed', `${workflow.id} has changed since this run last moved`)] : []),
+      ...(stray.length > 0 ? [warn('unknown-step', `${workflow.id} has no step ${stray.join(', ')}`)] : []),
+      ...workflow.sequences
+        .filter((sequence) => sequence === this.position.current?.sequence)
+        .flatMap((sequence) => duplicateNumbers(sequence)),
+    ];
+  }
+}

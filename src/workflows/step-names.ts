@@ -1,0 +1,42 @@
+import { parseStepName } from '../registry/step-files.js';
+import type { Sequence, Step } from './definition.js';
+
+/** An entry of `stepsCompleted`. */
+export type Completed = string | number;
+
+/** The steps that a text could mean: as a file name, stem or slug, or as a number with or without its letter. */
+export function stepsCalled(written: Completed, steps: readonly Step[]): Step[] {
+  const text = (String(written).split(/[/\\]/).at(-1) ?? '').trim().toLowerCase();
+  const name = parseStepName(text, true);
+  const isNumbered = (step: Step): boolean => name?.number !== undefined && step.number === name.number;
+  const tests: ((step: Step) => boolean)[] = [
+    ({ id }) => id === String(written),
+    ({ id }) => id.toLowerCase() === text || id.toLowerCase() === `${text}.md`,
+    ({ slug }) => slug !== '' && slug === text,
+    ({ id }) => text !== '' && Number(id) === Number(text),
+    (step) => isNumbered(step) && step.letter === name?.letter && [step.slug, ''].includes(name.slug),
+    (step) => isNumbered(step) && name?.letter === '' && name.slug === '',
+  ];
+  return tests.map((test) => steps.filter(test)).find((found) => found.length > 0) ?? [];
+}
+
+/** How to enter a step in `stepsCompleted`: like the entry before it, else as a number, which BMAD's steps expect. */
+export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Completed[]): Completed {
+  const { id, number, letter, slug } = step;
+  const model = String(earlier.at(-1) ?? 0);
+  const inStyle = (numeric: string): Completed =>
+    typeof earlier.at(-1) !== 'string' && String(Number(numeric)) === numeric ? Number(numeric) : numeric;
+  if (!/\.md$/i.test(id)) return inStyle(id);
+  if (/\.md$/i.test(model)) return model.slice(0, model.lastIndexOf('/') + 1) + id;
+
+  const stem = id.slice(0, -'.md'.length);
+  const digits = String(number).padStart(/^(?:step-)?0\d/i.test(model) ? 2 : 1, '0');
+  const forms = /^\d[\d.]*[a-z]?$/.test(model)
+    ? [inStyle(digits), digits + letter]
+    : /^step-\d+[a-z]?$/i.test(model)
+      ? [`step-${digits}${letter}`]
+      : [parseStepName(model, true) ? stem : slug];
+  const isClear = (form: Completed): boolean =>
+    !earlier.map(String).includes(String(form)) && stepsCalled(form, steps).includes(step);
+  return forms.find(isClear) ?? stem;
+}

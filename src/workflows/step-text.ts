@@ -1,0 +1,106 @@
+import { basename, dirname } from 'node:path';
+import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import { SkillfoldError } from '../core/errors.js';
+import { toPosix } from '../core/paths.js';
+import { oneLine, paragraphs } from '../core/wording.js';
+import { describeSkills } from '../disclosure/catalog-formats.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { frame } from '../disclosure/frame.js';
+import { fillFolders, renderSkill } from '../disclosure/load.js';
+import { loadingOf, type Track } from '../project/track.js';
+import type { Entry } from '../registry/item.js';
+import type { Step, Values, Workflow } from './definition.js';
+import { labelsOf, type Place } from './position.js';
+import { Variables } from './variables.js';
+
+/** Words the parts of one run for a model. */
+export class StepText {
+  private readonly variables: Variables;
+  private readonly problems: Diagnostic[] = [];
+
+  constructor(
+    private readonly context: DisclosureContext,
+    private readonly workflow: Workflow,
+    /** As the caller named it. */
+    private readonly file: string,
+    outputPath: string,
+  ) {
+    const given = { outputFile: toPosix(outputPath) };
+    this.variables = new Variables(workflow.path, workflow.values, context.snapshot.workspace, given);
+  }
+
+  get diagnostics(): Diagnostic[] {
+    return [...this.variables.diagnostics, ...this.problems];
+  }
+
+  instructions(): string {
+    const { id, instructions, path } = this.workflow;
+    const place = `Workflow folder: ${oneLine(dirname(path))}`;
+    return frame('workflow_instructions', id, paragraphs([this.fill(instructions), place]));
+  }
+
+  step(step: Step, track?: Track): string {
+    if (step.failure) throw step.failure;
+    return paragraphs([
+      frame('workflow_step', step.id, this.fill(step.body, step.values)),
+      ...this.skills(step, track),
+    ]);
+  }
+
+  /** What to do when the step is done. */
+  guidance({ sequence, step }: Place): string {
+    const { next, detours } = sequence.waysAfter(step);
+    const done = (choose: boolean): string => this.context.howTo.completeStep(this.file, step.id, choose);
+    const list = (steps: readonly Step[]): string => this.list(steps.map((other) => ({ sequence, step: other })));
+    return [
+      `The output file is ${oneLine(this.file)}. Do only this step, and open no other step file. When it is complete, use ${done(next.length > 1)}.`,
+      ...(next.length > 1 ? [`STEP is one of:\n${list([...next, ...detours])}`] : []),
+      ...(next.length <= 1 && detours.length > 0
+        ? [`To take another way, use ${done(true)} with:\n${list(detours)}`]
+        : []),
+    ].join('\n');
+  }
+
+  choice(options: readonly Place[]): string {
+    return `Choose how to go on, with ${this.context.howTo.completeStep(this.file, undefined, true)}. STEP is one of:\n${this.list(options)}`;
+  }
+
+  private list(places: readonly Place[]): string {
+    const labels = labelsOf(places);
+    return places.map(({ step }, index) => `- ${labels[index]}${step.title && `: ${oneLine(step.title)}`}`).join('\n');
+  }
+
+  private fill(text: string, own?: Values): string {
+    const { path, bundleFolder } = this.workflow;
+    const skill = /^skill\.md$/i.test(basename(path)) ? dirname(path) : undefined;
+    return fillFolders(this.variables.fill(text, own), { skill, plugin: bundleFolder });
+  }
+
+  /** A skill that is missing is named in the text, since a run must be able to go on. */
+  private skills(step: Step, track: Track | undefined): string[] {
+    const { snapshot, howTo } = this.context;
+    const notes: string[] = [];
+    const resolveAll = (names: readonly string[]): Entry[] =>
+      names.flatMap((name) => {
+        try {
+          return snapshot.resolve('skill', name, this.workflow.plugin);
+        } catch (error) {
+          if (!(error instanceof SkillfoldError)) throw error;
+          const { message, hint } = error;
+          notes.push(`This step declares a skill that is not available: ${message}.`);
+          this.problems.push(warningAt(step.path, { code: 'skill-missing', message, hint, line: step.line }));
+          return [];
+        }
+      });
+    const { listsOnly, loadsOptional } = loadingOf(track);
+    const [required, optional] = [resolveAll(step.skills.required), resolveAll(step.skills.optional)];
+    const offered = listsOnly
+      ? optional.map((entry) => snapshot.names('skill').addressOf(entry)).join(', ')
+      : describeSkills(snapshot, optional);
+    return [
+      ...[...required, ...(loadsOptional ? optional : [])].map((entry) => renderSkill(this.context, entry)),
+      offered && !loadsOptional ? `If one helps with this step, load it with ${howTo.load()}:\n${offered}` : '',
+      notes.join('\n'),
+    ];
+  }
+}

@@ -1,0 +1,102 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { unique } from '../core/collections.js';
+import { type Diagnostic, skippedFile } from '../core/diagnostics.js';
+import { parseLeniently } from '../core/frontmatter/read.js';
+import { ancestorsOf, isFile, isReallyWithin, toPosix } from '../core/paths.js';
+import { readText } from '../core/read-file.js';
+import { BMAD_FOLDERS } from '../project/hosts.js';
+import type { Workspace } from '../project/workspace.js';
+import type { Values } from './definition.js';
+
+// `{{date}}` is the model's to fill, and `${HOME}` a shell's.
+const VARIABLE = /(?<![{$])\{config_source\}:([\w-]+)|(?<![{$])\{([\w-]{1,64})\}(?!\})/g;
+/** These describe the file that they are in, and in its text mean something else. */
+const NOT_VARIABLES: ReadonlySet<string> = new Set(['name', 'description', 'title', 'instructions', 'date']);
+const DEFAULTS: Values = { output_folder: 'docs' };
+const DEEPEST_NESTING = 8;
+const LONGEST_VALUE = 4096;
+
+/** Fills in a workflow's `{variables}`. One without a value stays as typed. */
+export class Variables {
+  readonly diagnostics: Diagnostic[] = [];
+  private readonly given: Values;
+  private configs: readonly Values[] | undefined;
+
+  constructor(
+    private readonly entryPath: string,
+    private readonly declared: Values,
+    private readonly workspace: Workspace,
+    more: Values = {},
+  ) {
+    // The real folder beats the one that the files name, which is wrong once a workflow has been copied.
+    const folder = toPosix(dirname(entryPath));
+    const root = toPosix(workspace.root);
+    const places = { installed_path: folder, workflow_path: folder, 'skill-root': folder };
+    this.given = { 'project-root': root, project_root: root, ...places, ...more };
+  }
+
+  /** `own` is the frontmatter of the step that the text is from. */
+  fill(text: string, own: Values = {}): string {
+    const known = new Map<string, string | undefined>();
+    const expand = (written: string, depth: number): string =>
+      written.replace(VARIABLE, (typed, configKey?: string, name?: string) => {
+        if (!known.has(typed) && depth < DEEPEST_NESTING) {
+          // Until it is worked out it has no value, which ends any circle.
+          known.set(typed, undefined);
+          const value = this.lookUp(configKey ?? name ?? '', configKey ? [] : [this.given, own, this.declared]);
+          const isLiteral = name !== undefined && Object.hasOwn(this.given, name);
+          const expanded = value === undefined || isLiteral ? value : expand(value, depth + 1);
+          if (expanded !== undefined && expanded.length <= LONGEST_VALUE) known.set(typed, expanded);
+        }
+        return known.get(typed) ?? typed;
+      });
+    return expand(text, 0);
+  }
+
+  private lookUp(name: string, scopes: readonly Values[]): string | undefined {
+    if (NOT_VARIABLES.has(name)) return undefined;
+    const among = (candidates: readonly Values[]): string | undefined =>
+      candidates
+        .map((values) => (Object.hasOwn(values, name) ? values[name] : undefined))
+        .filter((value) => value !== undefined && typeof value !== 'object')
+        .map(String)
+        .find((value) => value !== `{${name}}`);
+    return among(scopes) ?? among([...this.readConfigs(), DEFAULTS]);
+  }
+
+  private readConfigs(): readonly Values[] {
+    const { limits } = this.workspace.settings;
+    this.configs ??= this.configFiles().flatMap((path): Values[] => {
+      try {
+        const { data, diagnostics } = parseLeniently(readText(path, limits).text.split('\n'), 1, { path, limits });
+        this.diagnostics.push(...diagnostics);
+        return [data];
+      } catch (error) {
+        this.diagnostics.push(skippedFile(path, error));
+        return [];
+      }
+    });
+    return this.configs;
+  }
+
+  /** The one that the workflow names, its module's, then those of BMAD's two main modules. */
+  private configFiles(): string[] {
+    const { root } = this.workspace;
+    const folder = dirname(this.entryPath);
+    const named = [this.declared.config_source, this.declared.main_config]
+      .filter((written) => typeof written === 'string')
+      .map((written) =>
+        resolve(
+          folder,
+          written.replace(/\{([\w-]+)\}/g, (typed, name) => String(this.given[name] ?? typed)),
+        ),
+      )
+      .filter((path) => /\.ya?ml$/.test(path) && [root, folder].some((place) => isReallyWithin(place, path)));
+    const module = ancestorsOf(folder).find((above) => basename(above) === 'workflows');
+    const modules = [
+      ...(module ? [dirname(module)] : []),
+      ...BMAD_FOLDERS.flatMap((bmad) => [join(root, bmad, 'bmm'), join(root, bmad, 'core')]),
+    ];
+    return unique([...named, ...modules.map((place) => join(place, 'config.yaml'))]).filter(isFile);
+  }
+}
