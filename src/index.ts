@@ -1,5 +1,7 @@
 export type { ActivateOptions, Activation } from './activation/activate.js';
+export type { Handoff } from './api/handoffs.js';
 export { connect, disconnect } from './api/hosts.js';
+export { openProject, type Project } from './api/project.js';
 export {
   type ListOptions,
   lint,
@@ -11,6 +13,7 @@ export {
 export type { Session } from './api/session.js';
 export { cacheInfo, openSources, pruneCache, publish, type Sources, type SourcesOptions } from './api/sources.js';
 export type { Workflows } from './api/workflows.js';
+export type { HandoffStatus } from './context/handoff/status.js';
 export type { Diagnostic } from './core/diagnostics.js';
 export { type ErrorCode, SkillfoldError } from './core/errors.js';
 export type { Catalog, CatalogOptions } from './disclosure/catalog.js';

@@ -13,7 +13,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { openRegistry, openSources } from 'skillfold';
+import { openProject, openRegistry, openSources } from 'skillfold';
 import { onTestFinished } from 'vitest';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
@@ -96,6 +96,7 @@ export function sandbox(files = {}, variables = {}) {
     has: (file) => existsSync(path(file)),
     remove: (file) => rmSync(path(file), { recursive: true, force: true }),
     open: (options = {}) => openRegistry({ cwd: root, env, bundled: false, ...options }),
+    project: () => openProject({ cwd: root, env }),
     sources: (options = {}) => openSources({ cwd: root, env, ...options }),
     ids: async (options = {}, list = {}) => (await box.open(options)).list(list).map(({ id }) => id),
     run: (...args) => start(args).done,

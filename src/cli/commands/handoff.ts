@@ -7,6 +7,7 @@ import { parseJson } from '../../core/data-file.js';
 import { readBytes, textOf } from '../../core/read-file.js';
 import { plural } from '../../core/wording.js';
 import { openWorkspace } from '../../project/workspace.js';
+import { usageError } from '../arguments.js';
 import { defineCommand, defineSubcommands, type Invocation, type Outcome, textOutcome } from '../command.js';
 import { readStdinBytes } from '../stdin.js';
 import { formatTable } from '../table.js';
@@ -76,6 +77,7 @@ const gate = defineCommand({
   examples: ['handoff gate add-retry 1 passed --name Tests'],
   async run({ args: [run, number, result], flags, options, terminal }) {
     const parsed = Number(/^(?:gate[-_]?)?(\d+)$/i.exec(number)?.[1]);
+    if (Number.isNaN(parsed)) throw usageError(`"${number}" is not the number of a gate`, 'handoff gate');
     return statusOutcome(terminal, await (await openRun(options, run)).gate(parsed, result as 'passed', flags));
   },
 });

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord } from '../../core/collections.js';
+import { groupBy, isRecord } from '../../core/collections.js';
 import { SkillfoldError } from '../../core/errors.js';
 import { statOrUndefined } from '../../core/paths.js';
 import { readBytes } from '../../core/read-file.js';
@@ -51,7 +51,10 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
     for (const file of archived) archive(run, file);
 
     const pointers = archived.length > 0 && `Full details, in ${ARCHIVE}/: ${archived.join(', ')}`;
-    const summary = paragraphs([options.summary?.trim() || files.map(summarise).join('\n'), pointers]);
+    const summary = paragraphs([
+      options.summary?.trim() || [...groupBy(files, ({ phase }) => phase).values()].map(summarise).join('\n'),
+      pointers,
+    ]);
     if (summary !== '')
       run.write(SUMMARY_FILE, `${paragraphs([run.has(SUMMARY_FILE) && run.read(SUMMARY_FILE).trim(), summary])}\n`);
     for (const phaseFile of files) run.write(phaseFile.file, printJson(stubOf(phaseFile)));
@@ -112,7 +115,8 @@ function stubOf({ file, data }: PhaseFile): unknown {
   return { formatVersion: FORMAT_VERSION, ...Object.fromEntries(kept), archived: `${ARCHIVE}/${file}` };
 }
 
-function summarise({ phase, data }: PhaseFile): string {
+function summarise(files: readonly PhaseFile[]): string {
+  const { phase, data } = files[0] ?? {};
   const factsIn = (record: Readonly<Record<string, unknown>>, prefix: string): string[] =>
     Object.entries(record).flatMap(([key, value]) => {
       if (SECRET_KEY.test(key) || GATE_KEY.test(key) || (prefix === '' && STUB_KEY.test(key))) return [];
@@ -120,6 +124,6 @@ function summarise({ phase, data }: PhaseFile): string {
       const shown = Array.isArray(value) && value.some(isRecord) ? `${value.length} entries` : String(value);
       return `${prefix}${key} ${shorten(oneLine(shown), LONGEST_FACT)}`;
     });
-  const facts = factsIn(data ?? {}, '').slice(0, MOST_FACTS);
+  const facts = files.flatMap((file) => factsIn(file.data ?? {}, '').slice(0, MOST_FACTS));
   return oneLine(`- Phase ${phase}, ${data?.name}${facts.length > 0 ? `: ${facts.join('; ')}` : ''}`);
 }

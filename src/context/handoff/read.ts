@@ -8,7 +8,7 @@ import { oneLine, paragraphs } from '../../core/wording.js';
 import { frame } from '../../disclosure/frame.js';
 import { describeSize } from '../../disclosure/load.js';
 import { PHASE_FILE, type PhaseFile, readPhaseFile, readPhaseFiles } from './phases.js';
-import { ARCHIVE, type RunFolder, SUMMARY_FILE } from './run-folder.js';
+import { type RunFolder, SUMMARY_FILE } from './run-folder.js';
 import { statusOf } from './status.js';
 import { describeStatus } from './status-text.js';
 
@@ -40,8 +40,7 @@ export function readFile(run: RunFolder, name: string): string {
   if (place === undefined) throw notFound(run, file);
   const path = run.pathOf(place);
   if (isFolder(path)) {
-    const archived = run.filesIn(`${ARCHIVE}/${file}`).map((inner) => inner.slice(ARCHIVE.length + 1));
-    const files = [...new Set([...run.filesIn(file), ...archived])];
+    const files = run.filesEverIn(file);
     return files.length > 0 ? listFiles(run, files) : '';
   }
   const text = decodeText(readBytes(path, run.limits, 'fileBytes'))?.text;

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import fastGlob from 'fast-glob';
 import { writeAtomically } from '../../core/atomic-write.js';
+import { unique } from '../../core/collections.js';
 import { SkillfoldError } from '../../core/errors.js';
 import type { Limits } from '../../core/limits.js';
 import { withMutex } from '../../core/mutex.js';
@@ -83,6 +84,12 @@ export class RunFolder {
     const cwd = this.pathOf(folder);
     const files = isFolder(cwd) ? fastGlob.sync('**', { cwd, followSymbolicLinks: false }) : [];
     return files.sort().map((file) => posix.join(folder, file));
+  }
+
+  /** With those that have been archived, under their old names. */
+  filesEverIn(folder: string): string[] {
+    const archived = this.filesIn(`${ARCHIVE}/${folder}`).map((file) => file.slice(ARCHIVE.length + 1));
+    return unique([...this.filesIn(folder), ...archived]).sort();
   }
 
   write(file: string, content: string | Uint8Array): void {

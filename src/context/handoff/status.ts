@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { groupBy } from '../../core/collections.js';
+import { groupBy, unique } from '../../core/collections.js';
 import { type Diagnostic, skippedFile, warningAt } from '../../core/diagnostics.js';
 import { type Failure, openFailures } from './failures.js';
 import { collectGates, GATE_FILE, type Gate, type GateFile, readGateFile } from './gates.js';
 import { COMPLETED, isFinal, type PhaseFile, readPhaseFiles } from './phases.js';
-import { ARCHIVE, type RunFolder, WORK } from './run-folder.js';
+import { type RunFolder, WORK } from './run-folder.js';
 
 export interface Phase {
   readonly phase: number;
@@ -100,7 +100,7 @@ function groupPhases(files: readonly PhaseFile[]): Phase[] {
     const statuses = group.map(({ status }) => status);
     return {
       phase,
-      name: group.map(({ data, file }) => data?.name ?? file).join(', '),
+      name: unique(group.map(({ data, file }) => data?.name ?? file)).join(', '),
       status: statuses.includes('failed') ? 'failed' : (statuses.find((status) => status !== COMPLETED) ?? COMPLETED),
       files: group.map(({ file }) => file),
       archived: group.every(({ file, detail }) => detail !== file),
@@ -135,8 +135,7 @@ function conflicts(run: RunFolder, gates: readonly Gate[]): Diagnostic[] {
 
 function notesOf(run: RunFolder, diagnostics: Diagnostic[]): string[] {
   try {
-    const archived = run.filesIn(`${ARCHIVE}/${WORK}`).map((file) => file.slice(ARCHIVE.length + 1));
-    return [...new Set([...run.filesIn(WORK), ...archived])].sort();
+    return run.filesEverIn(WORK);
   } catch (error) {
     diagnostics.push(skippedFile(join(run.path, WORK), error));
     return [];
