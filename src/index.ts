@@ -1,4 +1,5 @@
 export type { ActivateOptions, Activation } from './activation/activate.js';
+export type { Greeting } from './activation/greeting/greet.js';
 export type { Handoff } from './api/handoffs.js';
 export { connect, disconnect } from './api/hosts.js';
 export { openProject, type Project } from './api/project.js';
@@ -13,7 +14,10 @@ export {
 export type { Session } from './api/session.js';
 export { cacheInfo, openSources, pruneCache, publish, type Sources, type SourcesOptions } from './api/sources.js';
 export type { Workflows } from './api/workflows.js';
+export type { Docs } from './context/docs/query.js';
 export type { HandoffStatus } from './context/handoff/status.js';
+export type { MemoryBank } from './context/memory-bank/load.js';
+export type { ProjectStatus } from './context/status/project-status.js';
 export type { Diagnostic } from './core/diagnostics.js';
 export { type ErrorCode, SkillfoldError } from './core/errors.js';
 export type { Catalog, CatalogOptions } from './disclosure/catalog.js';

@@ -39,6 +39,8 @@ export interface Hosting {
 }
 
 const HEAVY_ACTIVATION_TOKENS = 25_000;
+/** Declared context comes before the catalog, but leaves it room to say what there is and how to search. */
+const CATALOG_RESERVE = 'word '.repeat(60);
 const TEMPLATE_DESCRIPTION_LENGTH = 100;
 
 /** An agent's whole context. What changes least comes first, so that prompt caches hit. */
@@ -59,37 +61,43 @@ export async function activate(
   const blocking = unresolved.filter(({ isRequired }) => isRequired);
   if (blocking.length > 0 && !(options.allowMissing ?? settings.allowMissing)) throw unresolvedError(agent, blocking);
 
+  const declared = context.withoutProject ? undefined : agent.manifest.context;
+  const project = declared && (await (await import('./project-context.js')).gatherContext(context, agent, declared));
+
   const missingNote = describeUnresolved(unresolved);
   const wanted = loadsOptional ? [...required, ...optional] : required;
   const skills = wanted
     .filter((entry) => !hosting?.preloaded(entry, agent))
     .map((entry) => prepareSkill(context, entry, options));
-  const fitted = fitSkills(
-    context,
-    skills,
-    (hosting?.room ?? new Room()).within(budget).after(instructions).after(missingNote),
-  );
-  const { loaded, deferred, deferredNote } = fitted;
-  const templateList = listTemplates(context, templates, fitted.room);
+  const start = (hosting?.room ?? new Room()).within(budget).after(instructions).after(missingNote);
+  const { loaded, deferred, deferredNote } = fitSkills(context, skills, start.after(project?.least ?? ''));
+  const skillTexts = loaded.map(({ text }) => text);
+  const room = [...skillTexts, deferredNote].reduce((left, text) => left.after(text), start);
+  const templateList = listTemplates(context, templates, room.after(project?.least ?? ''));
+  const projectText = project?.fit(room.after(templateList).after(CATALOG_RESERVE), listsOnly) ?? '';
   const catalog = await buildCatalog(context, {
-    room: fitted.room.after(templateList).within(settings.catalogBudget),
+    room: room.after(templateList).after(projectText).within(settings.catalogBudget),
     featured: loadsOptional ? [] : optional,
     namesOnly: listsOnly,
     without: [...wanted, ...(hosting?.listed ?? [])],
   });
 
-  const skillTexts = loaded.map(({ text }) => text);
   const result = disclose(
-    paragraphs([instructions, ...skillTexts, deferredNote, missingNote, catalog.text, templateList]),
+    paragraphs([instructions, ...skillTexts, deferredNote, missingNote, catalog.text, templateList, projectText]),
   );
   ledger?.record('agent', agent.id, disclose(paragraphs([instructions, deferredNote, missingNote, templateList])));
   recordLoaded(context, loaded);
   if (catalog.text !== '') ledger?.record('catalog', 'catalog', catalog);
+  if (projectText !== '') ledger?.record('context', agent.id, disclose(projectText));
   return Object.assign(result, {
     loaded: loaded.map(({ entry }) => entry.id),
     deferred: deferred.map(({ entry }) => entry.id),
     missing: unresolved.map(({ name }) => name),
-    diagnostics: [...agent.manifest.diagnostics, ...sizeWarnings(agent, result, loaded, budget)],
+    diagnostics: [
+      ...agent.manifest.diagnostics,
+      ...(project?.diagnostics ?? []),
+      ...sizeWarnings(agent, result, loaded, budget),
+    ],
   });
 }
 
@@ -97,7 +105,6 @@ interface FittedSkills {
   readonly loaded: readonly LoadedSkill[];
   readonly deferred: readonly LoadedSkill[];
   readonly deferredNote: string;
-  readonly room: Room;
 }
 
 /** Takes whole skills in manifest order, always keeping room to say how to load the rest. */
@@ -120,8 +127,7 @@ function fitSkills({ snapshot, howTo }: DisclosureContext, skills: readonly Load
     (fits ? loaded : deferred).push(skill);
     if (fits) room = room.after(skill.text);
   }
-  const deferredNote = noteOn(deferred);
-  return { loaded, deferred, deferredNote, room: room.after(deferredNote) };
+  return { loaded, deferred, deferredNote: noteOn(deferred) };
 }
 
 function listTemplates({ snapshot, howTo }: DisclosureContext, templates: readonly Entry[], room: Room): string {

@@ -5,10 +5,12 @@ import type { Limits } from '../core/limits.js';
 import { trimBlankLines } from '../core/markdown.js';
 import { readAiosBlock } from '../registry/aios-block.js';
 import { type DeclaredNames, readDeclaredNames } from '../registry/skill-lists.js';
+import { type DeclaredContext, readDeclaredContext } from './context-requests.js';
 
 /** What an agent's file declares. Names are as written. */
 export interface Manifest extends DeclaredNames {
   readonly instructions: string;
+  readonly context?: DeclaredContext;
   /** The names in a plain `skills:` list, which is the only form that Claude Code reads. */
   readonly plainlyListed: readonly string[];
 }
@@ -21,10 +23,12 @@ export function readManifest(path: string, limits: Limits): Manifest {
   const block = readAiosBlock(document, { path, limits });
   const fields = [...document.fields, ...(block?.fields ?? [])];
   const { diagnostics, ...names } = readDeclaredNames(path, fields);
+  const context = readDeclaredContext(path, fields);
   return {
+    context,
     instructions: trimBlankLines(document.body),
     ...names,
     plainlyListed: z.array(z.string()).safeParse(document.data.skills).data ?? [],
-    diagnostics: [...document.diagnostics, ...diagnostics],
+    diagnostics: [...document.diagnostics, ...diagnostics, ...(context?.mistakes ?? [])],
   };
 }

@@ -1,3 +1,5 @@
+import type { Greeting } from '../activation/greeting/greet.js';
+import type { GreetOptions } from '../activation/greeting/options.js';
 import { compareText } from '../core/collections.js';
 import type { Diagnostic } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
@@ -44,6 +46,8 @@ export interface Registry extends Discloser {
   search(query: string, options?: SearchOptions): Promise<Item[]>;
   /** With an id, the session's ledger lasts between processes. */
   session(id?: string): Promise<Session>;
+  /** An agent's greeting, and the config sections and files that it needs. `agent` is a name or a file. */
+  greet(agent: string, options?: GreetOptions): Promise<Greeting>;
   readonly workflows: Workflows;
   /** Tokens at each level, for every skill, plugin and agent. Reads every file of every skill. */
   stats(): Promise<Stats>;
@@ -79,6 +83,13 @@ export function createRegistry(context: DisclosureContext): Registry {
     async search(query, options) {
       const { search } = await import('../search/search.js');
       return (await search(snapshot, query, options)).map(toItem);
+    },
+    async greet(agent, options) {
+      const [{ greet }, { findAgent }] = await Promise.all([
+        import('../activation/greeting/greet.js'),
+        import('../activation/agent.js'),
+      ]);
+      return greet(snapshot.workspace, findAgent(snapshot, agent), options);
     },
     workflows: createWorkflows(context),
     session: async (id) => (await import('./session.js')).createSession(context, id),

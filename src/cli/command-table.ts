@@ -36,6 +36,12 @@ export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
     read: ['Print one file of a skill, or one section (L3)', () => import('./commands/read.js')],
     template: ['Render a template', () => import('./commands/template.js')],
   }),
+  ...group('Know the project', {
+    greet: ["Print an agent's greeting", () => import('./commands/greet.js')],
+    'memory-bank': ["Print the project's phase, and a role's artifacts", () => import('./commands/memory-bank.js')],
+    docs: ["Find and print the project's documents", () => import('./commands/docs.js')],
+    status: ['Show the branch, changes, commits and current story', () => import('./commands/status.js')],
+  }),
   ...group('Work in steps', {
     workflow: ['Run a workflow, one step at a time', () => import('./commands/workflow.js')],
     handoff: ['Pass phases, notes and gates between agents', () => import('./commands/handoff.js')],

@@ -7,10 +7,9 @@ import type { Flags, Invocation, Outcome } from './command.js';
 import { USER_FLAG } from './open.js';
 import { withProgress } from './progress.js';
 import type { Style, Terminal } from './terminal.js';
-import { displayPath, printWarnings } from './warnings.js';
+import { displayPath, printSomeWarnings, printWarnings } from './warnings.js';
 
 const MOST_LISTED_CHANGES = 20;
-const MOST_WARNINGS = 8;
 
 export const CHANGE_FLAGS = {
   'dry-run': { help: 'Show what would change, and change nothing' },
@@ -42,10 +41,7 @@ export async function runChange(
       onProgress: ({ done, total, bytes }) => show(done, total, formatBytes(bytes)),
     }),
   );
-  const shown = terminal.isVerbose ? report.diagnostics : report.diagnostics.slice(0, MOST_WARNINGS);
-  printWarnings(terminal, shown);
-  if (shown.length < report.diagnostics.length)
-    terminal.warn(`${report.diagnostics.length - shown.length} more; --verbose lists them.`);
+  printSomeWarnings(terminal, report.diagnostics);
   printFailures(terminal, report.failed);
   return {
     json: () => report,

@@ -4,6 +4,8 @@ import { pathWithin } from '../core/paths.js';
 import { plural } from '../core/wording.js';
 import type { Terminal } from './terminal.js';
 
+const MOST_WARNINGS = 8;
+
 /** Relative to the current folder where the path lies within it. */
 export function displayPath(path: string): string {
   return pathWithin(process.cwd(), path) || path;
@@ -34,4 +36,12 @@ export function summariseWarnings(terminal: Terminal, diagnostics: readonly Diag
     flawed > 0 && `${plural(flawed, 'file')} with problems`,
   ];
   terminal.warn(`${counts.filter(Boolean).join(', ')}; --verbose lists them.`);
+}
+
+/** Prints the first few, for warnings that are each worth reading. */
+export function printSomeWarnings(terminal: Terminal, diagnostics: readonly Diagnostic[]): void {
+  const shown = terminal.isVerbose ? diagnostics : diagnostics.slice(0, MOST_WARNINGS);
+  printWarnings(terminal, shown);
+  if (shown.length < diagnostics.length)
+    terminal.warn(`${diagnostics.length - shown.length} more; --verbose lists them.`);
 }

@@ -52,6 +52,12 @@ export class Witness {
     this.absent.push(path);
   }
 
+  /** For an answer that is not complete: the next one starts from it, but it never counts as fresh. */
+  distrust(): void {
+    this.paths.push('');
+    this.stamps.push(UNSETTLED, 0, 0, 0);
+  }
+
   get evidence(): Evidence {
     return { paths: this.paths, stamps: Float64Array.from(this.stamps), absent: this.absent };
   }

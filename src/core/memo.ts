@@ -17,11 +17,14 @@ interface MemoOptions<Value> {
   readonly codec?: Codec<Value>;
   /** Stands for all else that the result depends on. A result for another revision is replaced, not kept beside. */
   readonly revision?: string;
+  /** For a result that depends on more than its files show. */
+  readonly maxAgeMs?: number;
 }
 
 interface Memo<Value> {
   readonly evidence: Evidence;
   readonly isFresh: boolean;
+  readonly madeAt: number;
   readonly value: Value;
 }
 
@@ -38,19 +41,20 @@ export async function memoize<Value>(
   cacheFolder: string,
   inputs: readonly unknown[],
   compute: (witness: Witness, earlier: Value | undefined) => Promise<Value>,
-  { codec = JSON_CODEC as Codec<Value>, revision }: MemoOptions<Value> = {},
+  { codec = JSON_CODEC as Codec<Value>, revision, maxAgeMs = Number.POSITIVE_INFINITY }: MemoOptions<Value> = {},
 ): Promise<Value> {
   // The file holds the whole key, so a collision is only a miss.
   const file = join(cacheFolder, 'memo', hashText(JSON.stringify(inputs)).toString(16));
   const key = JSON.stringify([inputs, revision]);
   const earlier = readMemo(file, key, codec);
-  if (earlier?.isFresh) return earlier.value;
+  const now = Date.now();
+  if (earlier?.isFresh && Math.abs(now - earlier.madeAt) <= maxAgeMs) return earlier.value;
 
   const witness = new Witness(earlier?.evidence);
   const value = await compute(witness, earlier?.value);
   const { stamps, paths, absent } = witness.evidence;
   const parts = [Buffer.from(stamps.buffer), ...[paths, absent, codec.encode(value)].map(packTexts)];
-  const header = JSON.stringify({ buildId, key, sizes: parts.map(({ length }) => length) });
+  const header = JSON.stringify({ buildId, key, madeAt: now, sizes: parts.map(({ length }) => length) });
   writeIfPossible(file, Buffer.concat([Buffer.from(`${header}\n`), ...parts]));
   return value;
 }
@@ -70,7 +74,12 @@ function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<V
     const stamps = new Float64Array(new Uint8Array(nextPart()).buffer);
     const evidence = { stamps, paths: unpackTexts(nextPart()), absent: unpackTexts(nextPart()) };
     // The check comes first: it makes garbage, and each collection would have to move the value.
-    return { evidence, isFresh: stillHolds(evidence), value: codec.decode(unpackTexts(nextPart())) };
+    return {
+      evidence,
+      madeAt: header.madeAt,
+      isFresh: stillHolds(evidence),
+      value: codec.decode(unpackTexts(nextPart())),
+    };
   } catch {
     return undefined;
   }

@@ -6,6 +6,8 @@ import type { Ledger } from './ledger.js';
 export interface DisclosureContext {
   readonly snapshot: Snapshot;
   readonly howTo: HowTo;
+  /** Leaves out an agent's project context, which measuring must neither wait for nor index. */
+  readonly withoutProject?: boolean;
   /** Present in a session. */
   readonly ledger?: Ledger;
 }

@@ -5,7 +5,7 @@ import type { Disclosure } from './disclosure.js';
 
 export interface LedgerEntry {
   /** `reminder` is the one line given for a skill loaded before; `message` is a sub-agent's final message. */
-  readonly kind: 'catalog' | 'skill' | 'reminder' | 'file' | 'template' | 'agent' | 'message';
+  readonly kind: 'catalog' | 'skill' | 'reminder' | 'file' | 'template' | 'agent' | 'context' | 'message';
   readonly id: string;
   readonly tokens: number;
 }

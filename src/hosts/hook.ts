@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { activate } from '../activation/activate.js';
 import { parseJson, validate } from '../core/data-file.js';
+import { SkillfoldError } from '../core/errors.js';
 import { quoteShell } from '../core/escape.js';
-import { listSome, paragraphs } from '../core/wording.js';
+import { listSome, paragraphs, shorten } from '../core/wording.js';
 import { buildCatalog } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { shellHowTo } from '../disclosure/how-to.js';
@@ -47,7 +48,7 @@ export async function answerHook(json: string, options: LocationOptions & RootOp
   if (source === 'compact' || source === 'clear') ledger.clear();
   const program = findLauncher(workspace, 'private').words;
   const howTo = shellHowTo({ program, session, repeatsDirs: !!options.dirs?.length });
-  const additionalContext = await compose({ snapshot, howTo, ledger }, agent, event === 'SubagentStart');
+  const additionalContext = await compose({ snapshot, howTo, ledger }, agent, event === 'SubagentStart').catch(refusal);
   return additionalContext && JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } });
 }
 
@@ -97,4 +98,10 @@ async function compose(context: DisclosureContext, agent: Entry | undefined, for
   // Only the lists of what is deferred or missing can be too long, in a manifest of hundreds of names.
   const fallback = `This agent's context is too long for a hook. Get it with ${howTo.command(`activate ${quoteShell(agent.id)} --allow-missing`)}.`;
   return paragraphs([room.fits(text) ? text : fallback, note]);
+}
+
+/** A hook cannot keep an agent from starting, so the agent is told to stop. */
+function refusal(error: unknown): string {
+  if (!(error instanceof SkillfoldError) || error.code !== 'UNMET_NEEDS') throw error;
+  return shorten(`Do not start the work. Report back that ${error.message}`, MOST_CHARACTERS / 2);
 }

@@ -71,6 +71,7 @@ export const settingsSchema = z
         .enum(TRACKS, { error: `expected one of ${TRACKS.join(', ')}` })
         .describe('The track to use unless one is asked for.'),
       tracks: z.partialRecord(z.enum(TRACKS), textList).describe('The workflows of each track, in order.'),
+      docFolders: textList.describe('The folders that the docs index covers, from the project root.'),
       limits: limitsSchema.describe('Raises or lowers the limits on sizes and counts.'),
     },
     { error: 'expected settings, one "key: value" to a line' },

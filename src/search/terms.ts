@@ -28,10 +28,14 @@ const FUNCTION_WORDS = new Set(
   we were what when where whether which while who whom whose why will with would you your`.split(/\s+/),
 );
 
+export function keywordsAmong(words: readonly string[]): readonly string[] {
+  const telling = words.filter((word) => !FUNCTION_WORDS.has(word));
+  return telling.length > 0 ? telling : words;
+}
+
 /** What to look for. A long query is cut down to the terms that it repeats and that few skills have. */
 export function chooseTerms(words: readonly string[], shareOfSkills: (match: string) => number): Term[] {
-  const telling = words.filter((word) => !FUNCTION_WORDS.has(word));
-  const keywords = telling.length > 0 ? telling : words;
+  const keywords = keywordsAmong(words);
   const measure = (candidates: readonly Candidate[]): Term[] =>
     candidates.map((candidate) => ({ ...candidate, share: shareOfSkills(candidate.match) }));
   const terms = measure(

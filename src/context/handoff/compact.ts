@@ -8,6 +8,7 @@ import { oneLine, paragraphs, shorten } from '../../core/wording.js';
 import { GATE_KEY } from './gates.js';
 import { FORMAT_VERSION, printJson } from './json-file.js';
 import { COMPLETED, type PhaseFile, readPhaseFiles } from './phases.js';
+import { readSummary } from './read.js';
 import { ARCHIVE, type RunFolder, SUMMARY_FILE, WORK } from './run-folder.js';
 import { statusOf } from './status.js';
 import { headline } from './status-text.js';
@@ -55,8 +56,7 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
       options.summary?.trim() || [...groupBy(files, ({ phase }) => phase).values()].map(summarise).join('\n'),
       pointers,
     ]);
-    if (summary !== '')
-      run.write(SUMMARY_FILE, `${paragraphs([run.has(SUMMARY_FILE) && run.read(SUMMARY_FILE).trim(), summary])}\n`);
+    if (summary !== '') run.write(SUMMARY_FILE, `${paragraphs([readSummary(run), summary])}\n`);
     for (const phaseFile of files) run.write(phaseFile.file, printJson(stubOf(phaseFile)));
     for (const note of notes) rmSync(run.pathOf(note));
     return { archived, summary };

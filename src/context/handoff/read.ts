@@ -16,14 +16,18 @@ const PHASE_NUMBER = /^(?:phase-?)?(\d{1,4})$/i;
 const MOST_LISTED_FILES = 60;
 
 /** Where the run stands, its summary, and the names and sizes of its files. */
-export function overview(run: RunFolder, { withSummary = true } = {}): string {
+export function overview(run: RunFolder): string {
   const status = statusOf(run);
   const files = [...run.names(/^(?!gate-status)[^.].*\.json$/), ...status.notes];
   return paragraphs([
     describeStatus(status, { withNotes: false }),
-    withSummary && run.has(SUMMARY_FILE) && run.read(SUMMARY_FILE).trim(),
+    readSummary(run),
     files.length > 0 && listFiles(run, files),
   ]);
+}
+
+export function readSummary(run: RunFolder): string {
+  return run.has(SUMMARY_FILE) ? run.read(SUMMARY_FILE).trim() : '';
 }
 
 /** One file, checked, wherever it is now. A number means that phase's files, and a folder gives its list. */

@@ -20,9 +20,13 @@ export class AgentMeter {
 
   async measure(agent: Entry): Promise<AgentStats> {
     const ledger = new Ledger(this.context.snapshot.workspace.cacheFolder);
-    const { tokens, loaded, deferred, missing } = await activate({ ...this.context, ledger }, agent, {
-      allowMissing: true,
-    });
+    const { tokens, loaded, deferred, missing } = await activate(
+      { ...this.context, ledger, withoutProject: true },
+      agent,
+      {
+        allowMissing: true,
+      },
+    );
     const spentOn = (kind: LedgerEntry['kind']): number =>
       sum(ledger.entries.filter((entry) => entry.kind === kind).map((entry) => entry.tokens));
     const [l1, l2] = [spentOn('catalog'), spentOn('skill')];

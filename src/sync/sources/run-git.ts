@@ -1,13 +1,11 @@
 import { spawn } from 'node:child_process';
 import { SkillfoldError, systemCode } from '../../core/errors.js';
+import { gitEnvironment } from '../../core/git-environment.js';
 import { oneLine } from '../../core/wording.js';
 import { redactUrls } from '../../project/source-spec.js';
 import { silenceFailure } from '../http/failures.js';
 import type { SourceContext } from './source.js';
 
-// Inside a git hook, these would point every command at the user's own repository.
-const REPOSITORY_VARIABLES =
-  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|NAMESPACE|PREFIX)$/;
 const KEPT_ERROR_CHARS = 4000;
 
 /** Runs the user's own git, with their credentials and settings, and gives what it printed. */
@@ -16,8 +14,7 @@ export function runGit(
   remote: string,
   { environment, limits, signal }: SourceContext,
 ): Promise<string> {
-  const inherited = Object.entries(environment.variables).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
-  const env = { GIT_TERMINAL_PROMPT: '0', ...Object.fromEntries(inherited), LC_ALL: 'C' };
+  const env = gitEnvironment(environment.variables);
   return new Promise((resolve, reject) => {
     const git = spawn('git', ['-c', 'protocol.ext.allow=never', ...args], {
       env,

@@ -1,0 +1,17 @@
+export const SESSION_TYPES = ['new', 'existing', 'workflow'] as const;
+export type SessionType = (typeof SESSION_TYPES)[number];
+
+export const PREFERENCES = ['auto', 'minimal', 'named', 'archetypal'] as const;
+export type Preference = (typeof PREFERENCES)[number];
+export type Level = Exclude<Preference, 'auto'>;
+
+export interface GreetOptions {
+  /** Defaults to what the conversation or the state file shows. */
+  readonly sessionType?: SessionType;
+  /** Messages, oldest first: texts, or objects with `content` or `text`. */
+  readonly conversation?: readonly unknown[];
+  /** Defaults to the project's, else `auto`. */
+  readonly preference?: Preference;
+  /** A command that the agent has run. It is entered in the state file before the greeting is made. */
+  readonly record?: string;
+}

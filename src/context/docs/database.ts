@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileError, systemCode } from '../../core/errors.js';
+import { type Database, describeSqliteError, isSqliteError, openDatabase } from '../../core/sqlite.js';
+import type { Workspace } from '../../project/workspace.js';
+import { logProblems } from './error-log.js';
+import { ensureTables } from './tables.js';
+
+const LONGEST_WAIT_MS = 30_000;
+/** SQLite's own waiting holds up the whole process, so it is kept short, and repeated from here. */
+const BLOCKING_WAIT_MS = 50;
+
+function databasePath({ root }: Workspace): string {
+  return join(root, '.claude', 'project.db');
+}
+
+export function hasDatabase(workspace: Workspace): boolean {
+  return existsSync(databasePath(workspace));
+}
+
+/** The database is the user's and may be CADI's too, so a damaged one is reported, and never replaced. */
+export async function withProjectDatabase<Result>(
+  workspace: Workspace,
+  work: (database: Database) => Result,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const path = databasePath(workspace);
+  const database = await openDatabase(path);
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  try {
+    database.pragma(`busy_timeout = ${BLOCKING_WAIT_MS}`);
+    for (;;) {
+      signal?.throwIfAborted();
+      try {
+        ensureTables(database);
+        return work(database);
+      } catch (error) {
+        if (!isSqliteError(error)) throw error;
+        if (!systemCode(error)?.startsWith('SQLITE_BUSY')) throw logged(database, describeSqliteError(error, path));
+        if (Date.now() > deadline)
+          throw fileError('BUSY', 'another process has held it for 30 seconds', {
+            path,
+            hint: 'Try again when that has finished.',
+          });
+        await sleep(Math.random() * BLOCKING_WAIT_MS);
+      }
+    }
+  } finally {
+    database.close();
+  }
+}
+
+function logged<Failure extends Error>(database: Database, failure: Failure): Failure {
+  try {
+    logProblems(database, [{ severity: 'critical', type: 'database_failed', message: failure.message, hint: '' }]);
+  } catch {
+    // The log is in the database that has just failed.
+  }
+  return failure;
+}

@@ -1,0 +1,37 @@
+export const CATEGORIES = ['backend', 'frontend', 'feature', 'plan'] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+/** An entry for `error_log`. */
+export interface Problem {
+  readonly severity: 'warning' | 'error' | 'critical';
+  readonly type: string;
+  readonly message: string;
+  readonly hint: string;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+/** What one file says of itself. */
+export interface ScannedDoc {
+  /** From the project root, with `/`. */
+  readonly path: string;
+  readonly title: string;
+  readonly category: Category;
+  readonly summary: string;
+  /** As JSON, which is how the database has them. */
+  readonly tags: string;
+  /** The feature that its frontmatter names, else the one that its folder suggests. */
+  readonly feature: string;
+  readonly namesFeature: boolean;
+  readonly tokens: number;
+  /** In Unix seconds. */
+  readonly modified: number;
+  /** The words of its title, tags and summary: a space before each, and a tab between the three. */
+  readonly words: string;
+}
+
+export interface DocScan {
+  readonly docs: readonly ScannedDoc[];
+  /** Of the files that were read with a fallback, and of those that could not be read. */
+  readonly problems: readonly Problem[];
+}

@@ -1,0 +1,152 @@
+import { join } from 'node:path';
+import { sum } from '../../core/collections.js';
+import { type Diagnostic, skippedFile, warningAt } from '../../core/diagnostics.js';
+import { SkillfoldError } from '../../core/errors.js';
+import { readText } from '../../core/read-file.js';
+import { formatCount, plural } from '../../core/wording.js';
+import { checkBudget } from '../../disclosure/room.js';
+import type { Workspace } from '../../project/workspace.js';
+import type { ContextFile, Provider } from '../provider.js';
+import { hasDatabase, withProjectDatabase } from './database.js';
+import { CATEGORIES, type Category, type DocScan, type Problem } from './document.js';
+import { logProblems } from './error-log.js';
+import { type DocsRequest, matchDocs } from './match.js';
+import { type Reindexed, reindex } from './reindex.js';
+import { describeMatches, describeNoMatch, reportDocs } from './report.js';
+import { cachedDocScan, docFolders } from './scan-cache.js';
+
+export interface DocsOptions extends DocsRequest {
+  readonly listOnly?: boolean;
+  /** Matches that take more tokens than this are listed, not loaded. Defaults to 5,000. */
+  readonly budget?: number;
+}
+
+export interface Doc extends ContextFile {
+  /** Its row in `context_documents`. Null where that could not be written. */
+  readonly id: number | null;
+  readonly title: string;
+  readonly category: Category;
+  readonly tags: readonly string[];
+  readonly summary: string;
+  readonly feature: string | null;
+}
+
+export interface DocsIndex extends Pick<Reindexed, 'added' | 'updated' | 'removed' | 'updatedAt'> {
+  readonly total: number;
+  readonly categories: Readonly<Record<Category, number>>;
+}
+
+export interface Docs {
+  /** The matches, best first. */
+  readonly documents: readonly Doc[];
+  /** Of all the matches' content, loaded or not. */
+  readonly tokens: number;
+  readonly loaded: boolean;
+  readonly text: string;
+  readonly index: DocsIndex;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export type Answer = Omit<Docs, 'text'> & { readonly whenEmpty: string };
+
+const DEFAULT_BUDGET = 5000;
+const NOT_INDEXED: Reindexed = { added: 0, updated: 0, removed: 0, updatedAt: null, ids: new Map(), problems: [] };
+
+export async function queryDocs(workspace: Workspace, options: DocsOptions = {}): Promise<Docs> {
+  const found = await answer(workspace, options);
+  const { whenEmpty, ...result } = found;
+  return { ...result, text: reportDocs(found, options) };
+}
+
+export const provideDocs: Provider<DocsOptions> = async (workspace, request, signal) => {
+  const found = await answer(workspace, request, signal);
+  return {
+    overview: found.whenEmpty || describeMatches(found, request),
+    files: found.documents,
+    diagnostics: found.diagnostics,
+  };
+};
+
+async function answer(workspace: Workspace, options: DocsOptions, signal?: AbortSignal): Promise<Answer> {
+  const budget = checkBudget(options.budget) ?? DEFAULT_BUDGET;
+  await checkCategory(workspace, options.category, signal);
+  const scan = await cachedDocScan(workspace, signal);
+  const diagnostics: Diagnostic[] = [];
+  const { ids, problems, ...changes } = await updateIndex(workspace, scan, diagnostics, signal);
+  const matches = matchDocs(scan.docs, options);
+  const tokens = sum(matches.map((doc) => doc.tokens));
+  const loaded = !options.listOnly && tokens <= budget && matches.length > 0;
+  if (!options.listOnly && tokens > budget) {
+    const message = `the matches take ${plural(tokens, 'token')}, past the budget of ${formatCount(budget)}, so they are only listed`;
+    diagnostics.push({
+      severity: 'warning',
+      code: 'over-budget',
+      message,
+      hint: 'Add filters, or load them with --yes or a larger --budget.',
+    });
+  }
+
+  const { root, settings } = workspace;
+  const documents = matches.map(({ path, title, category, tags, summary, feature, tokens: size }): Doc => {
+    const text = loaded ? readText(join(root, path), settings.limits).text : null;
+    return {
+      id: ids.get(path) ?? null,
+      path,
+      title,
+      category,
+      tags: JSON.parse(tags),
+      summary,
+      feature: feature || null,
+      tokens: size,
+      text,
+    };
+  });
+  const categories = { backend: 0, frontend: 0, feature: 0, plan: 0 };
+  for (const { category } of scan.docs) categories[category]++;
+  return {
+    documents,
+    tokens,
+    loaded,
+    index: { ...changes, total: scan.docs.length, categories },
+    diagnostics: [...diagnostics, ...problems.flatMap((problem) => toDiagnostic(root, problem))],
+    whenEmpty: matches.length > 0 ? '' : describeNoMatch(scan.docs, options, docFolders(workspace)),
+  };
+}
+
+/** A project with no documents gets no database. One that cannot be written to still gets its answer. */
+async function updateIndex(
+  workspace: Workspace,
+  scan: DocScan,
+  diagnostics: Diagnostic[],
+  signal?: AbortSignal,
+): Promise<Reindexed> {
+  if (scan.docs.length + scan.problems.length === 0 && !hasDatabase(workspace)) return NOT_INDEXED;
+  try {
+    return await withProjectDatabase(workspace, (database) => reindex(database, workspace.root, scan), signal);
+  } catch (error) {
+    if (!(error instanceof SkillfoldError) || error.code !== 'IO_ERROR') throw error;
+    const found = skippedFile(error.path ?? workspace.root, error);
+    diagnostics.push({ ...found, severity: 'warning', message: `the index was not updated: ${found.message}` });
+    return NOT_INDEXED;
+  }
+}
+
+async function checkCategory(workspace: Workspace, category: string | undefined, signal?: AbortSignal): Promise<void> {
+  if (!category || CATEGORIES.some((known) => known === category.toLowerCase())) return;
+  const problem: Problem = {
+    severity: 'error',
+    type: 'invalid_category',
+    message: `"${category}" is not a category`,
+    hint: `Use one of ${CATEGORIES.join(', ')}.`,
+  };
+  if (hasDatabase(workspace))
+    await withProjectDatabase(workspace, (database) => logProblems(database, [problem]), signal);
+  throw new SkillfoldError('USAGE', problem.message, problem);
+}
+
+/** A file without frontmatter is logged, but is too usual to warn of. */
+function toDiagnostic(root: string, { type, message, hint, file = '', line }: Problem): Diagnostic[] {
+  if (type === 'frontmatter_missing') return [];
+  const diagnostic = warningAt(join(root, file), { code: type.replaceAll('_', '-'), message, hint, line });
+  return [/^(?:file_read|database_insert)/.test(type) ? { ...diagnostic, severity: 'error' } : diagnostic];
+}

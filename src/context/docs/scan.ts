@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { groupBy, unique } from '../../core/collections.js';
+import { pacer } from '../../core/deadline.js';
+import { skippedFile } from '../../core/diagnostics.js';
+import type { Witness } from '../../core/evidence.js';
+import type { Workspace } from '../../project/workspace.js';
+import { markdownFilesIn } from '../markdown-files.js';
+import type { DocScan, Problem, ScannedDoc } from './document.js';
+import { readDoc } from './read-doc.js';
+
+interface ScanOptions {
+  readonly folders: readonly string[];
+  readonly earlier: DocScan | undefined;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** Reads the files that have changed. When told to stop it keeps what it has, so that the next scan gets further. */
+export async function scanDocs(
+  workspace: Workspace,
+  witness: Witness,
+  { folders, earlier, signal }: ScanOptions,
+): Promise<DocScan> {
+  const known = new Map(earlier?.docs.map((doc) => [doc.path, doc]));
+  const knownProblems = groupBy(earlier?.problems ?? [], ({ file }) => file);
+  const docs: ScannedDoc[] = [];
+  const problems: Problem[] = [];
+  const pace = pacer();
+  for (const path of unique(folders.flatMap((folder) => markdownFilesIn(workspace, folder, witness))).sort()) {
+    await pace();
+    const whole = join(workspace.root, path);
+    const { stats, unchanged } = witness.observe(whole);
+    const kept = unchanged ? known.get(path) : undefined;
+    if (!kept && signal?.aborted) {
+      witness.distrust();
+      continue;
+    }
+    try {
+      const read = kept
+        ? { doc: kept, problems: knownProblems.get(path) ?? [] }
+        : readDoc(workspace, path, stats?.mtimeMs ?? 0);
+      docs.push(read.doc);
+      problems.push(...read.problems);
+    } catch (error) {
+      const { message, hint = '' } = skippedFile(whole, error);
+      problems.push({ severity: 'warning', type: 'file_read_failed', message, hint, file: path });
+    }
+  }
+  return { docs, problems };
+}

@@ -1,0 +1,156 @@
+import { join, posix } from 'node:path';
+import * as z from 'zod';
+import { pacer } from '../../core/deadline.js';
+import { type Diagnostic, skippedFile } from '../../core/diagnostics.js';
+import { readDocument } from '../../core/frontmatter/read.js';
+import { isFile, isFolder, namesIn } from '../../core/paths.js';
+import { text } from '../../core/schemas.js';
+import type { Workspace } from '../../project/workspace.js';
+import { projectPath, readProjectFile } from '../project-file.js';
+import type { ContextFile } from '../provider.js';
+import type { BankConfig } from './config.js';
+
+/** Its name is its file's or folder's. Its status is its frontmatter's in lower case, or `unknown`. */
+export interface Artifact {
+  readonly name: string;
+  readonly status: string;
+  /** From the project root. */
+  readonly path: string;
+}
+
+export interface Unit extends Artifact {
+  readonly intent: string;
+  readonly stories: readonly Artifact[];
+}
+
+export interface Intent extends Artifact {
+  readonly units: readonly Unit[];
+}
+
+export interface Bolt extends Artifact {
+  readonly intent: string | null;
+  readonly unit: string | null;
+  readonly stage: string | null;
+}
+
+const optional = text.nullable().default(null).catch(null);
+const headerSchema = z.object({ status: optional, intent: optional, unit: optional, current_stage: optional });
+type Header = z.output<typeof headerSchema>;
+
+export function isFinished({ status }: Artifact): boolean {
+  return /^(?:completed?|done|finished|closed|resolved)$/.test(status);
+}
+
+/** Reads a memory bank from the disk. What cannot be read becomes a diagnostic, and costs nothing else. */
+export class Bank {
+  readonly diagnostics: Diagnostic[] = [];
+  private readonly pace = pacer();
+
+  constructor(
+    private readonly workspace: Workspace,
+    readonly schema: BankConfig['schema'],
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async intents(): Promise<Intent[]> {
+    const intents: Intent[] = [];
+    for (const intent of this.folders(this.schema.intents, [])) {
+      const units: Unit[] = [];
+      for (const unit of this.folders(this.schema.units, [intent.name])) {
+        const stories: Artifact[] = [];
+        for (const path of this.markdownIn(fill(this.schema.stories, [intent.name, unit.name]))) {
+          stories.push({ name: posix.parse(path).name, path, status: statusIn(await this.header(path)) });
+        }
+        units.push({
+          ...unit,
+          status: statusIn(await this.header(`${unit.path}/unit-brief.md`)),
+          intent: intent.name,
+          stories,
+        });
+      }
+      intents.push({ ...intent, status: statusIn(await this.header(`${intent.path}/requirements.md`)), units });
+    }
+    return intents;
+  }
+
+  /** A bolt is a folder with a bolt.md or, in older banks, one file. */
+  async bolts(): Promise<Bolt[]> {
+    const bolts: Bolt[] = [];
+    for (const place of this.matches(this.schema.bolts, [])) {
+      const isWhole = /\.md$/i.test(place.path);
+      const path = isWhole ? place.path : `${place.path}/bolt.md`;
+      const header = await this.header(path);
+      if (!header || (isWhole && header.status === null && /\/$/.test(this.schema.bolts))) continue;
+      const { intent, unit, current_stage: stage } = header;
+      bolts.push({ name: place.name.replace(/\.md$/i, ''), status: statusIn(header), path, intent, unit, stage });
+    }
+    return bolts;
+  }
+
+  markdownIn(folder: string): string[] {
+    return this.filesIn(folder).filter((path) => /\.md$/i.test(path) && !/\/readme\.md$/i.test(path));
+  }
+
+  filesIn(template: string): string[] {
+    const folder = template.replace(/[^/]*\{.*/, '');
+    return this.namesIn(folder)
+      .map((name) => posix.join(folder, name))
+      .filter((path) => isFile(join(this.workspace.root, path)));
+  }
+
+  file(path: string): ContextFile | null {
+    return this.attempt(path, () => readProjectFile(this.workspace, path));
+  }
+
+  private folders(template: string, names: readonly string[]): Omit<Artifact, 'status'>[] {
+    return this.matches(template, names).filter(({ path }) => isFolder(join(this.workspace.root, path)));
+  }
+
+  /** What fits a template's next blank. It looks in that one folder only: deeper ones may hold other banks. */
+  private matches(template: string, names: readonly string[]): Omit<Artifact, 'status'>[] {
+    const [, folder = '', prefix = '', suffix = '', rest = ''] =
+      /^([^{]*\/)?([^{/]*)\{[\w-]+\}([^/]*)(.*)$/.exec(fill(template, names)) ?? [];
+    return this.namesIn(folder)
+      .filter((name) => name.startsWith(prefix) && name.endsWith(suffix))
+      .map((name) => ({ name, path: posix.join(folder, name, rest).replace(/\/$/, '') }));
+  }
+
+  private namesIn(folder: string): string[] {
+    return namesIn(projectPath(this.workspace, folder)).filter((name) => !name.startsWith('.'));
+  }
+
+  private async header(path: string): Promise<Header | null> {
+    await this.pace();
+    this.signal?.throwIfAborted();
+    const header = this.attempt(path, () => {
+      const document = readDocument(projectPath(this.workspace, path), this.workspace.settings.limits, {
+        firstLineOnly: true,
+      });
+      this.diagnostics.push(...document.diagnostics.filter(({ code }) => code !== 'encoding'));
+      return document.data;
+    });
+    return header || isFile(join(this.workspace.root, path)) ? headerSchema.parse(header ?? {}) : null;
+  }
+
+  private attempt<Value>(path: string, read: () => Value): Value | null {
+    const whole = join(this.workspace.root, path);
+    try {
+      return isFile(whole) ? read() : null;
+    } catch (error) {
+      if (!this.diagnostics.some((known) => known.path === whole)) this.diagnostics.push(skippedFile(whole, error));
+      return null;
+    }
+  }
+}
+
+function statusIn(header: Header | null): string {
+  return header?.status?.trim().toLowerCase() || 'unknown';
+}
+
+/** `names` are the intent's and the unit's. A blank stands for a whole folder name, number included. */
+function fill(template: string, [intent, unit]: readonly string[]): string {
+  return template.replace(
+    /[^/]*\{(intent|unit)[\w-]*\}[^/]*/g,
+    (blank, which) => (which === 'intent' ? intent : unit) ?? blank,
+  );
+}

@@ -1,0 +1,9 @@
+export const ROLES = ['master', 'inception', 'construction', 'operations'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface BankRequest {
+  readonly role: Role;
+  /** The current intent and unit, with or without their numbers. They default to those of an active bolt. */
+  readonly intent?: string;
+  readonly unit?: string;
+}

@@ -1,0 +1,19 @@
+import { resolve } from 'node:path';
+import { fileError } from '../core/errors.js';
+import { isReallyWithin } from '../core/paths.js';
+import { readText } from '../core/read-file.js';
+import { countTokens } from '../core/tokens.js';
+import type { Workspace } from '../project/workspace.js';
+import type { ContextFile } from './provider.js';
+
+/** For a path that a project's own files name. A clone may be anyone's, so none may lead out of it. */
+export function projectPath({ root }: Workspace, file: string): string {
+  const path = resolve(root, file.replaceAll('\\', '/'));
+  if (isReallyWithin(root, path)) return path;
+  throw fileError('FORBIDDEN_PATH', 'leads outside the project', { path, hint: 'Only files inside it are read.' });
+}
+
+export function readProjectFile(workspace: Workspace, file: string): ContextFile {
+  const { text } = readText(projectPath(workspace, file), workspace.settings.limits);
+  return { path: file, tokens: countTokens(text), text };
+}
