@@ -52,15 +52,10 @@ export function readDeclaredContext(path: string, fields: readonly Field[]): Dec
   const mistakes: Diagnostic[] = [];
   const names = Object.keys(SCHEMAS) as ProviderName[];
   for (const { value: declared, line } of fields.filter(({ key }) => key === 'context')) {
-    const pairs = [declared]
-      .flat()
-      .flatMap((part) =>
-        isRecord(part)
-          ? Object.entries(part)
-          : names.some((name) => name === part)
-            ? [[String(part), true] as const]
-            : [],
-      );
+    const pairs = [declared].flat().flatMap((part): [string, unknown][] => {
+      if (isRecord(part)) return Object.entries(part);
+      return names.some((name) => name === part) ? [[String(part), true]] : [];
+    });
     for (const [written, value] of pairs) {
       if (value === null || flag.safeParse(value).data === false) continue;
       const name = names.find((known) => known.replace('-', '') === written.toLowerCase().replace(/[-_]/g, ''));

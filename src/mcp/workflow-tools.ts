@@ -12,7 +12,7 @@ import { part, toolAdder } from './tool.js';
 
 const DESCRIPTION_LENGTH = 160;
 // Models send a YAML workflow's step as a number as often as not.
-const stepName = z.coerce.string().optional();
+const stepName = z.coerce.string().nullish();
 
 export function registerWorkflowTools(server: McpServer, context: DisclosureContext): void {
   const { snapshot } = context;
@@ -43,6 +43,8 @@ export function registerWorkflowTools(server: McpServer, context: DisclosureCont
       const file = inProject(output);
       // Naming the step makes every call safe to repeat, so `next` alone only settles an open choice.
       const isChoosing = !done && next && (await workflows.status(file)).step === null;
+      if (!done && next && !isChoosing)
+        throw new SkillfoldError('USAGE', 'next needs done', { hint: 'Name the step that is complete in done.' });
       const result =
         done || isChoosing
           ? workflows.done(file, { step: done || undefined, next: next || undefined })

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, parse, resolve } from 'node:path';
 import { concatenate } from '../core/collections.js';
 import { type Diagnostic, warningAt } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
@@ -12,7 +12,7 @@ import { NameIndex } from './names.js';
 import { findRoots, namedRoots, type Root, type RootOptions } from './roots.js';
 import { type CachedScan, cachedScan } from './scan-cache.js';
 import { installedIdentity } from './source-roots.js';
-import { findStepFiles } from './step-files.js';
+import { isStepSkill } from './step-files.js';
 
 const MOST_OPENINGS = 5;
 
@@ -70,9 +70,7 @@ export class Snapshot {
   withStepSkills(address?: string): Snapshot {
     const wanted = address?.slice(address.lastIndexOf(':') + 1).normalize('NFC');
     const hasSteps = ({ kind, name, alias, path }: Entry): boolean =>
-      kind === 'skill' &&
-      (wanted === undefined || name === wanted || alias === wanted) &&
-      findStepFiles(path).length > 0;
+      kind === 'skill' && (wanted === undefined || name === wanted || alias === wanted) && isStepSkill(path);
     const scans = this.scans.map((scan) => {
       const workflows = scan.entries.filter(hasSteps).map((entry): Entry => ({ ...entry, kind: 'workflow' }));
       return workflows.length > 0 ? { ...scan, entries: [...scan.entries, ...workflows] } : scan;
@@ -135,6 +133,13 @@ export class Snapshot {
     return names.contested.flatMap((entry) => {
       const first = names.named(entry.name).find(({ id, tier }) => id === entry.id && tier === entry.tier);
       if (!first || first === entry || haveSameContent(first.path, entry.path)) return [];
+      // BMAD gives one workflow both a Markdown and a YAML entry file.
+      if (
+        kind === 'workflow' &&
+        parse(first.path).dir === parse(entry.path).dir &&
+        parse(first.path).name === 'workflow'
+      )
+        return [];
       if (entry.source !== null && this.isOwnCopy(first)) return [];
       return warningAt(entry.path, {
         code: 'duplicate-id',

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { compareText } from '../core/collections.js';
-import { namesIn } from '../core/paths.js';
+import { namesIn, statOrUndefined } from '../core/paths.js';
 
 /** What the name of a step file says, as in `step-v-02b-check.md`. */
 export interface StepName {
@@ -21,6 +21,7 @@ export interface StepFile extends StepName {
 const NUMBERED = /^(step[-_ ]?(?:([a-z]{1,12})[-_])?)?(\d{1,4}(?:\.\d{1,3})?)([a-z]?)(?:[-_. ]+(.*))?$/;
 const UNNUMBERED = /^step[-_](.+)$/;
 const STEP_FOLDER = /(?:^|[-_])steps?(?:$|[-_])/i;
+const LONGEST_POINTER_BYTES = 1024;
 const WORKFLOW_ENTRY = /^workflow(?:(?:-.+)?\.md|\.ya?ml)$/i;
 
 export function isWorkflowEntry(name: string): boolean {
@@ -34,6 +35,13 @@ export function parseStepName(text: string, isCertain: boolean): StepName | unde
   if (number !== undefined) return prefix || isCertain ? { mode, number: Number(number), letter, slug } : undefined;
   const unnumbered = UNNUMBERED.exec(stem)?.[1];
   return unnumbered === undefined ? undefined : { mode: '', number: undefined, letter: '', slug: unnumbered };
+}
+
+/** Whether a skill has step files, or is no more than a pointer to a workflow file beside it. */
+export function isStepSkill(path: string): boolean {
+  const isPointer =
+    namesIn(dirname(path)).some(isWorkflowEntry) && (statOrUndefined(path)?.size ?? 0) <= LONGEST_POINTER_BYTES;
+  return isPointer || findStepFiles(path).length > 0;
 }
 
 /** The step files beside an entry file and in its step folders, in order. */

@@ -7,10 +7,11 @@ import { checkTrack, type Track } from '../project/track.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { allSteps, type Workflow } from './definition.js';
 import { likelyWorkflows, workflowOf } from './identify.js';
-import { strayEntries } from './position.js';
+import { positionOf, strayEntries } from './position.js';
 import { addressOf, findWorkflow, readWorkflow } from './read-workflow.js';
 import { Run, type WorkflowStep } from './run.js';
 import { OutputFile } from './run-state.js';
+import { isNamed } from './step-names.js';
 import { onlyWorkflowOf } from './tracks.js';
 
 export interface StartOptions {
@@ -39,17 +40,17 @@ export async function start(context: DisclosureContext, file: string, options: S
   const name = options.workflow ?? onlyWorkflowOf(snapshot, track ?? workspace.settings.track ?? 'standard');
   const workflow = readWorkflow(findWorkflow(snapshot, name), workspace);
   return withOutput(snapshot, file, (output) => {
-    checkIsFor(workflow, output, snapshot);
+    claim(output, workflow, snapshot);
     return new Run(context, workflow, output, file, track).start(options.next);
   });
 }
 
 export async function step(context: DisclosureContext, file: string, asked?: string): Promise<WorkflowStep> {
-  return withRun(context, file, (run) => run.step(asked));
+  return withRun(context, file, (run) => run.step(asked), asked);
 }
 
 export async function done(context: DisclosureContext, file: string, options: DoneOptions): Promise<WorkflowStep> {
-  return withRun(context, file, (run) => run.done(options.step, options.next));
+  return withRun(context, file, (run) => run.done(options.step, options.next), options.step);
 }
 
 export function status(context: DisclosureContext, file: string): WorkflowStep {
@@ -62,11 +63,14 @@ function withRun(
   context: DisclosureContext,
   file: string,
   work: (run: Run) => WorkflowStep,
+  knownStep?: string,
 ): Promise<WorkflowStep> | WorkflowStep {
   const { snapshot } = context;
   // Taking the mutex would make the folders of a mistyped path.
   if (!isFile(resolve(snapshot.workspace.cwd, file))) return status(context, file);
-  return withOutput(snapshot, file, (output) => work(new Run(context, workflowOf(snapshot, output), output, file)));
+  return withOutput(snapshot, file, (output) =>
+    work(new Run(context, workflowOf(snapshot, output, knownStep), output, file)),
+  );
 }
 
 function withOutput(
@@ -78,19 +82,22 @@ function withOutput(
   return withMutex(realPathOrUndefined(path) ?? path, () => work(new OutputFile(path, workspace.settings.limits)));
 }
 
-/** `start` may take up a document, but never one that another workflow is using. */
-function checkIsFor(workflow: Workflow, output: OutputFile, snapshot: Snapshot): void {
+/** `start` may take up a document, but never one that another workflow is still using. */
+function claim(output: OutputFile, workflow: Workflow, snapshot: Snapshot): void {
   const { record, completed } = output.state;
   const refuse = (problem: string): never => {
     throw fileError('ALREADY_EXISTS', problem, { path: output.path, hint: 'Choose another output file.' });
   };
   if ([workflow, ...allSteps(workflow)].some(({ path }) => path === output.path)) refuse('is a part of the workflow');
-  if (record) {
-    const names = [workflow.id, workflow.name, addressOf(snapshot, workflow)];
-    if (!names.includes(record.workflow)) refuse(`holds a run of ${record.workflow}`);
-  } else if (completed.length > 0) {
-    const likely = likelyWorkflows(snapshot, output);
-    if (likely[0] && likely.every(({ name }) => name !== workflow.name)) refuse(`holds a run of ${likely[0].id}`);
-    if (strayEntries(workflow, completed).length === completed.length) refuse('holds a run of another workflow');
-  }
+  const names = [workflow.id, workflow.name, addressOf(snapshot, workflow)];
+  if (record ? names.includes(record.workflow) : completed.length === 0) return;
+
+  const isForeign = strayEntries(workflow, completed).length === completed.length;
+  const likely = likelyWorkflows(snapshot, output);
+  if (!record && !isForeign && (likely.length === 0 || likely.some(({ name }) => name === workflow.name))) return;
+  // As when a finished document is edited. Numbers in its list would be read as this workflow's own steps.
+  const isOver = likely.some((other) => positionOf(other, output.state).options.length === 0);
+  if (!isOver || !isForeign || !completed.every(isNamed))
+    refuse(`holds a run of ${record?.workflow ?? likely[0]?.id ?? 'another workflow'}`);
+  output.release();
 }

@@ -5,23 +5,24 @@ import type { Snapshot } from '../registry/snapshot.js';
 import { allSteps, type Workflow } from './definition.js';
 import { strayEntries } from './position.js';
 import { findWorkflow, readWorkflow } from './read-workflow.js';
-import type { OutputFile } from './run-state.js';
+import { listKeyOf, type OutputFile } from './run-state.js';
+import { isNamed } from './step-names.js';
 import { Variables } from './variables.js';
 
-/** The workflow that a document is the output of. */
-export function workflowOf(snapshot: Snapshot, output: OutputFile): Workflow {
+/** The workflow that a document is the output of. `step` is one that the caller knows it to have. */
+export function workflowOf(snapshot: Snapshot, output: OutputFile, step?: string): Workflow {
   const { workspace } = snapshot;
   const { record, data } = output.state;
   if (record) {
     const address = record.path === undefined ? record.workflow : resolve(workspace.root, record.path);
     return readWorkflow(findWorkflow(snapshot, address), workspace);
   }
-  const candidates = 'stepsCompleted' in data ? likelyWorkflows(snapshot, output) : [];
+  const candidates = listKeyOf(data) || step ? likelyWorkflows(snapshot, output, step) : [];
   const [only] = candidates;
   if (only && candidates.length === 1) return only;
   const problem = !output.exists
     ? 'does not exist'
-    : 'stepsCompleted' in data
+    : listKeyOf(data)
       ? 'does not say which workflow it is from'
       : 'holds no workflow run';
   throw new SkillfoldError(only ? 'AMBIGUOUS' : 'NOT_FOUND', `${output.path} ${problem}`, {
@@ -32,7 +33,7 @@ export function workflowOf(snapshot: Snapshot, output: OutputFile): Workflow {
 }
 
 /** For a document that BMAD began: the workflows that its type, its entries or its place point to. */
-export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile): Workflow[] {
+export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile, step?: string): Workflow[] {
   const { workspace } = snapshot;
   const type = String(state.data.workflowType ?? state.data.workflow ?? '');
   const workflows = snapshot
@@ -46,20 +47,19 @@ export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile)
         throw error;
       }
     });
+  const latest = [...state.completed.slice(-1), ...(step ? [step] : [])].filter(isNamed);
+  const writesHere = (workflow: Workflow): boolean => {
+    const variables = new Variables(workflow.path, workflow.values, workspace);
+    const named = allSteps(workflow).flatMap(({ values }) =>
+      ['{outputFile}', '{default_output_file}'].map((name) => variables.fill(name, values)),
+    );
+    return named.some((file) => resolve(workspace.root, file) === path);
+  };
   const tests: ((workflow: Workflow) => boolean)[] = [
+    (workflow) => latest.length > 0 && strayEntries(workflow, latest).length === 0,
     ({ name, alias }) =>
-      type !== '' && [name, alias].some((own) => own?.replace(/^(?:bmad-)?(?:create-)?/, '') === type || own === type),
-    (workflow) =>
-      state.completed.some((entry) => /[a-z]{3}/i.test(String(entry))) &&
-      strayEntries(workflow, state.completed).length === 0,
-    (workflow) => {
-      const variables = new Variables(workflow.path, workflow.values, workspace);
-      return allSteps(workflow).some(
-        ({ values }) =>
-          resolve(workspace.root, variables.fill('{outputFile}', values)) === path ||
-          resolve(workspace.root, variables.fill('{default_output_file}', values)) === path,
-      );
-    },
+      type !== '' && [name, alias].some((own) => own === type || own?.replace(/^(?:bmad-)?(?:create-)?/, '') === type),
+    writesHere,
   ];
   const narrowed = tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), workflows);
   return narrowed === workflows ? [] : narrowed;

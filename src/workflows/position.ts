@@ -65,7 +65,7 @@ function sequencesFor({ sequences }: Workflow, { record, completed, data }: RunS
   const hints = Object.entries(data).flatMap(([key, value]) => (/(?:type|mode)$/i.test(key) ? String(value) : []));
   const tests: ((sequence: Sequence) => boolean)[] = [
     ({ name }) => name === record?.sequence,
-    ({ steps }) => completed.every((entry) => stepsCalled(entry, steps).length > 0),
+    ({ steps }) => completed.slice(-1).every((entry) => stepsCalled(entry, steps).length > 0),
     (sequence) => completed.length > 0 && hints.some((hint) => isCalled(sequence, hint)),
   ];
   return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), sequences);

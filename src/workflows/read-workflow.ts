@@ -2,12 +2,14 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { SkillfoldError } from '../core/errors.js';
 import { isFile, isFolder, namesIn, realPathOrUndefined } from '../core/paths.js';
 import { sha256 } from '../core/sha256.js';
+import { paragraphs } from '../core/wording.js';
+import { readBody } from '../disclosure/load.js';
 import type { Workspace } from '../project/workspace.js';
 import { describeItem } from '../registry/describe.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { isWorkflowEntry } from '../registry/step-files.js';
 import { isSkillFile } from '../registry/walk.js';
-import { allSteps, type Workflow, type WorkflowFile } from './definition.js';
+import { allSteps, type Definition, type Workflow, type WorkflowFile } from './definition.js';
 import { readMarkdownWorkflow } from './formats/markdown.js';
 import { readYamlWorkflow } from './formats/yaml.js';
 
@@ -17,12 +19,21 @@ export function readWorkflow(
   { id, name, alias, path, plugin, bundleFolder }: WorkflowFile,
   workspace: Workspace,
 ): Workflow {
-  const definition = /\.ya?ml$/i.test(path)
-    ? readYamlWorkflow(path, workspace)
-    : readMarkdownWorkflow(path, workspace.settings.limits);
+  const definition = readDefinition(path, workspace);
   const steps = allSteps(definition).map((step) => [step.id, step.body, step.values, step.skills.required]);
   const digest = `sha256-${sha256(JSON.stringify([definition.instructions, steps])).slice(0, DIGEST_LENGTH)}`;
   return { id, name, alias, path, plugin, bundleFolder, ...definition, digest };
+}
+
+/** An entry file may do little but point to the real one beside it, which then follows its text. */
+function readDefinition(path: string, workspace: Workspace): Definition {
+  const { limits } = workspace.settings;
+  if (/\.ya?ml$/i.test(path)) return readYamlWorkflow(path, workspace);
+  const body = isSkillFile(basename(path)) ? readBody(path, limits) : '';
+  const inner = namesIn(dirname(path)).find((name) => isWorkflowEntry(name) && body.includes(name));
+  if (inner === undefined) return readMarkdownWorkflow(path, limits);
+  const definition = readDefinition(join(dirname(path), inner), workspace);
+  return { ...definition, instructions: paragraphs([body, definition.instructions]) };
 }
 
 /** What holds a slash or ends like a workflow file is a path; anything else is a name. */

@@ -53,6 +53,8 @@ export interface RunState {
 
 export interface StateChange {
   readonly completes?: Completed;
+  /** For a document that has that key. */
+  readonly lastStep?: Completed;
   readonly currentStep: string | null;
   readonly record: RunRecord;
 }
@@ -62,7 +64,7 @@ export class OutputFile {
   readonly exists: boolean;
   private readonly bytes: Buffer;
   private readonly text: string;
-  readonly state: RunState;
+  state: RunState;
 
   constructor(
     readonly path: string,
@@ -74,14 +76,20 @@ export class OutputFile {
     this.state = this.parse(this.text);
   }
 
+  /** Lets another workflow take the document up. The entries of the finished one stay. */
+  release(): void {
+    this.state = { ...this.state, record: undefined, currentStep: undefined };
+  }
+
   /** Gives the new state. */
-  save({ completes, currentStep, record }: StateChange): RunState {
+  save({ completes, lastStep, currentStep, record }: StateChange): RunState {
     const before = this.state;
+    const listKey = listKeyOf(before.data) ?? 'stepsCompleted';
     const completed = completes === undefined ? before.completed : [...before.completed, completes];
     const stored = Object.entries({ version: STATE_VERSION, ...before.record, ...record });
     const wanted: Values = {
-      stepsCompleted: completed,
-      ...('lastStep' in before.data && completes !== undefined && { lastStep: completes }),
+      [listKey]: completed,
+      ...('lastStep' in before.data && lastStep !== undefined && { lastStep }),
       current_step:
         currentStep !== null && String(Number(currentStep)) === currentStep ? Number(currentStep) : currentStep,
       skillfold: Object.fromEntries(stored.filter(([, value]) => value !== undefined)),
@@ -90,7 +98,7 @@ export class OutputFile {
     const edited = Object.entries(wanted).reduce((document, [key, value]) => {
       if (isDeepStrictEqual(before.data[key], value)) return document;
       const appends =
-        key === 'stepsCompleted' && completes !== undefined && isDeepStrictEqual(before.data[key], before.completed);
+        key === listKey && completes !== undefined && isDeepStrictEqual(before.data[key], before.completed);
       return editField(document, file, key, (yaml) => {
         return (appends && appendToList(yaml, [key], printEntry(completes, yaml))) || setKey(yaml, [key], value);
       });
@@ -113,10 +121,19 @@ export class OutputFile {
       const hint = 'Resolve that, keeping one stepsCompleted list.';
       throw fileError('INVALID_FILE', 'its frontmatter has two versions of the run', { path, line: doubt.line, hint });
     }
-    const state = validate(stateSchema, data, { path, text: document });
+    const state = validate(
+      stateSchema,
+      { ...data, stepsCompleted: data[listKeyOf(data) ?? ''] },
+      { path, text: document },
+    );
     const completed = (state.stepsCompleted ?? []).filter((entry) => entry !== null);
     return { completed, currentStep: state.current_step, record: state.skillfold ?? undefined, data };
   }
+}
+
+/** BMAD's validation reports call their list `validationStepsCompleted`. */
+export function listKeyOf(data: Values): string | undefined {
+  return 'stepsCompleted' in data ? 'stepsCompleted' : Object.keys(data).find((key) => key.endsWith('StepsCompleted'));
 }
 
 /** With the quotes that the list uses already. */

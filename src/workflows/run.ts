@@ -63,6 +63,7 @@ export class Run {
     const resume = isResuming ? (to ?? this.position.options[0])?.sequence.resume : undefined;
     const opening = [
       this.position.options.length > 0 && this.text.instructions(),
+      !this.output.exists && 'This run is new: its output file has only just been made, so there is nothing to resume.',
       resume && `${this.text.step(resume)}\n\nThat was for picking the work up again. The current step follows.`,
     ];
     return this.move({ to }, paragraphs(opening));
@@ -169,7 +170,11 @@ export class Run {
       track: this.track,
     };
     const entry = completes && entryFor(completes.step, completes.sequence, state.completed);
-    this.state = this.output.save({ completes: entry, currentStep: to?.step.id ?? null, record });
+    const { lastStep } = state.data;
+    const last =
+      completes &&
+      entryFor(completes.step, completes.sequence, typeof lastStep === 'string' && lastStep ? [lastStep] : []);
+    this.state = this.output.save({ completes: entry, lastStep: last, currentStep: to?.step.id ?? null, record });
     this.position = positionOf(workflow, this.state);
     return this.result(text);
   }
@@ -202,12 +207,16 @@ export class Run {
 
   private warnings(): Diagnostic[] {
     const { workflow, output } = this;
-    const stray = strayEntries(workflow, this.state.completed);
+    // Earlier entries may be those of a workflow that has finished with the document.
+    const stray = strayEntries(workflow, this.state.completed.slice(-1));
+    const type = output.state.record ? '' : String(output.state.data.workflowType ?? '');
+    const isOtherType = ![workflow.name, workflow.alias].some((name) => name?.includes(type));
     const hint = 'Check that stepsCompleted still says what has been done.';
     const warn = (code: string, message: string): Diagnostic => warningAt(output.path, { code, message, hint });
     return [
       ...(this.changed ? [warn('workflow-changed', `${workflow.id} has changed since this run last moved`)] : []),
       ...(stray.length > 0 ? [warn('unknown-step', `${workflow.id} has no step ${stray.join(', ')}`)] : []),
+      ...(isOtherType ? [warn('other-workflow', `its workflowType is ${type}, which is unlike ${workflow.id}`)] : []),
       ...workflow.sequences
         .filter((sequence) => sequence === this.position.current?.sequence)
         .flatMap((sequence) => duplicateNumbers(sequence)),

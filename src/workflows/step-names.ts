@@ -14,7 +14,11 @@ export function stepsCalled(written: Completed, steps: readonly Step[]): Step[] 
     ({ id }) => id.toLowerCase() === text || id.toLowerCase() === `${text}.md`,
     ({ slug }) => slug !== '' && slug === text,
     ({ id }) => text !== '' && Number(id) === Number(text),
-    (step) => isNumbered(step) && step.letter === name?.letter && [step.slug, ''].includes(name.slug),
+    // Agents add to a slug, as in `step-05-domain-skipped`.
+    (step) =>
+      isNumbered(step) &&
+      step.letter === name?.letter &&
+      (name.slug === '' || (step.mode === name.mode && `${name.slug}-`.startsWith(`${step.slug}-`))),
     (step) => isNumbered(step) && name?.letter === '' && name.slug === '',
   ];
   return tests.map((test) => steps.filter(test)).find((found) => found.length > 0) ?? [];
@@ -39,4 +43,9 @@ export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Comp
   const isClear = (form: Completed): boolean =>
     !earlier.map(String).includes(String(form)) && stepsCalled(form, steps).includes(step);
   return forms.find(isClear) ?? stem;
+}
+
+/** Whether an entry says more than a number, and so can tell one workflow from another. */
+export function isNamed(entry: Completed): boolean {
+  return /[a-z]{3}/i.test(String(entry).replace(/^step|\.md$/gi, ''));
 }

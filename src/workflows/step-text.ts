@@ -53,7 +53,7 @@ export class StepText {
     const done = (choose: boolean): string => this.context.howTo.completeStep(this.file, step.id, choose);
     const list = (steps: readonly Step[]): string => this.list(steps.map((other) => ({ sequence, step: other })));
     return [
-      `The output file is ${oneLine(this.file)}. Do only this step, and open no other step file. When it is complete, use ${done(next.length > 1)}.`,
+      `The output file is ${oneLine(this.file)}; keep the keys in its frontmatter, even if you fill it from a template. Do only this step, and open no other step file. When it is complete, use ${done(next.length > 1)}.`,
       ...(next.length > 1 ? [`STEP is one of:\n${list([...next, ...detours])}`] : []),
       ...(next.length <= 1 && detours.length > 0
         ? [`To take another way, use ${done(true)} with:\n${list(detours)}`]

@@ -41,8 +41,8 @@ const BMAD_TRACKS: Readonly<Record<string, Track>> = {
   'bmad-method': 'standard',
   'enterprise-bmad-method': 'comprehensive',
 };
-/** BMAD's Quick Flow has no track file. */
-const QUICK_FLOW = ['create-tech-spec', 'quick-dev'];
+/** BMAD's Quick Flow has no track file. Its first workflow has had two names. */
+const QUICK_FLOW = ['create-tech-spec', 'quick-spec', 'quick-dev'];
 const FLAGS = ['required', 'recommended', 'optional', 'conditional'];
 
 const trackFileSchema = z.object({
@@ -64,7 +64,8 @@ export function listTracks(snapshot: Snapshot): Tracks {
   const tracks = TRACKS.map((track): TrackListing => {
     const configured = snapshot.workspace.settings.tracks?.[track];
     if (configured) return { track, from: 'registry.yaml', workflows: plainly(configured) };
-    const workflows = bmad.get(track)?.map(lookUp) ?? plainly(track === 'quick' ? QUICK_FLOW : []);
+    const workflows =
+      bmad.get(track)?.map(lookUp) ?? plainly(track === 'quick' ? QUICK_FLOW : []).filter(({ id }) => id !== null);
     return workflows.some(({ id }) => id !== null)
       ? { track, from: 'bmad', workflows }
       : { track, from: 'bundled', workflows: plainly([BUNDLED[track]]) };

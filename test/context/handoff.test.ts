@@ -225,3 +225,28 @@ test.skipIf(!hasShared)('real runs', async () => {
     ['corrupt', 2],
   ]);
 });
+
+test('dot files are archived like any other note', async () => {
+  const { run } = await open({ 'phase-01-a.json': phase(1, { final: true }), '_work/.cache/a.md': 'Kept.' });
+  await run.compact();
+  await run.clean();
+  expect((await run.read('_work/.cache/a.md')).text).toBe('Kept.');
+});
+
+test('a failure fails the check, and only its own phase clears it', async () => {
+  const { run } = await open({ 'phase-01-a.json': phase(1), 'phase-02-b.json': phase(2) });
+  await run.fail('Broke.', { phase: 1 });
+  await run.write('phase-02-b.json', phase(2, { again: true }));
+  expect((await run.check([], { phase: 3 })).problems).toMatchObject([{ message: 'phase 1 failed: Broke.' }]);
+  await run.write('phase-01-a.json', phase(1));
+  expect((await run.check()).ok).toBe(true);
+});
+
+test.each([
+  [{ 'phase-09-v.json': phase(9), 'gate-status.json': '{"overall_status":"FAILED"}' }, 9],
+  [{ 'phase-09-v.json': phase(9, { moduleReady: false }) }, 9],
+  [{ 'phase-08-b.json': phase(8) }, 9],
+  [{ 'phase-08-b.json': phase(8), 'gate-status.json': '{"overall_status":"PASSED"}' }, null],
+])('the end of a run (%#)', async (files, nextPhase) => {
+  expect((await (await open(files)).run.status()).nextPhase).toBe(nextPhase);
+});

@@ -6,6 +6,12 @@ import { FLOW, flow } from '../support/workflows.js';
 
 const FILES = flow(['step-01-init', 'step-02-scope', 'step-03-end']);
 
+const EDIT = {
+  '.skills/workflows/edit/workflow.md': 'Edit.',
+  '.skills/workflows/edit/step-e-01-init.md': 'One.',
+  '.skills/workflows/edit/step-e-02-save.md': 'Two.',
+};
+
 test.each([
   ['[1]', '[1, 2]'],
   ["['1']", "['1', '2']"],
@@ -98,4 +104,33 @@ test('a document that does not name its workflow is not guessed at, and start ta
   expect((await box.json('workflow', 'done', 'o.md')).error.hint).toContain('workflow start NAME');
   expect((await box.json('workflow', 'start', 'flow', '-o', 'o.md')).step).toBe('step-02-scope.md');
   expect([(await box.json('workflow', 'done', 'typo/o.md')).error.code, box.has('typo')]).toEqual(['NOT_FOUND', false]);
+});
+
+test.each([
+  ['stepsCompleted: [step-01-init, step-02-scope-skipped]', 'flow', 'step-03-end.md'],
+  ['validationStepsCompleted: [step-01-init]', 'flow', 'step-02-scope.md'],
+  ['workflowType: flow\nstepsCompleted: [step-03-end, step-e-01-init]', 'edit', 'step-e-02-save.md'],
+])('a document with %j resumes in %s', async (frontmatter, workflow, step) => {
+  const { workflows } = await sandbox({ ...FILES, ...EDIT, 'o.md': `---\n${frontmatter}\n---\n` }).open();
+  expect(await workflows.step('o.md')).toMatchObject({ workflow, step });
+  expect((await workflows.done('o.md')).stepsCompleted.at(-1)).toBe(step.replace('.md', ''));
+});
+
+test('another workflow can take up a finished document, and lastStep keeps its own style', async () => {
+  const box = sandbox({ ...FILES, ...EDIT, 'o.md': '---\nstepsCompleted: [step-02-scope]\nlastStep: 2\n---\n' });
+  const { workflows } = await box.open();
+  expect((await failureOf(() => workflows.start('o.md', { workflow: 'edit' }))).code).toBe('ALREADY_EXISTS');
+  await workflows.done('o.md');
+  expect(box.read('o.md')).toContain('lastStep: 3\n');
+  expect(await workflows.start('o.md', { workflow: 'edit' })).toMatchObject({
+    step: 'step-e-01-init.md',
+    changed: false,
+  });
+});
+
+test('a template copied over the output does not end the run', async () => {
+  const box = sandbox(FILES);
+  await box.run('workflow', 'start', 'flow', '-o', 'o.md');
+  box.write({ 'o.md': '# Template\n' });
+  expect((await box.json('workflow', 'done', 'o.md', '--step', 'step-01-init.md')).step).toBe('step-02-scope.md');
 });

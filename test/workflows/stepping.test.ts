@@ -306,3 +306,12 @@ test.skipIf(!hasShared)('real BMAD workflows and documents', async () => {
   expect((await workflows.step('docs/epics.md')).step).toBe('step-02-design-epics.md');
   expect((await workflows.tracks()).tracks.map(({ from }) => from)).toEqual(['bmad', 'bmad', 'bmad']);
 });
+
+test('prose adds a way only where it passes over the next step', async () => {
+  const choices = async (text) => {
+    const box = sandbox({ ...flow(['step-02-b', 'step-03-c']), [`${FLOW}/steps/step-01-a.md`]: text });
+    return (await (await box.open()).workflows.start('o.md', { workflow: 'flow' })).choices;
+  };
+  expect(await choices('Then load ./step-03-c.md')).toEqual(['step-02-b.md', 'step-03-c.md']);
+  expect(await choices('Load step-02-b.md, which leads to step-03-c.md')).toEqual([]);
+});

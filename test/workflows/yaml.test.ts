@@ -76,3 +76,12 @@ test.each([
   expect((await failureOf(() => workflows.start('o.md', { workflow: 'flow' }))).message).toMatch(message);
   expect(box.has('o.md')).toBe(false);
 });
+
+const TAGS = '<step n="1">a</step><step n="2">b</step>';
+test.each([
+  [{ '.agents/skills/flow/SKILL.md': 'Follow workflow.md.', '.agents/skills/flow/workflow.md': TAGS }, ['1', '2']],
+  [{ [`${FLOW}/workflow.md`]: 'Follow ./instructions.md', [`${FLOW}/instructions.md`]: TAGS }, ['1', '2']],
+  [{ ...tagged('Begin at steps-c/.'), [`${FLOW}/steps-c/step-01-a.md`]: 'A.' }, ['step-01-a.md']],
+])('an entry file that points to another is followed (%#)', async (files, expected) => {
+  expect(await walk((await sandbox(files).open()).workflows, 'flow')).toEqual(expected);
+});

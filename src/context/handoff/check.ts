@@ -1,6 +1,7 @@
 import { unique } from '../../core/collections.js';
 import { skippedFile } from '../../core/diagnostics.js';
 import { SkillfoldError } from '../../core/errors.js';
+import { oneLine } from '../../core/wording.js';
 import { GATE_FILE, GATE_KEY } from './gates.js';
 import { COMPLETED } from './phases.js';
 import { phaseFilesCalled, readFile } from './read.js';
@@ -31,6 +32,7 @@ export function check(run: RunFolder, needs: readonly string[], { phase }: Check
     ...status.phases.flatMap(({ files }) => files),
     ...(run.has(GATE_FILE) ? [GATE_FILE] : []),
     ...status.notes,
+    ...status.gates.flatMap(({ gate, status: result }) => (result === 'failed' ? `gate-${gate}` : [])),
   ];
   const implied =
     phase !== undefined ? inputsOf(phase, status) : needs.length > 0 ? [] : run.exists ? everything : ['.'];
@@ -38,7 +40,17 @@ export function check(run: RunFolder, needs: readonly string[], { phase }: Check
     const [problem, message] = findProblem(run, name, status) ?? [];
     return problem && message ? { name, problem, message } : [];
   });
-  return { ok: problems.length === 0, problems };
+  const isChecked = (failed: number): boolean => (phase === undefined ? needs.length === 0 : failed < phase);
+  const failures = status.failures
+    .filter((failure) => isChecked(failure.phase))
+    .map(
+      ({ file, phase: failed, message }): UnmetNeed => ({
+        name: file,
+        problem: 'unfinished',
+        message: `phase ${failed} failed: ${oneLine(message)}`,
+      }),
+    );
+  return { ok: problems.length + failures.length === 0, problems: [...problems, ...failures] };
 }
 
 export function describeNeeds(problems: readonly UnmetNeed[]): string {

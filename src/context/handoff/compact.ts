@@ -56,7 +56,7 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
       options.summary?.trim() || [...groupBy(files, ({ phase }) => phase).values()].map(summarise).join('\n'),
       pointers,
     ]);
-    if (summary !== '') run.write(SUMMARY_FILE, `${paragraphs([readSummary(run), summary])}\n`);
+    if (!readSummary(run).includes(summary)) run.write(SUMMARY_FILE, `${paragraphs([readSummary(run), summary])}\n`);
     for (const phaseFile of files) run.write(phaseFile.file, printJson(stubOf(phaseFile)));
     for (const note of notes) rmSync(run.pathOf(note));
     return { archived, summary };

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Diagnostic, skippedFile } from '../../core/diagnostics.js';
 import { sha256 } from '../../core/sha256.js';
 import { GATE_KEY, type Gate } from './gates.js';
-import { FORMAT_VERSION, now, parseFile, printJson, versioned } from './json-file.js';
+import { FORMAT_VERSION, now, parseFile, printJson, versioned, withKeys } from './json-file.js';
 import { COMPLETED, type PhaseFile } from './phases.js';
 import type { RunFolder } from './run-folder.js';
 
@@ -35,6 +35,7 @@ const errorSchema = versioned.extend({
   failed_gate: z.string().optional(),
   recovery_action: z.string().optional(),
   progress: z.string().optional(),
+  resolved_at: z.string().optional(),
 });
 
 /** Call while holding the run. Each failure gets a file of its own, so that none replaces another. */
@@ -61,7 +62,7 @@ export function writeFailure(
   run.write(`error-${String(count + 1).padStart(2, '0')}.json`, printJson(record));
 }
 
-/** A failure is overcome when its gate passes or, without a gate, when its phase or a later one is completed anew. */
+/** A failure is overcome when its gate passes or, without a gate, when its phase is completed anew. */
 export function openFailures(
   run: RunFolder,
   phases: readonly PhaseFile[],
@@ -74,7 +75,7 @@ export function openFailures(
       const gateNumber = GATE_KEY.exec(record.failed_gate ?? '')?.[1];
       const isOvercome =
         gateNumber === undefined
-          ? progressFrom(record.phase, phases) !== (record.progress ?? progressFrom(0, []))
+          ? record.resolved_at !== undefined || !['', record.progress].includes(progressFrom(record.phase, phases))
           : gates.some(({ gate, status }) => gate === Number(gateNumber) && status === 'passed');
       const { phase, error_message: message, recovery_action: recovery = null } = record;
       return isOvercome ? [] : { file, phase, message, recovery };
@@ -85,8 +86,20 @@ export function openFailures(
   });
 }
 
-/** A digest rather than a time, as agents write their own timestamps and copying a run changes the files'. */
+/** For a phase that is written again, perhaps with the very same content. Call while holding the run. */
+export function resolveFailures(run: RunFolder, phase: number): void {
+  for (const failure of openFailures(run, [], [], []).filter((open) => open.phase === phase)) {
+    run.write(failure.file, withKeys(run.read(failure.file), { resolved_at: now() }));
+  }
+}
+
+/**
+ * Stands for the content of a phase, or where it has no file, of the later ones; empty unless that is completed.
+ * It is no time, as agents write their own timestamps and copying a run changes the files'.
+ */
 function progressFrom(first: number, phases: readonly PhaseFile[]): string {
-  const completed = phases.filter(({ phase, status }) => phase >= first && status === COMPLETED);
-  return sha256(JSON.stringify(completed.map(({ data }) => data))).slice(0, 12);
+  const own = phases.filter(({ phase }) => phase === first);
+  const files = own.length > 0 ? own : phases.filter(({ phase, status }) => phase > first && status === COMPLETED);
+  const isCompleted = files.length > 0 && files.every(({ status }) => status === COMPLETED);
+  return isCompleted ? sha256(JSON.stringify(files.map(({ data }) => data))).slice(0, 12) : '';
 }

@@ -41,11 +41,13 @@ export function readPhaseFile(run: RunFolder, file: string): PhaseFile {
   let detail = file;
   try {
     let data = parsePhase(run.read(file), file, run.pathOf(file));
+    // A stub's own status counts, since other tools may have changed it.
+    const status = data.status.trim().toLowerCase();
     if (data.archived === `${ARCHIVE}/${file}`) {
       detail = data.archived;
       data = parsePhase(run.read(detail), file, run.pathOf(detail));
     }
-    return { file, phase, status: data.status.trim().toLowerCase(), detail, data };
+    return { file, phase, status, detail, data };
   } catch (error) {
     return { file, phase, status: 'invalid', detail, problem: skippedFile(`${run.path}/${detail}`, error) };
   }

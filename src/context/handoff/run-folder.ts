@@ -82,7 +82,9 @@ export class RunFolder {
 
   filesIn(folder: string): string[] {
     const cwd = this.pathOf(folder);
-    const files = isFolder(cwd) ? fastGlob.sync('**', { cwd, followSymbolicLinks: false }) : [];
+    const files = isFolder(cwd)
+      ? fastGlob.sync('**', { cwd, dot: true, ignore: ['**/.*.tmp'], followSymbolicLinks: false })
+      : [];
     return files.sort().map((file) => posix.join(folder, file));
   }
 

@@ -52,6 +52,7 @@ export function statusOf(run: RunFolder): HandoffStatus {
     ...phases.filter(({ status }) => status === 'failed').map(({ phase }) => phase),
     ...gates.filter(({ status }) => status === 'failed').map((gate) => phaseOf(gate, files)),
     ...failures.map(({ phase }) => phase),
+    ...(isFailedOverall(recorded, gates) ? [phases.at(-1)?.phase ?? 1] : []),
   ];
   const isCorrupt = diagnostics.length > 0;
   const resumable = [...failedAt, ...phases.filter(({ status }) => status !== COMPLETED).map(({ phase }) => phase)];
@@ -108,10 +109,15 @@ function groupPhases(files: readonly PhaseFile[]): Phase[] {
   });
 }
 
+/** Failure wins even where no single gate owns up to it. */
+function isFailedOverall(recorded: GateFile | undefined, gates: readonly Gate[]): boolean {
+  return /^failed$/i.test(String(recorded?.overall_status)) && gates.every(({ status }) => status !== 'failed');
+}
+
 function endsHere(files: readonly PhaseFile[], last: number, recorded: GateFile | undefined): boolean {
   const closing = files.flatMap(({ phase, data }) => (phase === last && data ? data : []));
   if (closing.some(isFinal)) return true;
-  if (closing.some(({ final, moduleReady }) => final === false || moduleReady === false)) return false;
+  if (closing.some(({ final }) => final === false)) return false;
   return last >= LAST_PHASE || (last === OLDER_LAST_PHASE && /^passed$/i.test(String(recorded?.overall_status)));
 }
 

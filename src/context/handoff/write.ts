@@ -4,10 +4,10 @@ import { fileError, SkillfoldError } from '../../core/errors.js';
 import { limitExceeded } from '../../core/limits.js';
 import { pathProblem } from '../../core/portable-path.js';
 import { textOf } from '../../core/read-file.js';
-import { type FailOptions, writeFailure } from './failures.js';
+import { type FailOptions, resolveFailures, writeFailure } from './failures.js';
 import { type GateOptions, writeGate } from './gates.js';
 import { now, parseFile, versioned, withKeys } from './json-file.js';
-import { PHASE_FILE, parsePhase, readPhaseFile, readPhaseFiles } from './phases.js';
+import { COMPLETED, PHASE_FILE, parsePhase, readPhaseFile, readPhaseFiles } from './phases.js';
 import { type RunFolder, WORK } from './run-folder.js';
 import { type HandoffStatus, statusOf } from './status.js';
 
@@ -20,6 +20,8 @@ export interface Written {
   readonly path: string;
   readonly diagnostics: readonly Diagnostic[];
 }
+
+const SOUNDS_FINISHED = /^(?:complete|done|finished|ok|passed|success(?:ful)?)$/;
 
 /** Checks a phase file or a note, then stores it. A phase file that it replaces is kept in the archive. */
 export async function write(
@@ -50,12 +52,21 @@ export async function write(
     const copy = isLost ? run.keepEarlier(file) : undefined;
     run.write(file, stored);
     const path = run.pathOf(file);
-    const message = `replaced a corrupt file, which is kept as ${copy}`;
-    const hint = 'Check it for anything that the new one lacks.';
-    return {
-      path,
-      diagnostics: earlier?.problem ? [warningAt(path, { code: 'corrupt-file-kept', message, hint })] : [],
-    };
+    const { phase, status } = isPhase ? readPhaseFile(run, file) : { phase: 0, status: '' };
+    if (status === COMPLETED) resolveFailures(run, phase);
+    const problems = [
+      earlier?.problem && {
+        code: 'corrupt-file-kept',
+        message: `replaced a corrupt file, which is kept as ${copy}`,
+        hint: 'Check it for anything that the new one lacks.',
+      },
+      SOUNDS_FINISHED.test(status) && {
+        code: 'unfinished-status',
+        message: `the status "${status}" counts as unfinished`,
+        hint: `Write "${COMPLETED}" if the phase is done.`,
+      },
+    ];
+    return { path, diagnostics: problems.flatMap((problem) => (problem ? warningAt(path, problem) : [])) };
   });
 }
 

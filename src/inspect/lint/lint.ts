@@ -12,7 +12,7 @@ import { type Entry, KINDS, type Kind } from '../../registry/item.js';
 import { PLUGIN_MANIFEST } from '../../registry/plugins.js';
 import { findRoots, type RootOptions } from '../../registry/roots.js';
 import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
-import { findStepFiles, isWorkflowEntry } from '../../registry/step-files.js';
+import { findStepFiles, isStepSkill, isWorkflowEntry } from '../../registry/step-files.js';
 import { isSkillFile } from '../../registry/walk.js';
 import { findWorkflow } from '../../workflows/read-workflow.js';
 import { checkAgent } from './agent-rules.js';
@@ -35,7 +35,7 @@ type Check = (snapshot: Snapshot, entry: Entry) => Diagnostic[] | Promise<Diagno
 const CHECKS: Readonly<Partial<Record<Kind, Check>>> = {
   skill: (snapshot, entry) => [
     ...checkSkill(snapshot, entry),
-    ...(findStepFiles(entry.path).length > 0 ? checkWorkflow(snapshot, entry) : []),
+    ...(isStepSkill(entry.path) ? checkWorkflow(snapshot, entry) : []),
   ],
   agent: checkAgent,
   workflow: checkWorkflow,

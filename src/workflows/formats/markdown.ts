@@ -1,10 +1,13 @@
-import { basename } from 'node:path';
-import { groupBy } from '../../core/collections.js';
+import { basename, dirname, join } from 'node:path';
+import { compareText, groupBy } from '../../core/collections.js';
 import { type Diagnostic, skippedFile } from '../../core/diagnostics.js';
 import { fileError } from '../../core/errors.js';
 import { readDocument } from '../../core/frontmatter/read.js';
 import type { Limits } from '../../core/limits.js';
 import { findHeadings, trimBlankLines } from '../../core/markdown.js';
+import { isFile } from '../../core/paths.js';
+import { readText } from '../../core/read-file.js';
+import { paragraphs } from '../../core/wording.js';
 import { readDeclaredNames } from '../../registry/skill-lists.js';
 import { findStepFiles, type StepFile } from '../../registry/step-files.js';
 import { isSkillFile } from '../../registry/walk.js';
@@ -12,29 +15,47 @@ import { type Definition, inlineStep, type Sequence, type Step, straightSequence
 import { orderSteps } from './step-order.js';
 import { splitAtStepTags } from './step-tags.js';
 
-/** A Markdown entry file, or a SKILL.md, with the step files around it. Without any, its own text holds the steps. */
+const INSTRUCTIONS_FILES = ['instructions.md', 'instructions.xml'];
+
+/** A Markdown entry file, or a SKILL.md. Without step files, its own text holds the steps, or the file that it names. */
 export function readMarkdownWorkflow(path: string, limits: Limits): Definition {
   const document = readDocument(path, limits, { firstLineOnly: !isSkillFile(basename(path)) });
   const { data: values, body, bodyLine } = document;
-  const diagnostics = [...document.diagnostics];
-  const files = findStepFiles(path);
-  if (files.length === 0) {
-    const tagged = splitAtStepTags(body, path, bodyLine);
-    if (tagged.steps.length === 0) {
-      throw fileError('INVALID_FILE', 'is empty, and has no step files', { path, hint: 'Add steps/step-01-NAME.md.' });
-    }
-    const skills = readDeclaredNames(path, document.fields);
-    const steps = tagged.steps.map((step) => ({ ...step, skills }));
-    return {
-      ...tagged,
-      values,
-      sequences: [straightSequence(steps)],
-      diagnostics: [...diagnostics, ...tagged.diagnostics],
-    };
-  }
+  const filed = readStepFiles(
+    path,
+    { instructions: trimBlankLines(body), values, diagnostics: document.diagnostics },
+    limits,
+  );
+  if (filed) return filed;
 
-  const sequences = [...groupIntoSets(files)]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+  const own = splitAtStepTags(body, path, bodyLine);
+  const named = INSTRUCTIONS_FILES.filter((name) => body.includes(name)).map((name) => join(dirname(path), name));
+  const other = own.steps.length === 1 ? named.find(isFile) : undefined;
+  const tagged = other ? splitAtStepTags(readText(other, limits).text, other) : own;
+  if (tagged.steps.length === 0) {
+    throw fileError('INVALID_FILE', 'is empty, and has no step files', {
+      path: other ?? path,
+      hint: 'Add steps/step-01-NAME.md.',
+    });
+  }
+  const skills = readDeclaredNames(path, document.fields);
+  return {
+    instructions: paragraphs([other && trimBlankLines(body), tagged.instructions]),
+    values,
+    sequences: [straightSequence(tagged.steps.map((step) => ({ ...step, skills })))],
+    diagnostics: [...document.diagnostics, ...tagged.diagnostics],
+  };
+}
+
+/** Adds the step files around an entry file to what that says. Undefined where it has none. */
+export function readStepFiles(
+  path: string,
+  entry: Omit<Definition, 'sequences'>,
+  limits: Limits,
+): Definition | undefined {
+  const diagnostics = [...entry.diagnostics];
+  const sequences = [...groupIntoSets(findStepFiles(path))]
+    .sort(([a], [b]) => compareText(a, b))
     .map(([name, members]) =>
       orderSteps(
         name,
@@ -43,8 +64,11 @@ export function readMarkdownWorkflow(path: string, limits: Limits): Definition {
     )
     .filter(({ steps }) => steps.length > 0);
   // Several entry files may share one folder, each with a set of its own.
-  const named = sequences.filter((sequence) => isNamedIn(`${Object.values(values).join(' ')}\n${body}`, sequence));
-  return { instructions: trimBlankLines(body), values, sequences: named.length > 0 ? named : sequences, diagnostics };
+  const text = `${Object.values(entry.values)
+    .filter((value) => typeof value === 'string')
+    .join(' ')}\n${entry.instructions}`;
+  const named = sequences.filter((sequence) => isNamedIn(text, sequence));
+  return sequences.length > 0 ? { ...entry, sequences: named.length > 0 ? named : sequences, diagnostics } : undefined;
 }
 
 /** By folder, and by mode as well where one folder has a first step for each of several. */

@@ -44,18 +44,21 @@ export function orderSteps(name: string, files: readonly Step[]): Sequence {
     const following = steps.slice(steps.indexOf(last) + 1).find((later) => stageOf.has(later));
     return (following && stageOf.get(following)) ?? [];
   };
+  const isBeyond = (other: Step, targets: readonly Step[]): boolean =>
+    targets.some((target) => declaredNext(target).includes(other) && target.number === other.number);
   const waysAfter = (step?: Step): Ways => {
     if (!step) return { next: stages[0] ?? steps, detours: [] };
     const declared = declaredNext(step);
     const next = declared.length > 0 ? declared : nextInOrder(step);
+    const mentioned = ahead(step, mentionsIn(step.body));
+    // Prose that leads past the next step, and never names that one, may know better than the file names do.
+    const isBypassed = declared.length === 0 && !next.some((target) => mentioned.includes(target));
     const others = [
-      ...ahead(
-        step,
-        next.flatMap((target) => stageOf.get(target) ?? []).map(({ id }) => id),
-      ),
+      ...next.flatMap((target) => stageOf.get(target) ?? []),
+      ...steps.filter(({ number }) => declared.some((target) => target.number === number && number === step.number)),
       ...linked(step, /./),
-      ...ahead(step, mentionsIn(step.body)).filter(({ number }) => number === undefined),
-    ];
+      ...mentioned.filter(({ number }) => isBypassed || number === undefined),
+    ].filter((other) => steps.indexOf(other) > steps.indexOf(step) && !isBeyond(other, declared));
     return { next, detours: unique(others).filter((other) => !next.includes(other)) };
   };
   return { name, steps, resume: files.find(isResume), waysAfter };

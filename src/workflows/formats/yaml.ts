@@ -15,6 +15,7 @@ import type { Workspace } from '../../project/workspace.js';
 import { readDeclaredNames } from '../../registry/skill-lists.js';
 import { type Definition, inlineStep, straightSequence, type Values } from '../definition.js';
 import { Variables } from '../variables.js';
+import { readStepFiles } from './markdown.js';
 import { splitAtStepTags, withDistinctIds } from './step-tags.js';
 
 const FORMAT_VERSION = 1;
@@ -53,6 +54,9 @@ export function readYamlWorkflow(path: string, workspace: Workspace): Definition
     const instructionsFile = locate(String(data.instructions ?? 'instructions.md'), path, values, workspace);
     const { steps, ...tagged } = splitAtStepTags(readText(instructionsFile, file.limits).text, instructionsFile);
     if (steps.length === 0) throw fileError('INVALID_FILE', 'is empty', { path: instructionsFile, hint: 'Add steps.' });
+    const [only] = steps.length === 1 ? steps : [];
+    const filed = only && readStepFiles(path, { instructions: only.body, values, diagnostics }, file.limits);
+    if (filed) return filed;
     const sequences = [straightSequence(steps)];
     return { ...tagged, values, sequences, diagnostics: [...diagnostics, ...tagged.diagnostics] };
   }
