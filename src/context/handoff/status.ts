@@ -58,8 +58,13 @@ export function statusOf(run: RunFolder): HandoffStatus {
   const resumable = [...failedAt, ...phases.filter(({ status }) => status !== COMPLETED).map(({ phase }) => phase)];
   const last = phases.at(-1)?.phase ?? 0;
   const isAtEnd = endsHere(files, last, recorded);
+  const isReady = files.every(({ phase, data }) => phase < last || data?.moduleReady !== false);
   const isFinished =
-    isAtEnd && resumable.length === 0 && !isCorrupt && gates.every(({ status }) => /^(?:passed|skipped)$/.test(status));
+    isAtEnd &&
+    isReady &&
+    resumable.length === 0 &&
+    !isCorrupt &&
+    gates.every(({ status }) => /^(?:passed|skipped)$/.test(status));
   const legacy = run.names(LEGACY_FILE);
   const module = [...files.map(({ data }) => data?.moduleIdentifier), recorded?.module].find(
     (name) => typeof name === 'string',
