@@ -20,7 +20,7 @@ export function workbench() {
 }
 
 /** Times one whole Node process, with its output read through a pipe. */
-export function runNode(args, options) {
+export function runNode(args, { mayFail, ...options } = {}) {
   const start = performance.now();
   const child = spawn(process.execPath, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
   const [stdout, stderr] = [[], []];
@@ -30,7 +30,7 @@ export function runNode(args, options) {
     child.on('close', (status) => {
       const ms = performance.now() - start;
       const text = { stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() };
-      if (status === 0) resolve({ ms, ...text });
+      if (status === 0 || mayFail) resolve({ ms, ...text });
       else reject(new Error(`${args.join(' ')} failed:\n${text.stderr}${text.stdout.slice(0, 500)}`));
     });
   });

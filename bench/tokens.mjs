@@ -1,13 +1,14 @@
 // The token estimator's error against o200k, and its cost: node bench/tokens.mjs FOLDER_OR_PATTERN...
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compileCore, importCore, readTexts, realTokens } from '../scripts/token-samples.mjs';
+import { compileSource, importSource } from '../scripts/import-source.mjs';
+import { readTexts, realTokens } from '../scripts/token-samples.mjs';
 import { median, percentile, printTable, runNode, workbench } from './support.mjs';
 
 const places = process.argv.slice(2);
 if (places.length === 0) throw new Error('usage: tokens.mjs FOLDER_OR_PATTERN...');
 const { folder, env } = workbench();
-const { countTokens } = await importCore('tokens');
+const { countTokens } = await importSource('core/tokens');
 const percent = (share) => `${(share * 100).toFixed(1)}%`;
 
 function errors(files, estimate) {
@@ -29,7 +30,7 @@ printTable(
 );
 
 const whole = everything.map(({ text }) => text).join('\n');
-writeFileSync(join(folder, 'tokens.cjs'), await compileCore('tokens', 'cjs'));
+writeFileSync(join(folder, 'tokens.cjs'), await compileSource('core/tokens', 'cjs'));
 writeFileSync(join(folder, 'sample.txt'), whole.slice(0, 20_000));
 writeFileSync(
   join(folder, 'first-call.cjs'),

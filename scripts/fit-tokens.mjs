@@ -3,10 +3,11 @@
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { decode } from 'gpt-tokenizer/encoding/o200k_base';
-import { importCore, readTexts, realTokens } from './token-samples.mjs';
+import { importSource } from './import-source.mjs';
+import { readTexts, realTokens } from './token-samples.mjs';
 
 const { FEATURES, FILTER_LENGTH, MASKS, PIECE, STEPS, VALUE_BITS, featureAt, hashOf, knownTokens } =
-  await importCore('token-model');
+  await importSource('core/token-model');
 
 const VOCABULARY_SIZE = 199_998;
 /** The vocabulary is in order of frequency. Tokens up to this rank are common, whatever the samples hold. */

@@ -1,21 +1,9 @@
 // What fitting and measuring the token estimator share.
 import { readFileSync, statSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import fastGlob from 'fast-glob';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { build } from 'rolldown';
 
 export const realTokens = (text) => countTokens(text, { disallowedSpecial: new Set() });
-
-/** A module of src/core, which the package does not export, as plain JavaScript. */
-export async function compileCore(name, format) {
-  const input = fileURLToPath(new URL(`../src/core/${name}.ts`, import.meta.url));
-  return (await build({ input, write: false, output: { format } })).output[0].code;
-}
-
-export async function importCore(name) {
-  return import(`data:text/javascript;base64,${Buffer.from(await compileCore(name, 'esm')).toString('base64')}`);
-}
 
 /** The texts in a folder, or in the files that a pattern matches. Of a gettext catalog, the translations. */
 export function readTexts(place) {

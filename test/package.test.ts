@@ -10,6 +10,10 @@ test('registry.lock.json pins the bundled content as it is', () => {
   expect(script('lock-bundled.mjs', '--check')).toMatchObject({ status: 0, stderr: '' });
 });
 
+test('registry.schema.json is what the settings schema gives', () => {
+  expect(script('write-schema.mjs', '--check')).toMatchObject({ status: 0, stderr: '' });
+});
+
 test('the bundled content reads cleanly, activates, and costs under 300 tokens at L1', async () => {
   const registry = await sandbox().open({ bundled: true });
   expect(registry.diagnostics).toEqual([]);

@@ -11,7 +11,8 @@ export const textList = z
   .union([z.array(text.nullable()), text.transform(splitList), z.null().transform(() => [])], {
     error: 'expected a list, or names with commas between',
   })
-  .transform((entries) => entries.map((entry) => entry?.trim() ?? '').filter(Boolean));
+  .transform((entries) => entries.map((entry) => entry?.trim() ?? '').filter(Boolean))
+  .pipe(z.array(z.string()));
 
 /** Also reads a list whose brackets, quotes or bullets YAML did not take for such. */
 export function splitList(list: string): string[] {

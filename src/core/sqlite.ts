@@ -61,7 +61,7 @@ export function isSqliteError(error: unknown): boolean {
 }
 
 /** `SQLITE_ERROR` counts, as it is what a missing table or column gives. */
-export function isDamage(error: unknown): boolean {
+function isDamage(error: unknown): boolean {
   return /^SQLITE_(?:CORRUPT|NOTADB|ERROR)/.test(systemCode(error) ?? '');
 }
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { ancestorsOf, realPathOrUndefined } from '../core/paths.js';
 import type { Environment } from './environment.js';
 
-export const SETTINGS_FILE = 'registry.yaml';
-export const LOCK_FILE = 'registry.lock.json';
+const SETTINGS_FILE = 'registry.yaml';
+const LOCK_FILE = 'registry.lock.json';
 
 /** Where one tier keeps its own files. */
 export interface Scope {

@@ -17,13 +17,21 @@ const BYTES_IN: Readonly<Record<string, number>> = { '': 1, k: 2 ** 10, m: 2 ** 
 const count = text
   .transform((written) => written.replace(/(?<=\d)[,_ ](?=\d{3})/g, ''))
   .pipe(z.string().regex(/^\d+$/, 'expected a whole number'))
-  .transform(Number);
+  .transform(Number)
+  .pipe(z.int().min(0));
 
-const size = text.transform((written, context) => {
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([kmg]?)i?b?$/i.exec(written) ?? [];
-  if (amount === undefined) context.addIssue({ code: 'custom', message: 'expected a size, such as 65536 or 4 MiB' });
-  return Math.round(Number(amount) * (BYTES_IN[unit.toLowerCase()] ?? 1));
-});
+const size = text
+  .transform((written, context) => {
+    const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([kmg]?)i?b?$/i.exec(written) ?? [];
+    if (amount === undefined) context.addIssue({ code: 'custom', message: 'expected a size, such as 65536 or 4 MiB' });
+    return Math.round(Number(amount) * (BYTES_IN[unit.toLowerCase()] ?? 1));
+  })
+  .meta({
+    anyOf: [
+      { type: 'integer', minimum: 0 },
+      { type: 'string', examples: ['4 MiB'] },
+    ],
+  });
 
 const limitsSchema = z.object(
   Object.fromEntries(
@@ -31,7 +39,7 @@ const limitsSchema = z.object(
   ) as Record<LimitName, z.ZodOptional<typeof size | typeof count>>,
 );
 
-const sourceSchema = z.preprocess(
+export const sourceSchema = z.preprocess(
   (entry) => (isRecord(entry) ? entry : { from: entry }),
   z.strictObject({
     from: text.pipe(z.string().trim().min(1)).describe('A URL, github:owner/repo[/path][#ref], or a folder.'),

@@ -58,7 +58,7 @@ export async function obtainLocked(
 }
 
 /** Takes what the store lacks from the installed copy, where that verifies. Gives the paths still missing. */
-export function restockStore({ store, layout, workspace }: Run, name: string, { files }: Content): string[] {
+function restockStore({ store, layout, workspace }: Run, name: string, { files }: Content): string[] {
   const isRestocked = (path: string, digest: string): boolean => {
     let bytes: Buffer;
     try {

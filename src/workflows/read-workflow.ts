@@ -37,7 +37,7 @@ function readDefinition(path: string, workspace: Workspace): Definition {
 }
 
 /** What holds a slash or ends like a workflow file is a path; anything else is a name. */
-export function isWorkflowPath(nameOrPath: string): boolean {
+function isWorkflowPath(nameOrPath: string): boolean {
   return /\.(?:md|ya?ml)$|[/\\]|^\.\.?$/i.test(nameOrPath);
 }
 

@@ -16,7 +16,7 @@ export const ARCHIVE = '_archive';
 export const SUMMARY_FILE = 'summary.md';
 
 /** In the project root, unless only the git root above it has runs. */
-export function memoryFolder({ root }: Workspace): string {
+function memoryFolder({ root }: Workspace): string {
   const gitRoot = ancestorsOf(root).find((folder) => existsSync(join(folder, '.git'))) ?? root;
   const [own = '', shared = ''] = [root, gitRoot].map((folder) => join(folder, '.claude', '.localmemory'));
   return !isFolder(own) && isFolder(shared) ? shared : own;

@@ -52,7 +52,7 @@ export function findFocus(intents: readonly Intent[], bolts: readonly Bolt[], re
   return { intent: intent ?? intents.find(({ name }) => name === unit?.intent), unit, notes };
 }
 
-export function belongsTo(bolt: Bolt, intent: Intent, intents: readonly Intent[]): boolean {
+function belongsTo(bolt: Bolt, intent: Intent, intents: readonly Intent[]): boolean {
   return bolt.intent === null
     ? called(bolt.unit ?? '', intent.units).length > 0
     : called(bolt.intent, intents).includes(intent);
