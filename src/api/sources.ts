@@ -5,6 +5,7 @@ import type { AddOptions } from '../sync/add.js';
 import type { CacheInfo, PruneOptions } from '../sync/cache.js';
 import type { Diff, DiffOptions } from '../sync/diff.js';
 import type { Ejection } from '../sync/eject.js';
+import type { LockMerge } from '../sync/merge-lock.js';
 import type { Publication, PublishOptions } from '../sync/publish/publish.js';
 import type { ChangeOptions } from '../sync/reconcile.js';
 import type { SyncReport } from '../sync/report.js';
@@ -26,6 +27,8 @@ export interface Sources {
   sync(options?: SyncOptions): Promise<SyncReport>;
   /** Reproduces the lock exactly, and never writes it. */
   install(options?: InstallOptions): Promise<SyncReport>;
+  /** Resolves a git merge conflict in the lock, source by source. */
+  mergeLock(): Promise<LockMerge>;
   /** Compares the installed files with the lock. */
   verify(): Promise<Verification>;
   /** Local edits and upstream changes: of all sources, of one, or of one item. */
@@ -40,11 +43,23 @@ export async function openSources(options: SourcesOptions = {}): Promise<Sources
 }
 
 export function createSources(place: Place): Sources {
-  /** The copies that hosts were given follow the sources. */
+  /** Says what follows from a change, and has the copies that hosts were given follow it. */
   const passOn = async (report: SyncReport, options?: ChangeOptions): Promise<SyncReport> => {
     if (options?.dryRun) return report;
-    const problems = await (await import('../hosts/refresh.js')).refreshCopies(place.workspace, place.scope.tier);
-    return { ...report, diagnostics: [...report.diagnostics, ...problems] };
+    // An edit that has just been refused must not reach a host's folder.
+    const mayRefresh = report.failed.every(({ code }) => code !== 'LOCAL_EDITS');
+    const copies = mayRefresh
+      ? await (await import('../hosts/refresh.js')).refreshCopies(place.workspace, place.scope.tier)
+      : undefined;
+    const consequences =
+      report.changedSources.length > 0
+        ? await (await import('../inspect/after-sync.js')).consequencesOf(report, place)
+        : [];
+    return {
+      ...report,
+      refreshed: copies?.paths ?? [],
+      diagnostics: [...report.diagnostics, ...consequences, ...(copies?.diagnostics ?? [])],
+    };
   };
   return {
     add: async (source, options) => passOn(await (await import('../sync/add.js')).add(place, source, options), options),
@@ -52,6 +67,7 @@ export function createSources(place: Place): Sources {
       passOn(await (await import('../sync/add.js')).remove(place, name, options), options),
     sync: async (options) => passOn(await (await import('../sync/sync.js')).sync(place, options), options),
     install: async (options) => passOn(await (await import('../sync/sync.js')).install(place, options), options),
+    mergeLock: async () => (await import('../sync/merge-lock.js')).mergeLock(place),
     verify: async () => (await import('../sync/verify.js')).verify(place),
     diff: async (name, options) => (await import('../sync/diff.js')).diff(place, name, options),
     eject: async (name, options) => (await import('../sync/eject.js')).eject(place, name, options),

@@ -45,15 +45,17 @@ Write the text. Fill in the title with \`skillfold template ${name} --var title=
 `,
   }),
   workflow: (name, scalar) => ({
-    [`${name}/workflow.md`]: `---
+    [`${name}/workflow.yaml`]: `formatVersion: 1
 name: ${scalar}
 description: Say what this workflow produces.
----
-
-Write the rules that hold through every step.
+instructions: Write the rules that hold through every step.
+steps:
+  - title: Plan
+    instructions: Say what to do first, and what to write in the output file.
+  - title: Check
+    skills: [] # loaded with this step only
+    instructions: Say how to tell that the work is finished.
 `,
-    [`${name}/steps/step-01-plan.md`]: '# Plan\n\nSay what to do first, and what to write in the output file.\n',
-    [`${name}/steps/step-02-check.md`]: '# Check\n\nSay how to tell that the work is finished.\n',
   }),
 };
 

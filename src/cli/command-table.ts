@@ -57,6 +57,7 @@ export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
     remove: ['Remove a source', () => import('./commands/remove.js')],
     sync: ['Update from the sources, and rewrite the lock', () => import('./commands/sync.js')],
     install: ['Install exactly what the lock pins', () => import('./commands/install.js')],
+    'merge-lock': ['Resolve a git merge conflict in the lock', () => import('./commands/merge-lock.js')],
     verify: ['Check the installed files against the lock', () => import('./commands/verify.js')],
     diff: ['Show local edits and upstream changes', () => import('./commands/diff.js')],
     eject: ['Copy a synced item out, to edit it', () => import('./commands/eject.js')],

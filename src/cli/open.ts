@@ -1,5 +1,6 @@
 import { createDiscloser, type Discloser } from '../api/discloser.js';
 import { openContext } from '../api/registry.js';
+import type { Diagnostic } from '../core/diagnostics.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { TRACKS } from '../project/track.js';
 import type { Snapshot } from '../registry/snapshot.js';
@@ -33,8 +34,12 @@ export async function open({
 }
 
 /** For commands that show the library as a whole, in which a skipped file would be missed. */
-export function warnOfItems(terminal: Terminal, { diagnostics, setupDiagnostics }: Snapshot): void {
-  summariseWarnings(terminal, diagnostics.slice(setupDiagnostics.length));
+export function warnOfItems(terminal: Terminal, { diagnostics, setupDiagnostics, roots }: Snapshot): void {
+  // A repair to a synced file is its owner's to make, and editing it here would stop the sync.
+  const synced = roots.filter(({ source, filter }) => source !== undefined && !filter);
+  const isOwn = ({ severity, path = '' }: Diagnostic): boolean =>
+    terminal.isVerbose || severity === 'error' || !synced.some((root) => path.startsWith(root.path));
+  summariseWarnings(terminal, diagnostics.slice(setupDiagnostics.length).filter(isOwn));
 }
 
 export async function discloserFor(context: DisclosureContext, session: string | undefined): Promise<Discloser> {

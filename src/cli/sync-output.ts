@@ -1,5 +1,5 @@
 import { createSources, type Sources } from '../api/sources.js';
-import { formatBytes, formatCount, plural } from '../core/wording.js';
+import { formatBytes, formatCount, listSome, plural } from '../core/wording.js';
 import { openWorkspace, writableScope } from '../project/workspace.js';
 import type { SourceFailure, SyncReport } from '../sync/report.js';
 import type { RunOptions } from '../sync/run.js';
@@ -76,7 +76,11 @@ function describeReport({ out, isVerbose }: Terminal, report: SyncReport, isDryR
     ...list(report.added, '+', 'green'),
     ...list(report.updated, '~', 'yellow'),
     ...list(report.removed, '-', 'red'),
+    ...(report.refreshed.length > 0
+      ? [`Refreshed the exported ${listSome(report.refreshed.map(displayPath), 3)}`]
+      : []),
     ...report.backups.map((folder) => `Your edits are kept in ${displayPath(folder)}`),
     `${state}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}. ${traffic}`,
+    ...(isDryRun && changed ? ['Dry run: nothing was changed.'] : []),
   ].join('\n');
 }

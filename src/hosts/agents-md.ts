@@ -6,7 +6,7 @@ import { catalog } from '../disclosure/catalog.js';
 import { shellHowTo } from '../disclosure/how-to.js';
 import { openWorkspace, type Workspace } from '../project/workspace.js';
 import type { RootOptions } from '../registry/roots.js';
-import { openSnapshot } from '../registry/snapshot.js';
+import { openSnapshot, requireInstalled } from '../registry/snapshot.js';
 import { type Change, UserFile } from './file-change.js';
 import { findLauncher } from './launcher.js';
 
@@ -39,7 +39,7 @@ export function planBlockRemoval(workspace: Workspace): Change[] {
 async function renderBlock({ root, variables }: Workspace, options: RootOptions): Promise<string> {
   const workspace = await openWorkspace({ cwd: root, env: variables, user: false });
   const howTo = shellHowTo({ program: findLauncher(workspace, 'shared').words });
-  const { text } = await catalog({ snapshot: await openSnapshot(workspace, options), howTo });
+  const { text } = await catalog({ snapshot: requireInstalled(await openSnapshot(workspace, options)), howTo });
   const content = paragraphs([
     text || '## Skills\nThere are none yet.',
     `A loaded skill names its files. Read one only when needed, with ${howTo.read('NAME')}.`,

@@ -14,7 +14,7 @@ import { openWorkspace, type Workspace } from '../project/workspace.js';
 import { flatNames, readCleanSkillFiles } from '../registry/flat-copy.js';
 import { type Entry, folderOf } from '../registry/item.js';
 import type { RootOptions } from '../registry/roots.js';
-import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
+import { openSnapshot, requireInstalled, type Snapshot } from '../registry/snapshot.js';
 import { digestsIn, type Mark, markFor, readCopies, removeCopy, writeCopy } from './copies.js';
 import { type Change, removeWithEmptyFolders } from './file-change.js';
 import { type HostPlace, placeOf } from './place.js';
@@ -113,7 +113,7 @@ async function chooseSkills(place: HostPlace, { root, variables, project }: Work
     user: order.user,
     project: project !== undefined,
   });
-  const snapshot = await openSnapshot(workspace, order);
+  const snapshot = requireInstalled(await openSnapshot(workspace, order));
   const native = [place.skillsFolder, placeOf(place.name, workspace, 'user').skillsFolder];
   const skills = order.agent === null ? snapshot.winners('skill') : await skillsOf(snapshot, order.agent);
   return skills.filter((skill) => !native.includes(dirname(folderOf(skill))));

@@ -14,15 +14,22 @@ import { UserFile } from '../hosts/file-change.js';
 import { findLauncher } from '../hosts/launcher.js';
 import { HOST_NAMES, type HostPlace, placeOf } from '../hosts/place.js';
 import { redactUrls } from '../project/source-spec.js';
-import { sourcesIn } from '../project/sources.js';
+import { type SourceConfig, sourcesIn } from '../project/sources.js';
 import type { ConfiguredScope, Workspace } from '../project/workspace.js';
 import { KINDS, type Tier } from '../registry/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
-import { verify } from '../sync/verify.js';
+import { type Verification, verify } from '../sync/verify.js';
+import { brokenAgents } from './after-sync.js';
 
 export interface Checkup {
   readonly roots: readonly { path: string; tier: Tier; items: number }[];
-  readonly sources: readonly { name: string; tier: Tier; from: string; ok: boolean }[];
+  readonly sources: readonly {
+    name: string;
+    tier: Tier;
+    from: string;
+    ok: boolean;
+    state: 'ok' | 'not installed' | 'differs from the lock' | 'unknown';
+  }[];
   /** Those in use or connected. `connected` lists `mcp`, `hooks`, `export` and `catalog`. */
   readonly hosts: readonly { name: string; tier: Tier; connected: string[] }[];
   readonly cache: { readonly path: string; readonly writable: boolean };
@@ -35,12 +42,13 @@ export interface Checkup {
 /** Looks at the whole set-up, offline. A part that cannot be checked becomes a diagnostic. */
 export async function doctor(snapshot: Snapshot): Promise<Checkup> {
   const { workspace } = snapshot;
-  const diagnostics = [...snapshot.setupDiagnostics];
+  const diagnostics = [...snapshot.setupDiagnostics, ...(await brokenAgents(snapshot))];
   const attempt = async <Result>(path: string, check: () => Result | Promise<Result>): Promise<Result | undefined> => {
     try {
       return await check();
     } catch (error) {
-      diagnostics.push(skippedFile(path, error));
+      const found = skippedFile(path, error);
+      if (!diagnostics.some((known) => known.path === path && known.code === found.code)) diagnostics.push(found);
       return undefined;
     }
   };
@@ -48,7 +56,10 @@ export async function doctor(snapshot: Snapshot): Promise<Checkup> {
   const sources: Checkup['sources'][number][] = [];
   const hosts: Checkup['hosts'][number][] = [];
   for (const scope of [workspace.project, workspace.user].filter((found) => found !== undefined)) {
-    sources.push(...((await attempt(scope.lockFile, () => checkSources(workspace, scope))) ?? []));
+    const configured = sourcesIn(scope.settings);
+    const verified =
+      configured.length > 0 ? await attempt(scope.lockFile, () => verify({ workspace, scope })) : undefined;
+    sources.push(...configured.map((config) => describeSource(config, scope, verified)));
     for (const place of HOST_NAMES.map((name) => placeOf(name, workspace, scope.tier))) {
       const connected = (await attempt(place.mcp.path, () => connectionsOf(place, workspace))) ?? [];
       if (place.isInUse || connected.length > 0) hosts.push({ name: place.name, tier: scope.tier, connected });
@@ -83,12 +94,21 @@ function countRoots(snapshot: Snapshot): Checkup['roots'] {
   }));
 }
 
-async function checkSources(workspace: Workspace, scope: ConfiguredScope): Promise<Checkup['sources']> {
-  const configured = sourcesIn(scope.settings);
-  const problems = configured.length > 0 ? (await verify({ workspace, scope })).problems : [];
-  return configured.map(({ name, from }) => {
-    return { name, tier: scope.tier, from: redactUrls(from), ok: !problems.some(({ source }) => source === name) };
-  });
+function describeSource(
+  { name, from }: SourceConfig,
+  { tier }: ConfiguredScope,
+  verified: Verification | undefined,
+): Checkup['sources'][number] {
+  const problems = verified?.problems.filter(({ source }) => source === name).map(({ problem }) => problem);
+  const isBehind = problems?.every((problem) => problem === 'missing' || problem === 'outdated');
+  const state = !problems
+    ? 'unknown'
+    : problems.length === 0
+      ? 'ok'
+      : isBehind
+        ? 'not installed'
+        : 'differs from the lock';
+  return { name, tier, from: redactUrls(from), ok: state === 'ok', state };
 }
 
 function connectionsOf(place: HostPlace, workspace: Workspace): string[] {
@@ -122,10 +142,17 @@ function adviceFor({ roots, sources, hosts }: Omit<Checkup, 'next'>, snapshot: S
   const flawed = snapshot.diagnostics.length - snapshot.setupDiagnostics.length;
   const isConnected = (name: string): boolean => hosts.some((host) => host.name === name && host.connected.length > 0);
   const unconnected = [...new Set(hosts.map(({ name }) => name))].filter((name) => !isConnected(name));
-  const differs = (tier: Tier): boolean => sources.some((source) => source.tier === tier && !source.ok);
+  const forSources = (['project', 'user'] as const).flatMap((tier) => {
+    const has = (state: string): boolean => sources.some((source) => source.tier === tier && source.state === state);
+    const flag = tier === 'user' ? ' --user' : '';
+    return [
+      has('not installed') && `\`skillfold install${flag}\` installs what the lock pins.`,
+      has('differs from the lock') &&
+        `\`skillfold verify${flag}\` shows how the installed sources differ from the lock.`,
+    ];
+  });
   return [
-    differs('project') && '`skillfold verify` shows how the installed sources differ from the lock.',
-    differs('user') && '`skillfold verify --user` shows how your own sources differ from their lock.',
+    ...forSources,
     flawed > 0 && `\`skillfold list --verbose\` shows ${plural(flawed, 'problem')} in the items' files.`,
     roots.every(({ tier, items }) => tier === 'bundled' || items === 0) &&
       '`skillfold add SOURCE` or `skillfold new skill NAME` gives you a first skill.',

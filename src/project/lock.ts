@@ -14,7 +14,7 @@ const LOCKFILE_VERSION = 1;
 export const BUNDLED_SOURCE = 'bundled';
 
 const CONFLICT_HINT =
-  'Resolve registry.yaml first. Then take either side of the lock (`git checkout --ours registry.lock.json`) and run `skillfold install`, which names the sources to sync. With vendor: true, add --force to replace the conflicted copies.';
+  'Resolve registry.yaml first. Then run `skillfold merge-lock`, which keeps the changes of both branches, and `skillfold install`. Or take one side with `git checkout --ours registry.lock.json`, and `skillfold sync` what it lacks.';
 
 /** An object as a Map, so that a key such as `constructor` is only a key. */
 function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodType<Map<string, z.output<Value>>> {
@@ -74,9 +74,13 @@ export type Lock = ReadonlyMap<string, LockedSource>;
 
 /** Only a missing lock is an empty one. Any other trouble is an error, so that nothing is ever written over it. */
 export function readLock(path: string): Lock {
-  if (!existsSync(path)) return new Map();
+  return existsSync(path) ? parseLock(() => readText(path, DEFAULT_LIMITS, 'sourceBytes').text, path) : new Map();
+}
+
+/** `read` is called here, so that a file which is not text gets the same advice as one which is not JSON. */
+export function parseLock(read: () => string, path: string): Lock {
   try {
-    const { text } = readText(path, DEFAULT_LIMITS, 'sourceBytes');
+    const text = read();
     const conflict = /^(?:<{7}|>{7})(?: |$)/m.exec(text);
     if (conflict) {
       const line = text.slice(0, conflict.index).split('\n').length;

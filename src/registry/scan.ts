@@ -79,6 +79,8 @@ function kindOf(file: string, root: Root, plugins: PluginMap): Kind | undefined 
     .relative(`/${bundle ?? ''}`, `/${file}`)
     .split('/')
     .slice(0, -1);
+  // A repository that is itself a project keeps its items in `.skills`.
+  if (folders[0] === '.skills') folders.shift();
   if (!holdsSkills && bundle === undefined) folders.unshift(`${root.holds}s`);
   const isReadme = /^readme\./i.test(name);
   if (folders[0] === 'workflows')

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, parse, resolve } from 'node:path';
 import { concatenate } from '../core/collections.js';
 import { type Diagnostic, warningAt } from '../core/diagnostics.js';
-import { SkillfoldError } from '../core/errors.js';
+import { fileError, SkillfoldError } from '../core/errors.js';
 import { pathWithin, statOrUndefined } from '../core/paths.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
 import { listSome } from '../core/wording.js';
@@ -27,6 +27,13 @@ export async function openSnapshot(workspace: Workspace, options: RootOptions): 
       return new Snapshot(workspace, roots, scans, [...workspace.diagnostics, ...diagnostics]);
     }
   }
+}
+
+/** For what writes the library into files. With sources missing, that would remove their skills from those files. */
+export function requireInstalled(snapshot: Snapshot): Snapshot {
+  const drift = snapshot.setupDiagnostics.find(({ code }) => code === 'install-outdated' || code === 'invalid-lock');
+  if (!drift) return snapshot;
+  throw fileError('LOCK_MISMATCH', drift.message, { path: drift.path ?? '', hint: drift.hint ?? '' });
 }
 
 /** These folders alone, with no tier around them. */
@@ -171,7 +178,9 @@ export class Snapshot {
     const listing = `\`skillfold list${kind === 'skill' ? '' : ` --kind ${kind}`}\` shows what there is.`;
     const hint = skipped
       ? `${skipped.path} was skipped: ${skipped.message}. ${skipped.hint}`
-      : didYouMean(candidates, otherKind ? `There is one among the ${otherKind}s.` : listing);
+      : otherKind
+        ? `There is one among the ${otherKind}s.`
+        : didYouMean(candidates, listing);
     return new SkillfoldError('NOT_FOUND', `no ${kind} is named "${address}"`, { hint, candidates });
   }
 }

@@ -1,4 +1,5 @@
 import { unique } from '../core/collections.js';
+import { warningAt } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
 import { Witness } from '../core/evidence.js';
 import { withMutex } from '../core/mutex.js';
@@ -33,6 +34,16 @@ export function add(place: Place, typed: string, given: AddOptions = {}): Promis
     const { settings } = run.readFiles();
     const known = sourcesIn(settings).find(({ from }) => spellings.includes(from));
     const name = options.name ?? known?.name ?? defaultName(spec, sourcesIn(settings));
+    if (known?.name === name && !known.only?.length && options.only.length > 0) {
+      const hint = `To narrow it, give it an "only" list there and run \`skillfold sync ${name}\`.`;
+      run.warn(
+        warningAt(run.scope.settingsFile, {
+          code: 'filter-ignored',
+          message: `${name} has every item already, and keeps them`,
+          hint,
+        }),
+      );
+    }
     const reports: SyncReport[] = [];
     for (const from of known?.name === name ? [known.from] : spellings) {
       const config = configFor(settings, { name, from }, options);

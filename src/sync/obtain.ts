@@ -149,7 +149,11 @@ function warnOfScan({ entries, diagnostics, elsewhere }: Scan, tree: Tree, { con
           pattern,
           entries.map(({ name }) => name),
         );
-    say('unmatched-filter', `nothing matches "${pattern}"`, didYouMean(near, 'Check only: in registry.yaml.'));
+    say(
+      'unmatched-filter',
+      `nothing matches "${pattern}"`,
+      didYouMean(near, 'Correct the "only" list in registry.yaml.'),
+    );
   }
   if (elsewhere.length > 0) {
     const message = `its marketplace lists ${plural(elsewhere.length, 'plugin')} in other repositories, not fetched: ${listSome(elsewhere, 8)}`;

@@ -147,6 +147,7 @@ function summarise(run: Run, { plans, failed, backups }: Outcome): SyncReport {
     ...traffic,
     savedBytes: sum(digests.map((digest) => store.sizeIfOld(digest))),
     backups,
+    refreshed: [],
     diagnostics: [...diagnostics, ...plans.flatMap((plan) => vetNewContent(run, plan))],
   };
 }

@@ -21,6 +21,8 @@ export interface SyncReport extends Changes {
   readonly savedBytes: number;
   /** Folders that hold the edits which `force` replaced. */
   readonly backups: readonly string[];
+  /** The copies in hosts' folders that were written or removed to match. */
+  readonly refreshed: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
 }
 

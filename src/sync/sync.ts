@@ -49,7 +49,7 @@ export function install(place: Place, options: InstallOptions = {}): Promise<Syn
         'LOCK_MISMATCH',
         `${run.scope.lockFile} does not match registry.yaml for ${disputed.join(', ')}`,
         {
-          hint: `Run \`skillfold sync ${disputed.join(' ')}${run.scope.tier === 'user' ? ' --user' : ''}\`, which leaves the other sources as they are pinned.`,
+          hint: `Run \`skillfold sync ${disputed.join(' ')}${run.scope.tier === 'user' ? ' --user' : ''}\`, which leaves the other sources as they are pinned. To roll back instead, restore registry.yaml from the same commit as the lock.`,
           candidates: disputed,
         },
       );

@@ -99,7 +99,7 @@ export class Run {
       const to = current && !mayChoose ? current : this.choose(options, next);
       return this.move(
         { to },
-        isRepeat && !this.isBehind ? `${asked} was completed before, so no step was skipped.` : '',
+        isRepeat && !this.isBehind ? `That step (${asked}) was completed before, so none was skipped.` : '',
       );
     }
 

@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectClient } from '../support/mcp.js';
@@ -55,18 +56,33 @@ test('every budget holds, cuts no file in half, and says what it left out', asyn
   }
 });
 
-test('a provider that fails or is slow becomes one line', async () => {
-  const box = sandbox({ ...FILES, '.specsmd/memory-bank.yaml': 'a: [', 'registry.yaml': 'limits: {contextMs: 500}' });
-  const database = new Sqlite(box.path('.claude/project.db'));
-  onTestFinished(() => database.close());
-  database.exec('BEGIN EXCLUSIVE');
+test.skipIf(process.platform === 'win32')('a provider that fails or is slow becomes one line', async () => {
+  const box = sandbox({
+    ...FILES,
+    '.specsmd/memory-bank.yaml': 'a: [',
+    'registry.yaml': 'limits: {contextMs: 300}',
+    '.git/HEAD': '',
+    'bin/git': '#!/bin/sh\nexec /bin/sleep 600',
+  });
+  chmodSync(box.path('bin/git'), 0o755);
+  box.env.PATH = box.path('bin');
   const { code, stdout } = await box.run('activate', 'a');
   expect([code, stdout]).toEqual([
     0,
-    expect.stringMatching(
-      /Body of x[\s\S]*\nProject docs is not available: it took more.*\n\nMemory bank is not available: .*not valid YAML.*\n\n## Hand-off/,
-    ),
+    expect.stringMatching(/Body of x.*\nMemory bank is not available: [^\n]*not valid YAML.*Note text/s),
   ]);
+  expect(stdout).toMatch(/\nProject status is not available: it took more|git did not answer/);
+});
+
+test('a locked database does not cost an agent its docs', async () => {
+  const box = sandbox(FILES);
+  const database = new Sqlite(box.path('.claude/project.db'));
+  onTestFinished(() => database.close());
+  database.exec('BEGIN EXCLUSIVE');
+  expect(await box.run('activate', 'a')).toMatchObject({
+    stdout: expect.stringContaining('Doc text'),
+    stderr: expect.stringContaining('holding it'),
+  });
 });
 
 test('unmet needs fail the activation, and the hook tells the agent to stop', async () => {

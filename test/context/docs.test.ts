@@ -142,3 +142,33 @@ test('concurrent first runs index each file once', async () => {
   expect(results.map(({ documents }) => documents.map(({ id }) => id))).toEqual(Array(5).fill([1, 2, 3, 4, 5]));
   expect(rows("SELECT count(*) FROM error_log WHERE error_type = 'invalid_category'")).toEqual([[1]]);
 });
+
+test('a row is left as it is, and believed, until its file changes', async () => {
+  const { box, docs, found, database, rows } = await open();
+  await docs();
+  database.exec(`INSERT INTO features (id, name, planning_doc_path) VALUES (3, 'maps', '');
+    UPDATE context_documents SET tags = 'sea, chart', feature_id = 3, file_path = './docs\\design\\map.md' WHERE id = 3`);
+  expect([await found({ tags: ['chart'] }), await found({ feature: 'maps' })]).toEqual([['map'], ['map']]);
+  box.write({ 'docs/design/map.md': doc('tags: [land]') });
+  utimesSync(box.path('docs/design/map.md'), 5, 5);
+  await docs();
+  expect(rows("SELECT id, file_path, tags FROM context_documents WHERE file_path LIKE '%map%'")).toEqual([
+    [3, 'docs/design/map.md', '["land"]'],
+  ]);
+});
+
+test.each([
+  [{ request: 'frontend docs' }, ['forms']],
+  [{ request: 'sql' }, ['dock']],
+  [{ request: 'details', feature: 'fuel' }, ['forms']],
+])('%j is read as a person means it', async (options, expected) => {
+  expect(await (await open({ ...FILES, 'docs/dock.md': '# Dock on PostgreSQL' })).found(options)).toEqual(expected);
+});
+
+test('a database of another shape only warns', async () => {
+  const { docs } = await open(FILES, 'CREATE TABLE error_log (text)');
+  expect(await docs()).toMatchObject({
+    index: { total: 5 },
+    diagnostics: [{ message: expect.stringContaining('not updated') }],
+  });
+});

@@ -42,6 +42,16 @@ test.each([
     'commands:\n  - name: moor\n    visibility:\n      - full\n    description: Use: now\n  # Last\n  - name: exit\n    visibility: [full]\n  - name: no',
     '`*moor`: Use: now',
   ],
+  [
+    'a mixed list',
+    'commands:\n  - name: moor\n    args: {berth}\n    visibility: [full]\n  - exit: Leave',
+    '`*moor {berth}`',
+  ],
+  [
+    'valid entries beside a broken one',
+    'commands:\n  - moor: |\n      Tie up\n  - exit: Leave: now',
+    '`*moor`: Tie up\n',
+  ],
   ['bare visibility', 'commands:\n  - {name: moor, visibility: quick}\n  - {name: exit}', '`*moor`\n'],
 ])('commands as %s', async (_, commands, shown) => {
   const greeting = await project({ [DEV]: definition(commands).replaceAll('\n', '\r\n') }).greet();
@@ -261,4 +271,22 @@ test.skipIf(!hasShared)('real AIOS agents', async () => {
     counts.push(greetings.map(({ commands }) => commands.length).join('/'));
   }
   expect(counts).toEqual(['12/9/9', '12/6/2', '12/8/3', '12/12/4', '12/11/4', '7/4/2', '12/9/7', '12/12/12']);
+});
+
+test.each([
+  ['## Status\n\nInProgress', '1'],
+  ['| Status | 🚧 In-Progress |', '1'],
+  ['---\nstatus: draft\n---\n**Story ID:** 1.1 | **Status:** **In Progress**', '1.1'],
+  ['## Status\n\nDone\n\nIt was In Progress.', undefined],
+])('the story %j', async (text, id) => {
+  const box = sandbox({ 'docs/stories/1.md': text, 'docs/stories/0-INDEX.md': '**Status:** InProgress' });
+  expect((await (await box.project()).status()).story?.id).toBe(id);
+});
+
+test('a command from outside the workflow does not end it', async () => {
+  const { greet } = project({ [STATE]: state({ workflowActive: 'story_development', lastCommands: ['develop'] }) });
+  expect(await greet({ record: 'help' })).toMatchObject({
+    sessionType: 'workflow',
+    text: expect.stringContaining('`*review-qa`'),
+  });
 });

@@ -131,3 +131,26 @@ test.skipIf(!hasShared)('a real memory bank', async () => {
   });
   expect(tokens).toBeLessThan(400);
 });
+
+test('banks that differ from their config still read', async () => {
+  const config = (bolts) => ({ [CONFIG]: `schema:\n  bolts: 'memory-bank/bolts/${bolts}'` });
+  for (const template of ['{bolt-id}.md', '{BBB}-{unit-name}/']) {
+    const files = {
+      ...STORY,
+      ...bolt('a', 'done'),
+      ...bolt('b', 'cancelled'),
+      ...config(template),
+      'memory-bank/operations/releases/1.md': 'One.',
+    };
+    expect(await load(files, 'operations')).toMatchObject({
+      project: { phase: 'operations', counts: { bolts: 2, activeBolts: 0 } },
+      artifacts: { deploymentContext: [{ text: 'One.' }] },
+    });
+  }
+  expect((await load({ ...STORY, [CONFIG]: 'schema: {intents: elsewhere}' }, 'master')).notes).toEqual([
+    expect.stringContaining('elsewhere/'),
+  ]);
+  expect(
+    await load({ ...STORY, '.specsmd/aidlc': 'a link, checked out as a file' }, 'master', { createConfig: true }),
+  ).toMatchObject({ project: { phase: 'construction' }, diagnostics: [{ code: 'config-missing' }] });
+});

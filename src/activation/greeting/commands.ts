@@ -10,12 +10,17 @@ export interface AgentCommand {
   readonly name: string;
   readonly args: string;
   readonly description: string;
-  /** Empty unless it is a list, which is all that AIOS counts. */
-  readonly visibility: readonly string[];
+  /** Empty unless it is a list, which is all that AIOS counts. Null for a form that cannot have one, and is always shown. */
+  readonly visibility: readonly string[] | null;
 }
 
 const line = text.transform(oneLine).catch('');
-const detailSchema = z.object({ name: line, args: line, description: line, visibility: z.array(line).catch([]) });
+const detailSchema = z.object({
+  name: line,
+  args: z.preprocess(asTyped, line),
+  description: line,
+  visibility: z.array(line).catch([]),
+});
 const OBJECT_KEY = /^(?:name|visibility|description|args)\s*:/;
 
 /** From a list of objects, a list of one-key maps or plain texts, or a map. */
@@ -39,11 +44,17 @@ export function repairCommands(lines: readonly string[], file: FileContext): unk
     if (one.search(/\S/) === indent) entries.push([one.replace(/^(\s*)- /, '$1  ')]);
     else entries.at(-1)?.push(one);
   }
-  return entries.map((entry) =>
-    OBJECT_KEY.test(entry[0]?.trim() ?? '') && entry.some((one) => /^\s*name\s*:/.test(one))
-      ? parseLeniently(entry, 1, file).data
-      : entry.join(' '),
-  );
+  return entries.map((entry) => {
+    const { data, diagnostics } = parseLeniently(entry, 1, file);
+    const isObject = OBJECT_KEY.test(entry[0]?.trim() ?? '') && 'name' in data;
+    return isObject || (diagnostics.length === 0 && Object.keys(data).length > 0) ? data : entry.join(' ');
+  });
+}
+
+/** YAML takes an unquoted `{story}` for a map, and `[side]` for a list. */
+function asTyped(args: unknown): unknown {
+  if (isRecord(args)) return `{${Object.keys(args).join(', ')}}`;
+  return Array.isArray(args) ? `[${args.join(', ')}]` : args;
 }
 
 function readEntry(entry: unknown): AgentCommand[] {
@@ -55,13 +66,20 @@ function readEntry(entry: unknown): AgentCommand[] {
     return [command(unquote(signature), { description: rest.length > 0 ? unquote(description) : '' })];
   }
   if (!isRecord(entry)) return [];
-  if ('name' in entry) return [command(detailSchema.parse(entry).name, entry)];
+  if ('name' in entry || 'command' in entry) {
+    const named = command(line.parse(entry.name ?? entry.command), entry);
+    return [{ ...named, visibility: named.visibility ?? [] }];
+  }
   const pairs = Object.entries(entry);
   // Details that lost their indent stand beside the command's own key.
   const beside = Object.fromEntries(pairs.length > 1 ? pairs.filter(([key]) => OBJECT_KEY.test(`${key}:`)) : []);
   return pairs
     .filter(([key]) => !Object.hasOwn(beside, key))
-    .map(([key, value]) => command(key, isRecord(value) ? value : { description: value, ...beside }));
+    .flatMap(([key, value]) =>
+      Array.isArray(value)
+        ? readCommands(value)
+        : command(key, isRecord(value) ? value : { description: value, ...beside }),
+    );
 }
 
 function command(signature: string, details: unknown): AgentCommand {
@@ -72,6 +90,6 @@ function command(signature: string, details: unknown): AgentCommand {
     name,
     args: args || signature.slice(end).trim(),
     description,
-    visibility: visibility.map((level) => level.toLowerCase()),
+    visibility: visibility.length > 0 ? visibility.map((level) => level.toLowerCase()) : null,
   };
 }

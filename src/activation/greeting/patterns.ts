@@ -54,7 +54,7 @@ export function detectWorkflow(commands: readonly string[], patterns: readonly P
   return matching.find(({ key_commands: keys }) => keys.includes(latest ?? ''))?.name ?? null;
 }
 
-/** What to run after the latest command that a pattern knows. Empty when that ends its pattern. */
+/** What to run after the latest command that leads anywhere. Empty when the workflow has come to its end. */
 export function suggestNext(
   commands: readonly string[],
   workflow: string | null,
@@ -72,9 +72,8 @@ export function suggestNext(
       transitions.find((one) => command.startsWith(`${triggerOf(one)}-`))
     );
   };
-  const latest = commands.findLast(
-    (command) => after(command) || patterns.some(({ key_commands: keys }) => keys.includes(command)),
-  );
+  const own = patterns.filter(({ name }) => name === workflow).flatMap(({ key_commands: keys }) => keys);
+  const latest = commands.findLast((command) => after(command) || own.includes(command));
   const transition = latest === undefined ? undefined : after(latest);
   if (!transition?.next_steps.length) return '';
   const steps = transition.next_steps

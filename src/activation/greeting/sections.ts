@@ -23,7 +23,7 @@ const LISTS: Readonly<Record<SessionType, { visibility: string; heading: string 
 const HELP = 'Type `*help` to see all commands.';
 
 export function visibleCommands({ commands }: Persona, type: SessionType): AgentCommand[] {
-  const matching = commands.filter(({ visibility }) => visibility.includes(LISTS[type].visibility));
+  const matching = commands.filter(({ visibility }) => visibility?.includes(LISTS[type].visibility) ?? true);
   return (matching.length > 0 ? matching : commands).slice(0, MOST_COMMANDS);
 }
 
@@ -31,7 +31,8 @@ export function visibleCommands({ commands }: Persona, type: SessionType): Agent
 export function contextualGreeting(situation: Situation): string {
   const { persona, session, patterns, badge, status } = situation;
   const { type, commands, workflow } = session;
-  const suggestions = type === 'workflow' ? suggestNext(commands, workflow, patterns, status?.story?.path) : '';
+  const suggestions =
+    type === 'workflow' ? suggestNext(commands, workflow, patterns, status?.story?.path ?? session.story ?? '') : '';
   const narrative = type === 'new' ? '' : narrate(situation);
   // A context section takes the suggestions in, as its recommendation.
   const context = narrative && [`**Context:** ${narrative}`, suggestions].filter(Boolean).join('\n');

@@ -8,7 +8,7 @@ import { SkillfoldError } from '../../core/errors.js';
 import { withMutex } from '../../core/mutex.js';
 import type { AiosFiles } from './aios-files.js';
 import type { SessionType } from './options.js';
-import { detectWorkflow, type Pattern } from './patterns.js';
+import { detectWorkflow, type Pattern, suggestNext } from './patterns.js';
 import type { Persona } from './persona.js';
 
 export interface Session {
@@ -30,11 +30,11 @@ const COMMAND = /(?<![\w*])\*([a-z][\w-]*)(?![\w*-])/gi;
 const NEW_SESSION: Session = { type: 'new', commands: [], workflow: null, agents: [], story: null };
 
 const stateSchema = z.looseObject({
-  lastActivity: z.union([z.number(), z.string().transform(Date.parse)]).catch(0),
+  lastActivity: z.union([z.number(), z.string().transform((time) => Number(time) || Date.parse(time))]).catch(0),
   workflowActive: z.unknown().optional(),
   lastCommands: z.array(z.unknown()).catch([]),
   agentSequence: z.array(z.unknown()).catch([]),
-  currentStory: z.string().nullable().catch(null),
+  currentStory: z.unknown().optional(),
 });
 type State = z.output<typeof stateSchema>;
 
@@ -78,15 +78,24 @@ export async function recordCommand(
       agentSequence: [],
       currentStory: null,
     };
-    const state = earlier && isLive(earlier) ? earlier : { ...earlier, ...fresh };
+    const state =
+      earlier?.lastActivity && !isLive(earlier)
+        ? { ...earlier, ...fresh }
+        : { ...fresh, ...earlier, ...(!earlier?.lastActivity && { lastCommands: [] }) };
     const lastCommands = [...state.lastCommands, command].slice(-MOST_RECENT);
     const isSameAgent = namesIn(state.agentSequence, 'agentId').at(-1) === agent.id;
     const arrival = isSameAgent ? [] : [{ agentId: agent.id, agentName: agent.name, activatedAt: now }];
+    // A workflow lasts until a command that leads somewhere in another one, and is no part of it.
+    const isIn = ({ key_commands: keys }: Pattern): boolean => keys.includes(command);
+    const goesOn =
+      patterns.some((pattern) => pattern.name === state.workflowActive && isIn(pattern)) ||
+      !patterns.some((pattern) => isIn(pattern) && suggestNext([command], null, [pattern]));
     const updated = {
       formatVersion: FORMAT_VERSION,
       ...state,
       lastActivity: now,
-      workflowActive: detectWorkflow(namesIn(lastCommands, 'command').map(commandName), patterns),
+      workflowActive:
+        (goesOn && state.workflowActive) || detectWorkflow(namesIn(lastCommands, 'command').map(commandName), patterns),
       lastCommands,
       agentSequence: [...state.agentSequence, ...arrival].slice(-MOST_RECENT),
     };
@@ -116,7 +125,7 @@ function toSession({ lastCommands, workflowActive, agentSequence, currentStory: 
     commands,
     workflow: typeof workflowActive === 'string' ? workflowActive : null,
     agents: namesIn(agentSequence, 'agentId'),
-    story,
+    story: typeof story === 'string' ? story : null,
   };
 }
 

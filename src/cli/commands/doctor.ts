@@ -28,7 +28,7 @@ export default defineCommand({
           ),
           section(
             'Sources',
-            sources.map(({ tier, name, ok, from }) => [tier, name, ok ? 'ok' : 'differs from the lock', from]),
+            sources.map(({ tier, name, state, from }) => [tier, name, state, from]),
           ),
           section(
             'Hosts',

@@ -20,8 +20,8 @@ export default defineCommand({
     const edits = result.edits > 0 ? `, with your edits to ${plural(result.edits, 'file')}` : '';
     const reach =
       result.kind === 'skill'
-        ? 'It now wins under every name'
-        : `Its bare name now means the copy, and ${result.id} the source's`;
+        ? `${result.id} now means the copy`
+        : `Its bare name now means the copy, while ${result.id}, and any run begun from it, stays with the source's`;
     return {
       json: () => result,
       text: () =>

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileError, systemCode } from '../../core/errors.js';
+import { fileError, messageOf, systemCode } from '../../core/errors.js';
 import { type Database, describeSqliteError, isSqliteError, openDatabase } from '../../core/sqlite.js';
 import type { Workspace } from '../../project/workspace.js';
 import { logProblems } from './error-log.js';
@@ -27,7 +27,7 @@ export async function withProjectDatabase<Result>(
 ): Promise<Result> {
   const path = databasePath(workspace);
   const database = await openDatabase(path);
-  const deadline = Date.now() + LONGEST_WAIT_MS;
+  const deadline = Date.now() + (signal ? workspace.settings.limits.contextMs / 3 : LONGEST_WAIT_MS);
   try {
     database.pragma(`busy_timeout = ${BLOCKING_WAIT_MS}`);
     for (;;) {
@@ -37,9 +37,13 @@ export async function withProjectDatabase<Result>(
         return work(database);
       } catch (error) {
         if (!isSqliteError(error)) throw error;
+        if (systemCode(error) === 'SQLITE_ERROR') {
+          const hint = 'Its tables are not those of CADI or Skillfold. It was left as it is.';
+          throw logged(database, fileError('IO_ERROR', messageOf(error), { path, hint }));
+        }
         if (!systemCode(error)?.startsWith('SQLITE_BUSY')) throw logged(database, describeSqliteError(error, path));
         if (Date.now() > deadline)
-          throw fileError('BUSY', 'another process has held it for 30 seconds', {
+          throw fileError('BUSY', 'another process is holding it', {
             path,
             hint: 'Try again when that has finished.',
           });

@@ -1,3 +1,5 @@
+import { wordsOf } from '../../search/words.js';
+
 export const CATEGORIES = ['backend', 'frontend', 'feature', 'plan'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
@@ -26,12 +28,18 @@ export interface ScannedDoc {
   readonly tokens: number;
   /** In Unix seconds. */
   readonly modified: number;
-  /** The words of its title, tags and summary: a space before each, and a tab between the three. */
   readonly words: string;
+  /** The signature of the version before, where that was different. */
+  readonly superseded: string;
 }
 
 export interface DocScan {
   readonly docs: readonly ScannedDoc[];
   /** Of the files that were read with a fallback, and of those that could not be read. */
   readonly problems: readonly Problem[];
+}
+
+/** Each word has a space on either side, and a tab stands between the three fields. */
+export function searchWords(title: string, tags: readonly string[], summary: string): string {
+  return [title, tags.join(' '), summary].map((part) => ` ${wordsOf(part).join(' ')} `).join('\t');
 }

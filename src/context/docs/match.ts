@@ -4,7 +4,7 @@ import { wordsOf } from '../../search/words.js';
 import type { ScannedDoc } from './document.js';
 
 export interface DocsRequest {
-  /** A document matches when a word of its title, tags or summary starts with any of these words. */
+  /** A document matches when a word of its title, tags or summary starts or ends with any of these words. */
   readonly request?: string;
   readonly category?: string;
   /** A document must have all of them. */
@@ -15,6 +15,8 @@ export interface DocsRequest {
 /** For a word in the title, the tags and the summary. */
 const FIELD_WEIGHTS = [3, 2, 1];
 const MOST_WORDS = 64;
+const SHORTEST_ENDING = 3;
+const ABOUT_DOCS = /^(?:docs?|documents?|documentation)$/;
 
 /** Best first: by how many of the words a document has, how rare they are, and where it has them. */
 export function matchDocs(
@@ -35,19 +37,32 @@ export function matchDocs(
   if (request.trim() === '') return allowed;
 
   const scores = new Map<ScannedDoc, { words: number; weight: number }>();
-  for (const stem of unique(keywordsAmong(wordsOf(request)).map(stemOf)).slice(0, MOST_WORDS)) {
-    const having = allowed.filter(({ words }) => words.includes(stem));
+  const keywords = unique(keywordsAmong(wordsOf(request)));
+  const telling = keywords.filter((word) => !ABOUT_DOCS.test(word));
+  for (const word of (telling.length > 0 ? telling : keywords).slice(0, MOST_WORDS)) {
+    const forms = formsOf(word);
+    const fieldOf = ({ words }: ScannedDoc): number => {
+      const form = forms.find((one) => words.includes(one));
+      return form === undefined ? -1 : words.slice(0, words.indexOf(form)).split('\t').length - 1;
+    };
+    const described = allowed.filter((doc) => fieldOf(doc) >= 0);
+    const having =
+      described.length > 0 || word === category
+        ? described
+        : allowed.filter(({ path }) => wordsOf(path).includes(word));
     const rarity = Math.log(1 + allowed.length / having.length);
     for (const doc of having) {
-      const field = doc.words.slice(0, doc.words.indexOf(stem)).split('\t').length - 1;
       const { words = 0, weight = 0 } = scores.get(doc) ?? {};
-      scores.set(doc, { words: words + 1, weight: weight + rarity * (FIELD_WEIGHTS[field] ?? 1) });
+      scores.set(doc, { words: words + 1, weight: weight + rarity * (FIELD_WEIGHTS[fieldOf(doc)] ?? 1) });
     }
   }
+  // A feature's documents are few, and asking for them by name is the request.
+  if (scores.size === 0 && feature) return allowed;
   return [...scores].sort(([, a], [, b]) => b.words - a.words || b.weight - a.weight).map(([doc]) => doc);
 }
 
-/** With the space that starts a word, and without the ending of a plural. */
-function stemOf(word: string): string {
-  return ` ${word.replace(/(?<=[a-z]{4})ies$|(?<=[a-z]{2}[^s])s$/, '')}`;
+/** The start of a word, its singular, and its end: `sql` finds PostgreSQL, but `api` does not find rapid. */
+function formsOf(word: string): string[] {
+  const singular = word.replace(/(?<=[a-z]{2})ies$/, 'y').replace(/(?<=[a-z]{2}[^s])s$/, '');
+  return [` ${word}`, ` ${singular} `, ...(word.length >= SHORTEST_ENDING ? [`${word} `] : [])];
 }

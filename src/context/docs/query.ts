@@ -11,7 +11,7 @@ import { hasDatabase, withProjectDatabase } from './database.js';
 import { CATEGORIES, type Category, type DocScan, type Problem } from './document.js';
 import { logProblems } from './error-log.js';
 import { type DocsRequest, matchDocs } from './match.js';
-import { type Reindexed, reindex } from './reindex.js';
+import { type IndexChanges, type Reindexed, reindex } from './reindex.js';
 import { describeMatches, describeNoMatch, reportDocs } from './report.js';
 import { cachedDocScan, docFolders } from './scan-cache.js';
 
@@ -31,7 +31,7 @@ export interface Doc extends ContextFile {
   readonly feature: string | null;
 }
 
-export interface DocsIndex extends Pick<Reindexed, 'added' | 'updated' | 'removed' | 'updatedAt'> {
+export interface DocsIndex extends IndexChanges {
   readonly total: number;
   readonly categories: Readonly<Record<Category, number>>;
 }
@@ -50,7 +50,6 @@ export interface Docs {
 export type Answer = Omit<Docs, 'text'> & { readonly whenEmpty: string };
 
 const DEFAULT_BUDGET = 5000;
-const NOT_INDEXED: Reindexed = { added: 0, updated: 0, removed: 0, updatedAt: null, ids: new Map(), problems: [] };
 
 export async function queryDocs(workspace: Workspace, options: DocsOptions = {}): Promise<Docs> {
   const found = await answer(workspace, options);
@@ -61,7 +60,9 @@ export async function queryDocs(workspace: Workspace, options: DocsOptions = {})
 export const provideDocs: Provider<DocsOptions> = async (workspace, request, signal) => {
   const found = await answer(workspace, request, signal);
   return {
-    overview: found.whenEmpty || describeMatches(found, request),
+    overview:
+      found.whenEmpty ||
+      `${describeMatches(found, request)}${found.loaded ? '' : ' That is past the budget for docs.'}`,
     files: found.documents,
     diagnostics: found.diagnostics,
   };
@@ -72,8 +73,8 @@ async function answer(workspace: Workspace, options: DocsOptions, signal?: Abort
   await checkCategory(workspace, options.category, signal);
   const scan = await cachedDocScan(workspace, signal);
   const diagnostics: Diagnostic[] = [];
-  const { ids, problems, ...changes } = await updateIndex(workspace, scan, diagnostics, signal);
-  const matches = matchDocs(scan.docs, options);
+  const { docs, rows, problems, ...changes } = await updateIndex(workspace, scan, diagnostics, signal);
+  const matches = matchDocs(docs, options);
   const tokens = sum(matches.map((doc) => doc.tokens));
   const loaded = !options.listOnly && tokens <= budget && matches.length > 0;
   if (!options.listOnly && tokens > budget) {
@@ -90,7 +91,7 @@ async function answer(workspace: Workspace, options: DocsOptions, signal?: Abort
   const documents = matches.map(({ path, title, category, tags, summary, feature, tokens: size }): Doc => {
     const text = loaded ? readText(join(root, path), settings.limits).text : null;
     return {
-      id: ids.get(path) ?? null,
+      id: rows.get(path)?.id ?? null,
       path,
       title,
       category,
@@ -102,14 +103,14 @@ async function answer(workspace: Workspace, options: DocsOptions, signal?: Abort
     };
   });
   const categories = { backend: 0, frontend: 0, feature: 0, plan: 0 };
-  for (const { category } of scan.docs) categories[category]++;
+  for (const { category } of docs) categories[category]++;
   return {
     documents,
     tokens,
     loaded,
     index: { ...changes, total: scan.docs.length, categories },
     diagnostics: [...diagnostics, ...problems.flatMap((problem) => toDiagnostic(root, problem))],
-    whenEmpty: matches.length > 0 ? '' : describeNoMatch(scan.docs, options, docFolders(workspace)),
+    whenEmpty: matches.length > 0 ? '' : describeNoMatch(docs, options, docFolders(workspace)),
   };
 }
 
@@ -120,14 +121,23 @@ async function updateIndex(
   diagnostics: Diagnostic[],
   signal?: AbortSignal,
 ): Promise<Reindexed> {
-  if (scan.docs.length + scan.problems.length === 0 && !hasDatabase(workspace)) return NOT_INDEXED;
+  const notIndexed = {
+    added: 0,
+    updated: 0,
+    removed: 0,
+    updatedAt: null,
+    docs: scan.docs,
+    rows: new Map(),
+    problems: [],
+  };
+  if (scan.docs.length + scan.problems.length === 0 && !hasDatabase(workspace)) return notIndexed;
   try {
     return await withProjectDatabase(workspace, (database) => reindex(database, workspace.root, scan), signal);
   } catch (error) {
-    if (!(error instanceof SkillfoldError) || error.code !== 'IO_ERROR') throw error;
+    if (!(error instanceof SkillfoldError) || !['IO_ERROR', 'BUSY'].includes(error.code)) throw error;
     const found = skippedFile(error.path ?? workspace.root, error);
     diagnostics.push({ ...found, severity: 'warning', message: `the index was not updated: ${found.message}` });
-    return NOT_INDEXED;
+    return notIndexed;
   }
 }
 

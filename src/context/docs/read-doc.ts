@@ -8,8 +8,7 @@ import { text, textList } from '../../core/schemas.js';
 import { countTokens } from '../../core/tokens.js';
 import { oneLine, shorten } from '../../core/wording.js';
 import type { Workspace } from '../../project/workspace.js';
-import { wordsOf } from '../../search/words.js';
-import { CATEGORIES, type Category, type Problem, type ScannedDoc } from './document.js';
+import { CATEGORIES, type Category, type Problem, type ScannedDoc, searchWords } from './document.js';
 
 const LONGEST_SUMMARY = 199;
 const FOLDER_CATEGORIES: ReadonlyMap<string, Category> = new Map([
@@ -83,7 +82,8 @@ export function readDoc(
     namesFeature: header.feature !== '',
     tokens: countTokens(content),
     modified: Math.floor(modifiedMs / 1000),
-    words: [title, tags.join(' '), summary].map((part) => ` ${wordsOf(part).join(' ')}`).join('\t'),
+    words: searchWords(title, tags, summary),
+    superseded: '',
   };
   return { doc, problems };
 }

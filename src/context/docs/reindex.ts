@@ -1,81 +1,97 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { groupBy } from '../../core/collections.js';
 import { messageOf, systemCode } from '../../core/errors.js';
 import type { Database } from '../../core/sqlite.js';
 import type { DocScan, Problem, ScannedDoc } from './document.js';
 import { logProblems, notYetLogged } from './error-log.js';
+import { describedByRow, type Row, readRows, signatureOf } from './rows.js';
 
-export interface Reindexed {
+export interface IndexChanges {
   readonly added: number;
   readonly updated: number;
   readonly removed: number;
   /** When a row was last written, in UTC. */
   readonly updatedAt: string | null;
-  readonly ids: ReadonlyMap<string, number>;
+}
+
+export interface Reindexed extends IndexChanges {
+  readonly docs: readonly ScannedDoc[];
+  readonly rows: ReadonlyMap<string, Row>;
   /** Those of the files that were indexed just now, and of those that cannot be. */
   readonly problems: readonly Problem[];
 }
 
 interface Plan {
-  readonly ids: Map<string, number>;
+  readonly rows: ReadonlyMap<string, Row>;
+  /** Their ids, by name in lower case. */
   readonly features: ReadonlyMap<string, number>;
-  readonly stale: readonly ScannedDoc[];
+  readonly stale: ReadonlySet<ScannedDoc>;
+  /** Unchanged, but their feature has come into the database since. */
+  readonly unlinked: readonly ScannedDoc[];
   readonly gone: readonly string[];
 }
 
-const FIELDS = 'title, category, summary, tags, feature_id, estimated_tokens, file_modified';
+type Applied = Omit<IndexChanges, 'updatedAt'> & Pick<Reindexed, 'problems'>;
 
-/** Makes the rows say what the files do. With nothing to change, it never asks to write. */
+const FIELDS = 'title, category, summary, tags, feature_id, estimated_tokens, file_modified, file_path, last_indexed';
+const VALUES = '?, ?, ?, ?, ?, ?, ?, ?, CURRENT_TIMESTAMP';
+
+/** Brings the rows of new, changed and deleted files up to date. With nothing to change, it never asks to write. */
 export function reindex(database: Database, root: string, scan: DocScan): Reindexed {
   const unreadable = scan.problems.filter(({ type }) => type === 'file_read_failed');
-  const plan = database.transaction(() => planChanges(database, root, scan))();
-  const isCurrent = plan.stale.length + plan.gone.length === 0 && notYetLogged(database, unreadable).length === 0;
-  const changes = isCurrent
-    ? { added: 0, updated: 0, removed: 0, ids: plan.ids, problems: unreadable }
-    : database.transaction(() => apply(database, planChanges(database, root, scan), scan, unreadable)).immediate();
+  const makePlan = database.transaction(() => planChanges(database, root, scan));
+  const first = makePlan();
+  const isCurrent =
+    first.stale.size + first.unlinked.length + first.gone.length === 0 &&
+    notYetLogged(database, unreadable).length === 0;
+  const applied = isCurrent
+    ? { added: 0, updated: 0, removed: 0, problems: unreadable }
+    : database.transaction(() => apply(database, makePlan(), scan, unreadable)).immediate();
+
+  const { rows, features, stale } = isCurrent ? first : makePlan();
+  const featureNames = new Map([...features].map(([name, id]) => [id, name]));
+  const docs = scan.docs.map((doc) => {
+    const row = rows.get(doc.path);
+    return row && !stale.has(doc) ? describedByRow(doc, row, featureNames.get(row.featureId ?? -1)) : doc;
+  });
   const updatedAt = database
     .prepare<[], string | null>('SELECT max(last_indexed) FROM context_documents')
     .pluck()
     .get();
-  return { ...changes, updatedAt: updatedAt ?? null };
+  return { ...applied, docs, rows, updatedAt: updatedAt ?? null };
 }
 
 function planChanges(database: Database, root: string, { docs }: DocScan): Plan {
-  const features = new Map(database.prepare<[], [string, number]>('SELECT lower(name), id FROM features').raw().all());
-  // One text for each row crosses from SQLite several times faster than nine values.
-  const joined = FIELDS.split(', ').map((field) => `ifnull(${field}, '')`);
-  const query = `SELECT file_path, id, concat_ws(char(9), ${joined.join(', ')}) FROM context_documents`;
-  const ids = new Map<string, number>();
-  const contents = new Map<string, string>();
-  for (const [path, id, content] of database.prepare<[], [string, number, string]>(query).raw().all()) {
-    ids.set(path, id);
-    contents.set(path, content);
-  }
-  const stale = docs.filter((doc) => {
-    const content = contents.get(doc.path);
-    contents.delete(doc.path);
-    return content !== valuesOf(doc, features).join('\t');
-  });
+  const named = database.prepare<[], [string, number]>('SELECT name, id FROM features').raw().all();
+  const features = new Map(named.map(([name, id]) => [name.toLowerCase(), id]));
+  const rows = readRows(database, root);
+  // A row's time is in whole seconds, so it is also stale while it says what the file used to.
+  const isStale = (doc: ScannedDoc, row: Row | undefined): boolean =>
+    !row || row.modified !== doc.modified || row.signature === doc.superseded;
+  const stale = new Set(docs.filter((doc) => isStale(doc, rows.get(doc.path))));
+  const unlinked = docs.filter(
+    (doc) => features.has(doc.feature.toLowerCase()) && !stale.has(doc) && rows.get(doc.path)?.featureId === null,
+  );
+  const scanned = new Set(docs.map(({ path }) => path));
   // A row whose file is there, though outside our folders, is some other tool's.
-  return { ids, features, stale, gone: [...contents.keys()].filter((path) => !existsSync(join(root, path))) };
+  const gone = [...rows.keys()].filter((path) => !scanned.has(path) && !existsSync(resolve(root, path)));
+  return { rows, features, stale, unlinked, gone };
 }
 
 function apply(
   database: Database,
-  { ids, features, stale, gone }: Plan,
+  { rows, features, stale, unlinked, gone }: Plan,
   scan: DocScan,
   unreadable: readonly Problem[],
-): Omit<Reindexed, 'updatedAt'> {
+): Applied {
   // Never INSERT OR REPLACE: that gives the row a new id, and CADI's log of loads holds the old one.
-  const update = database.prepare(
-    `UPDATE context_documents SET (${FIELDS}, last_indexed) = (?, ?, ?, ?, ?, ?, ?, CURRENT_TIMESTAMP) WHERE file_path = ?`,
-  );
-  const insert = database.prepare(
-    `INSERT INTO context_documents (${FIELDS}, last_indexed, file_path) VALUES (?, ?, ?, ?, ?, ?, ?, CURRENT_TIMESTAMP, ?)`,
-  );
-  const remove = database.prepare('DELETE FROM context_documents WHERE file_path = ?');
+  const update = database.prepare(`UPDATE context_documents SET (${FIELDS}) = (${VALUES}) WHERE id = ?`);
+  const insert = database.prepare(`INSERT INTO context_documents (${FIELDS}) VALUES (${VALUES})`);
+  const link = database.prepare('UPDATE context_documents SET feature_id = ? WHERE id = ?');
+  const remove = database.prepare('DELETE FROM context_documents WHERE id = ?');
   const byFile = groupBy(scan.problems, ({ file }) => file);
+  const featureOf = (doc: ScannedDoc): number | null => features.get(doc.feature.toLowerCase()) ?? null;
   const counts = { added: 0, updated: 0, removed: 0 };
   const fallbacks: Problem[] = [];
   const failures = [...unreadable];
@@ -97,22 +113,23 @@ function apply(
   };
 
   for (const doc of stale) {
-    const isNew = !ids.has(doc.path);
-    attempt(doc.path, isNew ? 'added' : 'updated', () => {
-      const { lastInsertRowid } = (isNew ? insert : update).run(...valuesOf(doc, features), doc.path);
-      if (isNew) ids.set(doc.path, Number(lastInsertRowid));
-      fallbacks.push(...(byFile.get(doc.path) ?? []));
-      if (doc.namesFeature && !features.has(doc.feature.toLowerCase())) fallbacks.push(unknownFeature(doc));
+    const { title, category, summary, tags, tokens, modified, path } = doc;
+    const values = [title, category, summary, tags, featureOf(doc), tokens, modified, path];
+    const row = rows.get(path);
+    attempt(path, row ? 'updated' : 'added', () => {
+      if (row) update.run(...values, row.id);
+      else insert.run(...values);
+      if (row?.signature === signatureOf(doc)) return;
+      fallbacks.push(
+        ...(byFile.get(path) ?? []),
+        ...(doc.namesFeature && featureOf(doc) === null ? [unknownFeature(doc)] : []),
+      );
     });
   }
-  for (const path of gone) attempt(path, 'removed', () => remove.run(path));
+  for (const doc of unlinked) attempt(doc.path, 'updated', () => link.run(featureOf(doc), rows.get(doc.path)?.id));
+  for (const path of gone) attempt(path, 'removed', () => remove.run(rows.get(path)?.id));
   logProblems(database, [...fallbacks, ...notYetLogged(database, failures)]);
-  return { ...counts, ids, problems: [...fallbacks, ...failures] };
-}
-
-function valuesOf(doc: ScannedDoc, features: Plan['features']): (string | number | null)[] {
-  const feature = doc.feature === '' ? undefined : features.get(doc.feature.toLowerCase());
-  return [doc.title, doc.category, doc.summary, doc.tags, feature ?? null, doc.tokens, doc.modified];
+  return { ...counts, problems: [...fallbacks, ...failures] };
 }
 
 function unknownFeature({ path, feature }: ScannedDoc): Problem {

@@ -26,7 +26,7 @@ export function cachedDocScan(workspace: Workspace, signal?: AbortSignal): Promi
   );
 }
 
-const COLUMNS = 10;
+const COLUMNS = 11;
 
 /** The problems in JSON, then each document's fields. */
 const CODEC: Codec<DocScan> = {
@@ -43,6 +43,7 @@ const CODEC: Codec<DocScan> = {
       String(doc.tokens),
       String(doc.modified),
       doc.words,
+      doc.superseded,
     ]),
   ],
   decode(texts) {
@@ -60,6 +61,7 @@ const CODEC: Codec<DocScan> = {
         tokens: Number(field(7)),
         modified: Number(field(8)),
         words: field(9),
+        superseded: field(10),
       });
     }
     return { docs, problems: JSON.parse(texts[0] ?? '') };

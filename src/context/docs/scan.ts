@@ -7,6 +7,7 @@ import type { Workspace } from '../../project/workspace.js';
 import { markdownFilesIn } from '../markdown-files.js';
 import type { DocScan, Problem, ScannedDoc } from './document.js';
 import { readDoc } from './read-doc.js';
+import { signatureOf } from './rows.js';
 
 interface ScanOptions {
   readonly folders: readonly string[];
@@ -38,7 +39,7 @@ export async function scanDocs(
       const read = kept
         ? { doc: kept, problems: knownProblems.get(path) ?? [] }
         : readDoc(workspace, path, stats?.mtimeMs ?? 0);
-      docs.push(read.doc);
+      docs.push(succeeding(known.get(path), read.doc));
       problems.push(...read.problems);
     } catch (error) {
       const { message, hint = '' } = skippedFile(whole, error);
@@ -46,4 +47,9 @@ export async function scanDocs(
     }
   }
   return { docs, problems };
+}
+
+function succeeding(earlier: ScannedDoc | undefined, doc: ScannedDoc): ScannedDoc {
+  if (!earlier || earlier === doc) return doc;
+  return { ...doc, superseded: signatureOf(earlier) === signatureOf(doc) ? earlier.superseded : signatureOf(earlier) };
 }

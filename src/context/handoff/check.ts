@@ -54,7 +54,7 @@ export function check(run: RunFolder, needs: readonly string[], { phase }: Check
 }
 
 export function describeNeeds(problems: readonly UnmetNeed[]): string {
-  return problems.map(({ name, message }) => `- ${name}: ${message}`).join('\n');
+  return problems.map(({ name, message }) => `- ${/^\d+$/.test(name) ? 'phase ' : ''}${name}: ${message}`).join('\n');
 }
 
 function inputsOf(phase: number, { phases, gates, nextPhase }: HandoffStatus): string[] {

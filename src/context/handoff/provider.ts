@@ -21,7 +21,7 @@ export function requireNeeds(workspace: Workspace, { run, needs }: HandoffReques
   const problems = needs.length > 0 ? check(new RunFolder(workspace, run), needs).problems : [];
   if (problems.length === 0) return;
   throw new SkillfoldError('UNMET_NEEDS', `the hand-off ${run} is not ready:\n${describeNeeds(problems)}`, {
-    hint: 'Have the earlier agents write these first, with `skillfold handoff write`.',
+    hint: 'Have the earlier agents record these first, with `skillfold handoff write` or `skillfold handoff gate`.',
     candidates: problems.map(({ name }) => name),
   });
 }

@@ -1,4 +1,5 @@
 import { join, posix } from 'node:path';
+import fastGlob from 'fast-glob';
 import * as z from 'zod';
 import { pacer } from '../../core/deadline.js';
 import { type Diagnostic, skippedFile } from '../../core/diagnostics.js';
@@ -76,11 +77,11 @@ export class Bank {
   /** A bolt is a folder with a bolt.md or, in older banks, one file. */
   async bolts(): Promise<Bolt[]> {
     const bolts: Bolt[] = [];
-    for (const place of this.matches(this.schema.bolts, [])) {
+    for (const place of this.matches(`${folderOf(this.schema.bolts)}{bolt-id}`, [])) {
       const isWhole = /\.md$/i.test(place.path);
       const path = isWhole ? place.path : `${place.path}/bolt.md`;
       const header = await this.header(path);
-      if (!header || (isWhole && header.status === null && /\/$/.test(this.schema.bolts))) continue;
+      if (!header || (isWhole && header.status === null && !/\}\.md$/.test(this.schema.bolts))) continue;
       const { intent, unit, current_stage: stage } = header;
       bolts.push({ name: place.name.replace(/\.md$/i, ''), status: statusIn(header), path, intent, unit, stage });
     }
@@ -92,10 +93,16 @@ export class Bank {
   }
 
   filesIn(template: string): string[] {
-    const folder = template.replace(/[^/]*\{.*/, '');
+    const folder = folderOf(template);
     return this.namesIn(folder)
       .map((name) => posix.join(folder, name))
       .filter((path) => isFile(join(this.workspace.root, path)));
+  }
+
+  filesBelow(folder: string): string[] {
+    const cwd = projectPath(this.workspace, folder);
+    const files = isFolder(cwd) ? fastGlob.sync('**', { cwd, followSymbolicLinks: false, suppressErrors: true }) : [];
+    return files.sort().map((file) => posix.join(folder, file));
   }
 
   file(path: string): ContextFile | null {
@@ -153,4 +160,14 @@ function fill(template: string, [intent, unit]: readonly string[]): string {
     /[^/]*\{(intent|unit)[\w-]*\}[^/]*/g,
     (blank, which) => (which === 'intent' ? intent : unit) ?? blank,
   );
+}
+
+/** A template up to its first blank. */
+export function folderOf(template: string): string {
+  return template.slice(0, template.includes('{') ? template.lastIndexOf('/', template.indexOf('{')) + 1 : undefined);
+}
+
+/** A bolt that was given up is neither finished nor active. */
+export function isActive(bolt: Bolt): boolean {
+  return !isFinished(bolt) && !/^(?:cancell?ed|abandoned|superseded)$/.test(bolt.status);
 }

@@ -4,6 +4,9 @@ import { stringify } from 'yaml';
 import * as z from 'zod';
 import { writeAtomically } from '../../core/atomic-write.js';
 import { readYamlFile } from '../../core/data-file.js';
+import { type Diagnostic, warningAt } from '../../core/diagnostics.js';
+import { SkillfoldError } from '../../core/errors.js';
+import { ancestorsOf, isFolder } from '../../core/paths.js';
 import { textList } from '../../core/schemas.js';
 import type { Workspace } from '../../project/workspace.js';
 import { projectPath } from '../project-file.js';
@@ -89,11 +92,34 @@ export function readConfig(workspace: Workspace): BankConfig {
   };
 }
 
-export function writeConfig(workspace: Workspace, { schema, structure, ownership }: BankConfig): BankConfig {
-  const path = `${CONFIG_FOLDERS[0]}/${CONFIG_NAME}`;
-  const heading = '# Where the memory bank keeps each kind of artifact. Templates start at the project root.\n';
-  writeAtomically(projectPath(workspace, path), heading + stringify({ structure, schema: { ...schema, ownership } }));
-  return { path, schema, structure, ownership };
+/** The default works without its file, so a failure to write that only warns. */
+export function createConfig(
+  workspace: Workspace,
+  config: BankConfig,
+): { config: BankConfig; diagnostics: Diagnostic[] } {
+  const { schema, structure, ownership } = config;
+  const file = `${CONFIG_FOLDERS[0]}/${CONFIG_NAME}`;
+  const path = join(workspace.root, file);
+  const outcome = (written: boolean, message: string, hint: string): ReturnType<typeof createConfig> => ({
+    config: written ? { ...config, path: file } : config,
+    diagnostics: [warningAt(path, { code: written ? 'config-created' : 'config-missing', message, hint })],
+  });
+  const above = ancestorsOf(workspace.root).find((folder) => isFolder(join(folder, '.specsmd')));
+  if (above && above !== workspace.root && !existsSync(join(workspace.root, '.git'))) {
+    return outcome(false, `is missing, but ${above} has a memory bank`, 'Run this there.');
+  }
+  try {
+    const heading = '# Where the memory bank keeps each kind of artifact. Templates start at the project root.\n';
+    writeAtomically(projectPath(workspace, file), heading + stringify({ structure, schema: { ...schema, ownership } }));
+    return outcome(true, 'was missing, so the default was written', 'Edit it if the memory bank is somewhere else.');
+  } catch (error) {
+    if (!(error instanceof SkillfoldError)) throw error;
+    return outcome(
+      false,
+      'is missing and cannot be written, so the default is used',
+      'Check that its folder is a real one.',
+    );
+  }
 }
 
 /** The folder above the intents' own. */

@@ -1,5 +1,5 @@
 import { listSome } from '../../core/wording.js';
-import { type Artifact, type Bolt, type Intent, isFinished, type Unit } from './bank.js';
+import { type Artifact, type Bolt, type Intent, isActive, type Unit } from './bank.js';
 import type { BankRequest } from './role.js';
 
 export interface Focus {
@@ -36,9 +36,7 @@ export function findFocus(intents: readonly Intent[], bolts: readonly Bolt[], re
 
   const asked = pick('intent', request.intent, intents);
   if (request.intent && !asked) return { intent: undefined, unit: undefined, notes };
-  const active = bolts.filter(
-    (bolt) => !request.unit && !isFinished(bolt) && (!asked || belongsTo(bolt, asked, intents)),
-  );
+  const active = bolts.filter((bolt) => !request.unit && isActive(bolt) && (!asked || belongsTo(bolt, asked, intents)));
   const bolt =
     active.find(({ status }) => /progress/.test(status)) ??
     active.find(({ status }) => status !== 'blocked') ??

@@ -1,11 +1,12 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { type Diagnostic, warningAt } from '../../core/diagnostics.js';
 import { SkillfoldError } from '../../core/errors.js';
+import { isFolder } from '../../core/paths.js';
 import { type Disclosure, discloseWith } from '../../disclosure/disclosure.js';
 import type { Workspace } from '../../project/workspace.js';
 import { type ContextFile, type Provided, type Provider, renderProvided } from '../provider.js';
-import { Bank, type Bolt, type Intent, isFinished, type Unit } from './bank.js';
-import { type BankConfig, readConfig, writeConfig } from './config.js';
+import { Bank, type Bolt, folderOf, type Intent, isActive, isFinished, type Unit } from './bank.js';
+import { type BankConfig, createConfig, readConfig } from './config.js';
 import { findFocus } from './focus.js';
 import { describeBank } from './overview.js';
 import { type Progress, progressOf } from './progress.js';
@@ -55,19 +56,9 @@ export async function memoryBank(
   if (!ROLES.includes(role))
     throw new SkillfoldError('USAGE', `"${role}" is not a role`, { hint: `Use one of ${ROLES.join(', ')}.` });
   const read = readConfig(workspace);
-  const config = read.path === null && options.createConfig ? writeConfig(workspace, read) : read;
+  const { config, diagnostics: created } =
+    read.path === null && options.createConfig ? createConfig(workspace, read) : { config: read, diagnostics: [] };
   const { overview, files, diagnostics, ...loaded } = await loadBank(workspace, config, { ...options, role });
-  const hint = 'Edit it if the memory bank is somewhere else.';
-  const created =
-    config === read
-      ? []
-      : [
-          warningAt(`${workspace.root}/${config.path}`, {
-            code: 'config-created',
-            message: 'was missing, so the default was written',
-            hint,
-          }),
-        ];
   const text = renderProvided({ overview, files }, options.listOnly ? [] : files);
   return discloseWith(text, { config, ...loaded, diagnostics: [...created, ...diagnostics] });
 }
@@ -88,6 +79,10 @@ async function loadBank(
   const project = progressOf(intents, bolts, standardPaths.length);
   const focus = findFocus(intents, bolts, request);
   const notes = role === 'inception' || role === 'construction' ? [...focus.notes] : [];
+
+  const home = folderOf(config.schema.intents);
+  if (config.path && !isFolder(join(workspace.root, home)))
+    notes.push(`${home}, where ${config.path} puts the intents, does not exist.`);
 
   /** Every file goes through here, so that it is offered once, and noted when it is missing. */
   const offered = new Map<string, ContextFile>();
@@ -135,11 +130,17 @@ async function loadBank(
       const relevant = standardPaths.filter(
         (path) => MAIN_STANDARD.test(standardKey(path)) || wanted.some((file) => file.path === path),
       );
-      return { currentUnit, standards: standards(relevant), bolts: bolts.filter((bolt) => !isFinished(bolt)) };
+      return { currentUnit, standards: standards(relevant), bolts: bolts.filter(isActive) };
     },
     operations: () => ({
       completedBolts: bolts.filter(isFinished),
-      deploymentContext: bank.filesIn(config.schema.operations).flatMap((path) => take(path, 'give') ?? []),
+      deploymentContext: [
+        ...bank.filesIn(config.schema.operations).map((path) => take(path, 'give')),
+        ...bank
+          .filesBelow(config.schema.operations)
+          .filter((path) => !offered.has(path))
+          .map((path) => take(path, 'list')),
+      ].filter((file) => file !== null),
       standards: standards(standardPaths),
     }),
   };

@@ -1,6 +1,6 @@
 import { groupBy } from '../../core/collections.js';
 import { listSome, oneLine, paragraphs, plural } from '../../core/wording.js';
-import { type Artifact, type Bolt, type Intent, isFinished } from './bank.js';
+import { type Artifact, type Bolt, type Intent, isActive } from './bank.js';
 import type { Artifacts } from './load.js';
 import type { Progress } from './progress.js';
 
@@ -38,7 +38,7 @@ export function describeBank(
         ),
       currentIntent === null && counts.intents > 0 && 'No current intent: name one with --intent.',
       currentUnit === null && counts.units > 0 && 'No current unit: name one with --unit.',
-      section('Active bolts', bolts?.filter((bolt) => !isFinished(bolt)).map(describeBolt)),
+      section('Active bolts', bolts?.filter(isActive).map(describeBolt)),
       completedBolts &&
         oneLine(
           `Completed bolts: ${

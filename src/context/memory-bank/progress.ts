@@ -1,5 +1,5 @@
 import { plural } from '../../core/wording.js';
-import { type Bolt, type Intent, isFinished } from './bank.js';
+import { type Bolt, type Intent, isActive, isFinished } from './bank.js';
 import type { Role } from './role.js';
 
 export interface Progress {
@@ -24,10 +24,10 @@ export function progressOf(intents: readonly Intent[], bolts: readonly Bolt[], s
     stories: stories.length,
     finishedStories: stories.filter(isFinished).length,
     bolts: bolts.length,
-    activeBolts: bolts.filter((bolt) => !isFinished(bolt)).length,
+    activeBolts: bolts.filter(isActive).length,
     standards,
   };
-  const phase = phaseOf(counts);
+  const phase = phaseOf(counts, bolts.some(isFinished));
   return {
     hasIntents: counts.intents > 0,
     hasUnits: counts.units > 0,
@@ -39,10 +39,10 @@ export function progressOf(intents: readonly Intent[], bolts: readonly Bolt[], s
   };
 }
 
-function phaseOf({ intents, stories, bolts, activeBolts }: Progress['counts']): Progress['phase'] {
+function phaseOf({ intents, stories }: Progress['counts'], hasFinishedBolt: boolean): Progress['phase'] {
   if (intents === 0) return 'none';
   if (stories === 0) return 'inception';
-  return bolts > activeBolts ? 'operations' : 'construction';
+  return hasFinishedBolt ? 'operations' : 'construction';
 }
 
 function reasonFor(phase: Progress['phase'], { units, activeBolts }: Progress['counts']): string {

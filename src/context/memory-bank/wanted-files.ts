@@ -16,7 +16,10 @@ export interface WantedFile {
   readonly isCritical: boolean;
 }
 
-const entries = z.array(z.object({ path: text, purpose: text.default(''), critical: flag.default(false) })).nullish();
+const entrySchema = z.object({ path: text, purpose: text.default(''), critical: flag.default(false) });
+const entries = z
+  .array(z.preprocess((entry) => (typeof entry === 'string' ? { path: entry } : entry), entrySchema))
+  .nullish();
 const roleSchema = z.object({
   required_context: entries,
   optional_context: entries,

@@ -16,12 +16,14 @@ export interface Story {
 }
 
 const STORIES = 'docs/stories';
-const IN_PROGRESS = /^(?:🔄 ?)?In ?Progress\b/iu;
+const IN_PROGRESS = /^\P{L}*In[ _-]?Progress\b/iu;
+const NOT_A_STORY = /(?:^|[-_/])(?:index|readme)\.md$/i;
 
 /** The first story that is in progress. One that cannot be read is passed over. */
 export async function findCurrentStory(workspace: Workspace, witness: Witness): Promise<Story | null> {
   const pace = pacer();
   for (const path of markdownFilesIn(workspace, STORIES, witness)) {
+    if (NOT_A_STORY.test(path)) continue;
     await pace();
     witness.observe(join(workspace.root, path));
     try {
@@ -35,12 +37,20 @@ export async function findCurrentStory(workspace: Workspace, witness: Witness): 
   return null;
 }
 
-/** The text after the first `**Label:**`, or after a plain `Label:` that starts a line. */
+/** The text after a bold `**Label:**`. Failing that: after a heading, in a table's row, or after a plain `Label:`. */
 function labelled(text: string, label: string): string | null {
-  const pattern = new RegExp(`(?:\\*\\*${label}(?::\\*\\*|\\*\\*:)|^${label}:)(.*)`, 'i');
-  for (const line of markdownLines(text)) {
-    const value = line.isCode ? undefined : pattern.exec(line.text)?.[1];
-    if (value !== undefined) return oneLine(value) || null;
-  }
-  return null;
+  const prose = [...markdownLines(text)]
+    .map((line) => (line.isCode ? '' : line.text.trim()))
+    .filter(Boolean)
+    .join('\n');
+  const starts = [
+    `\\*\\*${label}(?::\\*\\*|\\*\\*:)`,
+    `^#{1,6} ${label}(?::|\\n)`,
+    `^\\| ?\\*{0,2}${label}\\*{0,2} *\\|`,
+    `^${label}:`,
+  ];
+  const value = starts
+    .map((start) => new RegExp(`${start}([^|\\n]*)`, 'im').exec(prose)?.[1])
+    .find((found) => found !== undefined);
+  return oneLine(value ?? '') || null;
 }

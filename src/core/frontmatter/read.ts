@@ -35,6 +35,7 @@ export function readDocument(path: string, limits: Limits, options: { firstLineO
   return { ...document, diagnostics: [warningAt(path, reencoded), ...document.diagnostics] };
 }
 
+const LONGEST_BLANK_RUN = 200;
 const SPARE_BUFFER = Buffer.allocUnsafeSlow(256 * 1024);
 const OPENING_FENCE = Buffer.from('---\n');
 const CLOSING_FENCE = Buffer.from('\n---\n');
@@ -72,8 +73,10 @@ export function parseLeniently(block: readonly string[], firstLine: number, file
 function tryParse(yaml: string, file: FileContext): unknown {
   if (/^---/m.test(yaml)) return undefined;
   const engines = { yaml: (source: string) => parseYaml(source, file) as object, js: refuse, javascript: refuse };
+  // gray-matter looks for comments from the start of every line, which over a run of blank ones takes quadratic time.
+  const compact = yaml.replace(/\s{200,}/g, (run) => run.slice(-LONGEST_BLANK_RUN));
   try {
-    return matter(`---\n${yaml}\n---`, { engines }).data;
+    return matter(`---\n${compact}\n---`, { engines }).data;
   } catch (error) {
     if (error instanceof SkillfoldError && error.code === 'INVALID_FILE') return undefined;
     throw error;
