@@ -219,5 +219,5 @@ test('doctor shows the set-up, and what to run next', async () => {
     next: [expect.stringContaining('connect gemini')],
   });
   box.remove('.skills/sources/team/skills/a');
-  expect(await box.run('doctor')).toMatchObject({ code: 1, stdout: expect.stringContaining('skillfold verify') });
+  expect(await box.run('doctor')).toMatchObject({ code: 1, stdout: expect.stringContaining('skillfold install') });
 });

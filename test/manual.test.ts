@@ -1,0 +1,102 @@
+import { execFile } from 'node:child_process';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { commitAll, git } from './support/git.js';
+import { github } from './support/remotes.js';
+import { CLI, REPOSITORY, sandbox, skill } from './support/sandbox.js';
+
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(REPOSITORY, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+];
+const textOf = (page) => readFileSync(join(REPOSITORY, page), 'utf8');
+const blocksOf = (page, language) =>
+  [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
+const run = (box, program, ...args) => promisify(execFile)(program, args, { cwd: box.root, env: box.env });
+
+// The lines that call npm are what .ci/run and scripts/check-package.mjs do.
+const scriptOf = (page) =>
+  blocksOf(page, 'sh')
+    .join('')
+    .replace(/^npm .*/gm, '')
+    .trim();
+
+test.skipIf(process.platform === 'win32').each(PAGES.filter(scriptOf))('the commands in %s run', async (page) => {
+  const api = await github({ 'skills/systematic-debugging/SKILL.md': skill('systematic-debugging') });
+  for (const [route, answer] of Object.entries(api.routes))
+    api.routes[route.replace('acme/kit', 'obra/superpowers')] = answer;
+  const box = sandbox(
+    {
+      '~/bin/skillfold': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"`,
+      'task.md': 'Review a diff.',
+      '.skills/skills/a/SKILL.md': skill('a'),
+    },
+    api.env,
+  );
+  chmodSync(box.path('~/bin/skillfold'), 0o755);
+  box.env.PATH = box.path('~/bin') + delimiter + box.env.PATH;
+  git(box, 'init');
+  await box.run('add', 'obra/superpowers');
+  for (const message of ['One', 'Two']) commitAll(box, message);
+  expect((await run(box, 'bash', '-ec', scriptOf(page))).stderr).not.toContain('error');
+});
+
+test("the README's first command runs the main job", async () => {
+  const [, words] = /^npm ci && npm run -s skills -- (.*)$/m.exec(textOf('README.md'));
+  expect((await sandbox().run(...words.split(' '))).stdout).toContain('<skill_content name="reviewing-changes">');
+});
+
+test.each(blocksOf('docs/library.md', 'ts').map((code, index) => [index + 1, code]))(
+  'library example %i runs',
+  async (_, code) => {
+    const library = pathToFileURL(join(REPOSITORY, 'dist/lib/index.js'));
+    const box = sandbox({ 'example.mjs': code.replace("'skillfold'", JSON.stringify(library)) });
+    expect((await run(box, process.execPath, 'example.mjs')).stderr).toBe('');
+  },
+);
+
+test('the reference has every command and flag, and no other', async () => {
+  const box = sandbox();
+  const manual = textOf('docs/commands.md');
+  const listed = async (...words) => {
+    const help = (await box.run(...words, '--help')).stdout.split('Global options')[0];
+    const inner = /^Usage: .* COMMAND /m.test(help) ? help.split('Examples:')[0].match(/(?<=^ {2})[a-z][\w-]+/gm) : [];
+    const own =
+      words.length > 0 && inner.length === 0
+        ? [`\`${words.join(' ')}`, ...(help.match(/(?<=^ {2}(?:-\w, )?)--[\w-]+/gm) ?? [])]
+        : [];
+    return [...own, ...(await Promise.all(inner.map((word) => listed(...words, word)))).flat()];
+  };
+  const real = await listed();
+  expect(real.filter((word) => !manual.includes(word))).toEqual([]);
+  const global = (await box.run('--help')).stdout;
+  expect(manual.match(/--[a-z][\w-]+/g).filter((flag) => !real.includes(flag) && !global.includes(flag))).toEqual([]);
+});
+
+test('the configuration page has every setting', () => {
+  const { properties } = JSON.parse(textOf('registry.schema.json'));
+  const keys = [...Object.keys(properties), ...Object.keys(properties.limits.properties)];
+  expect(keys.filter((key) => !textOf('docs/configuration.md').includes(`| \`${key}\` |`))).toEqual(['$schema']);
+});
+
+test.each(PAGES)('the links in %s lead somewhere', (page) => {
+  const isBroken = (link) => {
+    const [file, anchor] = link.split('#');
+    const target = file ? join(dirname(page), file) : page;
+    if (!existsSync(join(REPOSITORY, target))) return true;
+    const anchors = () =>
+      textOf(target)
+        .match(/(?<=^#+ ).*/gm)
+        .map((title) =>
+          title
+            .toLowerCase()
+            .replace(/[^\w -]/g, '')
+            .replaceAll(' ', '-'),
+        );
+    return anchor !== undefined && !anchors().includes(anchor);
+  };
+  expect((textOf(page).match(/(?<=\]\()(?!https:)[^)]+/g) ?? []).filter(isBroken)).toEqual([]);
+});

@@ -1,0 +1,86 @@
+// test/fixtures/v1 holds what the first release stored. It is never edited: a new version of a format gets a new folder.
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { cacheInfo, connect } from 'skillfold';
+import { expect, test } from 'vitest';
+import { REPOSITORY, sandbox } from './support/sandbox.js';
+
+function restore() {
+  const box = sandbox();
+  const cache = box.path('~/.cache/skillfold');
+  cpSync(join(REPOSITORY, 'test/fixtures/v1/project'), box.root, { recursive: true });
+  cpSync(join(REPOSITORY, 'test/fixtures/v1/cache'), cache, { recursive: true });
+  for (const path of [box.path('.claude/project.db'), join(cache, 'sync-v1.sqlite')]) {
+    new Sqlite(path)
+      .exec('PRAGMA foreign_keys = OFF')
+      .exec(readFileSync(`${path}.sql`, 'utf8'))
+      .close();
+  }
+  return box;
+}
+
+test('registry.yaml, the lock, the receipt and the store', async () => {
+  const box = restore();
+  const [sources, lock] = [await box.sources(), box.read('registry.lock.json')];
+  expect([(await box.open()).diagnostics, await sources.verify()]).toEqual([[], { ok: true, files: 1, problems: [] }]);
+  box.remove('.skills/sources');
+  expect(await sources.install({ offline: true })).toMatchObject({
+    added: ['team:lint'],
+    diagnostics: [],
+    requests: 0,
+  });
+  expect(box.read('registry.lock.json')).toBe(lock);
+});
+
+test("the sync history, a session's ledger and an export", async () => {
+  const box = restore();
+  const options = { cwd: box.root, env: box.env };
+  expect((await cacheInfo(options)).locks).toEqual([
+    { path: '/project/registry.lock.json', changedAt: expect.stringContaining('2026-12-25') },
+  ]);
+  expect((await (await box.open()).session('one')).ledger).toMatchObject([{ kind: 'skill', id: 'team:lint' }]);
+  expect(await connect(['codex'], { ...options, export: true, bundled: false, user: false })).toMatchObject({
+    changes: [],
+    diagnostics: [],
+  });
+});
+
+test('a workflow and its run', async () => {
+  const { workflows } = await restore().open();
+  expect(await workflows.step('run.md')).toMatchObject({
+    workflow: 'ship',
+    step: '2',
+    stepsCompleted: [1],
+    changed: false,
+    text: expect.stringContaining('Run the linter.'),
+  });
+});
+
+test('a compacted hand-off with a gate and a failure', async () => {
+  const run = (await restore().project()).handoff('fix-tides');
+  expect(await run.status()).toMatchObject({
+    nextPhase: 2,
+    phases: [{ status: 'completed', archived: true }],
+    gates: [{ gate: 1, status: 'passed' }],
+    failures: [{ message: 'Broke.', recovery: 'Retry.' }],
+    diagnostics: [],
+  });
+  expect([JSON.parse((await run.read('1')).text).detail, (await run.read('_work/note.md')).text]).toEqual([
+    'Kept.',
+    'Note.\n',
+  ]);
+});
+
+test("the docs index and a greeting's session", async () => {
+  const box = restore();
+  expect((await (await box.project()).docs()).documents).toMatchObject([
+    { id: 1, path: 'notes/tides.md', tags: ['api'] },
+  ]);
+  box.write({
+    '.aiox/session-state.json': box
+      .read('.aiox/session-state.json')
+      .replace(/("lastActivity": )\d+/, `$1${Date.now()}`),
+  });
+  expect((await box.json('greet', 'skill-author')).text).toMatch(/Taking over from @reviewer.*`\*develop`/);
+});
