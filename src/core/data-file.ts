@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { type ErrorCode, fileError, messageOf } from './errors.js';
 import type { Limits } from './limits.js';
 import { readText } from './read-file.js';
-import { parseYaml } from './yaml.js';
+import { parseYaml, syntaxHint } from './yaml.js';
 
 interface Origin {
   readonly path: string;
@@ -47,7 +47,7 @@ export function parseJson(text: string, path: string): unknown {
     throw fileError('INVALID_FILE', `not valid JSON${isCutShort ? ': it is cut short' : ''}`, {
       path,
       line: position === undefined ? undefined : text.slice(0, Number(position)).split('\n').length,
-      hint: 'Check its commas, quotes and brackets.',
+      hint: syntaxHint(text) ?? 'Check its commas, quotes and brackets.',
     });
   }
 }

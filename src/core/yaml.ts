@@ -43,9 +43,9 @@ export function parseYaml(text: string, { path, limits }: FileContext): unknown 
     fileError('INVALID_FILE', `not valid YAML: ${reason}`, {
       path,
       line,
-      hint: /^<{7} /m.test(text)
-        ? 'Resolve the merge conflict in it.'
-        : 'Indent with spaces, give each key once, and quote values that hold ": " or start with a symbol.',
+      hint:
+        syntaxHint(text) ??
+        'Indent with spaces, give each key once, and quote values that hold ": " or start with a symbol.',
     });
 
   let documents: unknown[];
@@ -76,4 +76,11 @@ function expandsPast(value: unknown, mostAliases: number): boolean {
     for (const child of Object.values(next)) pending.push(child);
   }
   return repeats > mostAliases;
+}
+
+/** The cause of a syntax error, where it shows in the text as a whole. */
+export function syntaxHint(text: string): string | undefined {
+  if (/^<{7} /m.test(text)) return 'Resolve the merge conflict in it.';
+  if (text.trimStart().startsWith('```')) return 'Remove the ``` lines around it.';
+  return text.includes(':\u00a0') ? 'Replace the no-break space after a colon with a plain one.' : undefined;
 }

@@ -250,3 +250,8 @@ test.each([
 ])('the end of a run (%#)', async (files, nextPhase) => {
   expect((await (await open(files)).run.status()).nextPhase).toBe(nextPhase);
 });
+
+test('a status that is nearly "completed" is written with a warning', async () => {
+  const { diagnostics } = await (await open()).run.write('phase-01-a.json', phase(1, { status: 'Completed.' }));
+  expect(diagnostics).toMatchObject([{ code: 'unfinished-status' }]);
+});

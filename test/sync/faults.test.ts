@@ -212,3 +212,23 @@ test('a source that cannot be taken out of registry.yaml stays installed', async
   expect((await box.json('remove', 'team')).failed).toMatchObject([{ code: 'INVALID_CONFIG' }]);
   expect(box.has('.skills/sources/team')).toBe(true);
 });
+
+test.each([
+  ['file', 'a', skill('a', 'Tampered.')],
+  ['archive', 'b', tarball({ 'SKILL.md': skill('b', 'Tampered.') })],
+])('a %s that does not match its digest is never installed, by sync or by install', async (_, name, tampered) => {
+  const { server, sources, clone, project } = await synced();
+  const tamperWith = (entries) => {
+    server.routes[entries.find((entry) => entry.name === name).url] = tampered;
+  };
+  const refusal = [{ code: 'INTEGRITY', message: expect.stringContaining('not the expected') }];
+  const before = project();
+  tamperWith(server.publish({ a: skill('a', 'New.'), b: { 'SKILL.md': skill('b', 'New.') } }));
+  expect((await sources.sync()).failed).toMatchObject(refusal);
+  expect(project()).toEqual(before);
+
+  tamperWith(server.publish(version(1)));
+  const other = clone();
+  expect((await (await other.sources()).install()).failed).toMatchObject(refusal);
+  expect(await other.ids()).toEqual([]);
+});

@@ -66,7 +66,7 @@ test.each([
   ['steps: []', /at least one step/],
   ['steps:\n  - skills: [a]', /steps\.0: expected "instructions:"/],
   ['steps:\n  - a: "b\n   c: d: e', /workflow\.yaml:\d: not valid YAML/],
-  ['formatVersion: 2\nsteps: [a]', /newer Skillfold/],
+  ['formatVersion: "2"\nsteps: [a]', /newer Skillfold/],
   ['instructions: gone.md', /gone\.md, which does not exist/],
   ['instructions: ../../../../home/secret.md', /cannot hold its steps/],
   ['steps:\n  - file: "{project-root}/.env"', /cannot hold its steps/],

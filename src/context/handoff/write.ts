@@ -21,7 +21,8 @@ export interface Written {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-const SOUNDS_FINISHED = /^(?:complete|done|finished|ok|passed|success(?:ful)?)$/;
+/** Any other may be a misspelling of the first. */
+const USUAL_STATUS = /^(?:completed|failed|running|started|in.progress|pending|blocked)$/;
 
 /** Checks a phase file or a note, then stores it. A phase file that it replaces is kept in the archive. */
 export async function write(
@@ -60,11 +61,12 @@ export async function write(
         message: `replaced a corrupt file, which is kept as ${copy}`,
         hint: 'Check it for anything that the new one lacks.',
       },
-      SOUNDS_FINISHED.test(status) && {
-        code: 'unfinished-status',
-        message: `the status "${status}" counts as unfinished`,
-        hint: `Write "${COMPLETED}" if the phase is done.`,
-      },
+      isPhase &&
+        !USUAL_STATUS.test(status) && {
+          code: 'unfinished-status',
+          message: `the status "${status}" counts as unfinished`,
+          hint: `Write "${COMPLETED}" if the phase is done.`,
+        },
     ];
     return { path, diagnostics: problems.flatMap((problem) => (problem ? warningAt(path, problem) : [])) };
   });

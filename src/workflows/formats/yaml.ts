@@ -36,7 +36,7 @@ const stepSchema = z.preprocess(
     .refine((step) => step.instructions || step.file, 'expected "instructions:" with text, or "file:" with a path'),
 );
 const listedSchema = z.object({
-  formatVersion: z
+  formatVersion: z.coerce
     .number()
     .max(FORMAT_VERSION, 'this file was written for a newer Skillfold; upgrade to read it')
     .optional(),
