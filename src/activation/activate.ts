@@ -1,5 +1,5 @@
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
-import { formatCount, paragraphs, plural, shorten } from '../core/wording.js';
+import type { Diagnostic } from '../core/diagnostics.js';
+import { paragraphs, plural, shorten } from '../core/wording.js';
 import { buildCatalog } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
@@ -9,6 +9,7 @@ import { loadingOf, type Track } from '../project/track.js';
 import type { Entry } from '../registry/item.js';
 import { type Agent, openAgent } from './agent.js';
 import { describeUnresolved, resolveDeclarations, unresolvedError } from './declarations.js';
+import { sizeWarnings } from './size-warnings.js';
 
 export interface ActivateOptions extends LoadOptions {
   /** `quick` gives less, and `comprehensive` more. Defaults to the `track` setting, else `standard`. */
@@ -38,7 +39,6 @@ export interface Hosting {
   readonly listed: readonly Entry[];
 }
 
-const HEAVY_ACTIVATION_TOKENS = 25_000;
 /** Declared context comes before the catalog, but leaves it room to say what there is and how to search. */
 const CATALOG_RESERVE = 'word '.repeat(60);
 const TEMPLATE_DESCRIPTION_LENGTH = 100;
@@ -96,7 +96,7 @@ export async function activate(
     diagnostics: [
       ...agent.manifest.diagnostics,
       ...(project?.diagnostics ?? []),
-      ...sizeWarnings(agent, result, loaded, budget),
+      ...(await sizeWarnings(snapshot.workspace, agent, result, loaded, budget)),
     ],
   });
 }
@@ -140,32 +140,4 @@ function listTemplates({ snapshot, howTo }: DisclosureContext, templates: readon
     ].join('\n');
   const described = list(({ description }) => description && `: ${shorten(description, TEMPLATE_DESCRIPTION_LENGTH)}`);
   return [described, list(() => '')].find((text) => room.fits(text)) ?? '';
-}
-
-function sizeWarnings(
-  agent: Agent,
-  result: Disclosure,
-  loaded: readonly LoadedSkill[],
-  budget: number | undefined,
-): Diagnostic[] {
-  // Tokens take two bytes and more, so most activations need not be counted.
-  if (budget === undefined && Buffer.byteLength(result.text) < 2 * HEAVY_ACTIVATION_TOKENS) return [];
-  const { tokens } = result;
-  if (budget !== undefined && tokens > budget) {
-    const message = `takes ${plural(tokens, 'token')}, past the budget of ${formatCount(budget)}: its instructions, and the notes on what is deferred or missing, are never cut`;
-    return [
-      warningAt(agent.path, {
-        code: 'over-budget',
-        message,
-        hint: 'Raise the budget.',
-      }),
-    ];
-  }
-  if (tokens <= HEAVY_ACTIVATION_TOKENS) return [];
-  const heaviest = loaded.toSorted((a, b) => b.tokens - a.tokens).slice(0, 3);
-  const named = heaviest.map((skill) => `${skill.entry.id} (${formatCount(skill.tokens)})`).join(', ');
-  const message = `takes ${plural(tokens, 'token')}${named && `; its heaviest skills are ${named}`}`;
-  return [
-    warningAt(agent.path, { code: 'heavy-activation', message, hint: 'Make some skills optional, or set a budget.' }),
-  ];
 }

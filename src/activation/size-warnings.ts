@@ -1,0 +1,38 @@
+import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import { hashText } from '../core/hash-text.js';
+import { memoize } from '../core/memo.js';
+import { formatCount, plural } from '../core/wording.js';
+import type { Disclosure } from '../disclosure/disclosure.js';
+import type { LoadedSkill } from '../disclosure/load.js';
+import type { Workspace } from '../project/workspace.js';
+import type { AgentFile } from './agent.js';
+
+const HEAVY_ACTIVATION_TOKENS = 25_000;
+
+/** Counting a large activation takes longer than making it, so the verdict is kept while its text is the same. */
+export async function sizeWarnings(
+  { cacheFolder }: Workspace,
+  { path }: AgentFile,
+  activation: Disclosure,
+  loaded: readonly LoadedSkill[],
+  budget: number | undefined,
+): Promise<Diagnostic[]> {
+  const { text } = activation;
+  if (budget !== undefined) return judge(path, activation.tokens, loaded, budget);
+  // Tokens take two bytes and more, so most activations need not be counted at all.
+  if (Buffer.byteLength(text) < 2 * HEAVY_ACTIVATION_TOKENS) return [];
+  const revision = `${text.length} ${hashText(text)}`;
+  return memoize(cacheFolder, ['size', path], async () => judge(path, activation.tokens, loaded), { revision });
+}
+
+function judge(path: string, tokens: number, loaded: readonly LoadedSkill[], budget?: number): Diagnostic[] {
+  if (budget !== undefined && tokens > budget) {
+    const message = `takes ${plural(tokens, 'token')}, past the budget of ${formatCount(budget)}: its instructions, and the notes on what is deferred or missing, are never cut`;
+    return [warningAt(path, { code: 'over-budget', message, hint: 'Raise the budget.' })];
+  }
+  if (tokens <= HEAVY_ACTIVATION_TOKENS) return [];
+  const heaviest = loaded.toSorted((a, b) => b.tokens - a.tokens).slice(0, 3);
+  const named = heaviest.map((skill) => `${skill.entry.id} (${formatCount(skill.tokens)})`).join(', ');
+  const message = `takes ${plural(tokens, 'token')}${named && `; its heaviest skills are ${named}`}`;
+  return [warningAt(path, { code: 'heavy-activation', message, hint: 'Make some skills optional, or set a budget.' })];
+}
