@@ -27,7 +27,7 @@ for (const size of sizes) {
     return runNode([CLI, 'list'], { cwd, env: { ...env, SKILLFOLD_CACHE: cache } });
   };
 
-  const times = await interleave(size > 10_000 ? 5 : size > 1000 ? 15 : 31, {
+  const times = await interleave(size > 10_000 ? 5 : 31, {
     floor: warm(FLOOR, skills, '/SKILL.md'),
     '`list`': warm(CLI, 'list'),
     '`catalog`': warm(CLI, 'catalog'),

@@ -1,5 +1,6 @@
 import { type Check, type CheckOptions, check } from '../context/handoff/check.js';
-import { type Compaction, type CompactOptions, clean, compact } from '../context/handoff/compact.js';
+import { clean } from '../context/handoff/clean.js';
+import { type Compaction, type CompactOptions, compact } from '../context/handoff/compact.js';
 import type { FailOptions } from '../context/handoff/failures.js';
 import type { GateOptions } from '../context/handoff/gates.js';
 import { overview, readFile } from '../context/handoff/read.js';

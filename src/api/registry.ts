@@ -1,8 +1,8 @@
 import type { Greeting } from '../activation/greeting/greet.js';
 import type { GreetOptions } from '../activation/greeting/options.js';
+import { checkChoice } from '../core/choice.js';
 import { compareText } from '../core/collections.js';
 import type { Diagnostic } from '../core/diagnostics.js';
-import { SkillfoldError } from '../core/errors.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { shellHowTo } from '../disclosure/how-to.js';
 import type { LintOptions } from '../inspect/lint/lint.js';
@@ -105,7 +105,5 @@ export function listEntries(snapshot: Snapshot, { kind, all }: ListOptions = {})
 
 /** Takes the plural too, since that is what the folders are called. */
 export function checkKind(written = 'skill'): Kind {
-  const kind = KINDS.find((candidate) => written === candidate || written === `${candidate}s`);
-  if (kind) return kind;
-  throw new SkillfoldError('USAGE', `"${written}" is not a kind of item`, { hint: `Use one of ${KINDS.join(', ')}.` });
+  return checkChoice(KINDS.find((kind) => written === `${kind}s`) ?? written, KINDS, 'kind of item');
 }

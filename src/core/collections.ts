@@ -30,3 +30,16 @@ export function sum(numbers: readonly number[]): number {
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** Applies each test in turn, passing over any that would leave nothing. Gives `values` itself when all would. */
+export function narrow<Value>(
+  values: readonly Value[],
+  tests: readonly ((value: Value) => boolean)[],
+): readonly Value[] {
+  return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), values);
+}
+
+/** What passes the first test that anything passes. */
+export function firstMatches<Value>(values: readonly Value[], tests: readonly ((value: Value) => boolean)[]): Value[] {
+  return values.filter(tests.find((test) => values.some(test)) ?? (() => false));
+}

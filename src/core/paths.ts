@@ -73,3 +73,7 @@ export function namesIn(folder: string): string[] {
     return [];
   }
 }
+
+export function gitRootOf(folder: string): string | undefined {
+  return ancestorsOf(folder).find((above) => statOrUndefined(join(above, '.git')));
+}

@@ -1,7 +1,11 @@
 import * as z from 'zod';
+import { oneLine } from './wording.js';
 
 /** Text, even where YAML took it for a number or a boolean. */
 export const text = z.union([z.string(), z.number(), z.boolean()], { error: 'expected text' }).transform(String);
+
+/** Text on one line. Anything else reads as empty. */
+export const line = text.transform(oneLine).catch('');
 
 /** A boolean in any spelling that hosts accept: true, yes, on, 1 and their opposites. */
 export const flag = text.pipe(z.stringbool({ error: 'expected true or false' }));

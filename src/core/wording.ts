@@ -38,3 +38,8 @@ export function shorten(text: string, length: number): string {
 export function paragraphs(blocks: readonly (string | false | undefined)[]): string {
   return blocks.filter(Boolean).join('\n\n');
 }
+
+/** JSON as it is stored: indented, and with a last line end. */
+export function printJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}

@@ -1,3 +1,4 @@
+import { checkChoice } from '../core/choice.js';
 import { compareText, groupBy, sum } from '../core/collections.js';
 import { SkillfoldError } from '../core/errors.js';
 import { memoize } from '../core/memo.js';
@@ -61,9 +62,7 @@ export async function catalog(
   if (full && budget !== undefined) {
     throw new SkillfoldError('USAGE', 'a full catalog has no budget', { hint: 'Give either a budget or full.' });
   }
-  if (format !== undefined && !CATALOG_FORMATS.includes(format)) {
-    throw new SkillfoldError('USAGE', `"${format}" is not a format`, { hint: `Use ${CATALOG_FORMATS.join(' or ')}.` });
-  }
+  if (format !== undefined) checkChoice(format, CATALOG_FORMATS, 'format');
   const tokens = full ? undefined : (checkBudget(budget) ?? context.snapshot.workspace.settings.catalogBudget);
   return buildCatalog(context, { room: new Room(tokens), format });
 }

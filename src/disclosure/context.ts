@@ -8,6 +8,8 @@ export interface DisclosureContext {
   readonly howTo: HowTo;
   /** Leaves out an agent's project context, which measuring must neither wait for nor index. */
   readonly withoutProject?: boolean;
+  /** The caller is a model, whose files must not get it text from outside the project and the registry. */
+  readonly isConfined?: boolean;
   /** Present in a session. */
   readonly ledger?: Ledger;
 }

@@ -1,17 +1,12 @@
 import { join } from 'node:path';
 import { groupBy, unique } from '../core/collections.js';
-import { decodeText } from '../core/decode.js';
-import { SkillfoldError } from '../core/errors.js';
-import { locateFrontmatter } from '../core/frontmatter/locate.js';
 import type { Limits } from '../core/limits.js';
-import { trimBlankLines } from '../core/markdown.js';
-import { readBytes, readText } from '../core/read-file.js';
-import { countTokens } from '../core/tokens.js';
 import { formatCount, listSome, oneLine, paragraphs, plural } from '../core/wording.js';
 import { type Entry, folderOf } from '../registry/item.js';
 import { listSkillFiles } from '../registry/skill-files.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose, discloseWith } from './disclosure.js';
+import { describeSize, fillFolders, readBody } from './file-text.js';
 import { frame } from './frame.js';
 
 export interface LoadOptions {
@@ -65,17 +60,6 @@ export function renderSkill({ snapshot, howTo }: DisclosureContext, skill: Entry
   return frame('skill_content', address, content);
 }
 
-export function readBody(path: string, limits: Limits): string {
-  return trimBlankLines(locateFrontmatter(readText(path, limits).text).body);
-}
-
-/** A placeholder with no folder to stand for stays as typed. */
-export function fillFolders(text: string, folders: { skill?: string; plugin: string | null }): string {
-  return text.replace(/\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}/g, (placeholder, which) => {
-    return (which === 'SKILL_DIR' ? folders.skill : folders.plugin) ?? placeholder;
-  });
-}
-
 function describeFiles(skill: Entry, limits: Limits): string[] {
   const files = listSkillFiles(skill);
   // Prose is what a model reads, so that is named first when not all can be.
@@ -94,13 +78,4 @@ function describeFiles(skill: Entry, limits: Limits): string[] {
 
 function isProse(file: string): boolean {
   return /\.mdx?$/i.test(file);
-}
-
-export function describeSize(path: string, limits: Limits): string {
-  try {
-    const decoded = decodeText(readBytes(path, limits));
-    return decoded ? formatCount(countTokens(decoded.text)) : 'binary';
-  } catch (error) {
-    return error instanceof SkillfoldError && error.code === 'LIMIT_EXCEEDED' ? 'very large' : 'unreadable';
-  }
 }

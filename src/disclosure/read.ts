@@ -12,7 +12,7 @@ import { type Entry, folderOf } from '../registry/item.js';
 import { allowedFolders, isOpenPath, isOpenTarget, listSkillFiles } from '../registry/skill-files.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
-import { describeSize, fillFolders } from './load.js';
+import { describeSize, fillFolders } from './file-text.js';
 import { findSections, pickSection } from './sections.js';
 
 export interface ReadOptions {

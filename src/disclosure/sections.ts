@@ -1,3 +1,4 @@
+import { firstMatches } from '../core/collections.js';
 import { SkillfoldError } from '../core/errors.js';
 import { locateFrontmatter } from '../core/frontmatter/locate.js';
 import { findHeadings, trimBlankLines } from '../core/markdown.js';
@@ -46,7 +47,7 @@ export function pickSection(sections: readonly Section[], wanted: string, file: 
     ({ title, parents }) =>
       key !== '' && parents.some((_, from) => comparable([...parents.slice(from), title].join('')) === key),
   ];
-  const matches = tests.map((test) => sections.filter(test)).find((found) => found.length > 0) ?? [];
+  const matches = firstMatches(sections, tests);
   const [only] = matches;
   if (only && matches.length === 1) return only;
 

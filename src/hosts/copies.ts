@@ -9,6 +9,7 @@ import { isLitter } from '../core/litter.js';
 import { isFolder } from '../core/paths.js';
 import { readBytes } from '../core/read-file.js';
 import { sha256 } from '../core/sha256.js';
+import { printJson } from '../core/wording.js';
 import { EXPORT_MARK } from '../project/hosts.js';
 import type { ItemFile } from '../registry/flat-copy.js';
 
@@ -41,7 +42,7 @@ export function digestsIn(folder: string, limits: Limits): Mark['files'] {
 /** The copy is made aside, mark first, so that a kill leaves nothing that passes for the user's own skill. */
 export function writeCopy(folder: string, mark: Mark, files: readonly ItemFile[]): void {
   const staged = join(dirname(folder), `.${basename(folder)}.${temporaryName()}`);
-  writeAtomically(join(staged, EXPORT_MARK), `${JSON.stringify(mark, null, 2)}\n`, { durable: false });
+  writeAtomically(join(staged, EXPORT_MARK), printJson(mark), { durable: false });
   for (const { path, bytes, executable } of files) {
     writeAtomically(join(staged, path), bytes, { durable: false });
     if (executable) chmodSync(join(staged, path), 0o755);

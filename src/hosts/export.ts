@@ -9,6 +9,7 @@ import { unique } from '../core/collections.js';
 import { readJsonFile } from '../core/data-file.js';
 import { type Diagnostic, skippedFile, warningAt } from '../core/diagnostics.js';
 import { toPosix } from '../core/paths.js';
+import { printJson } from '../core/wording.js';
 import { EXPORT_MARK } from '../project/hosts.js';
 import { openWorkspace, type Workspace } from '../project/workspace.js';
 import { flatNames, readCleanSkillFiles } from '../registry/flat-copy.js';
@@ -100,8 +101,7 @@ function planOrder(place: HostPlace, workspace: Workspace, order: Order | undefi
   const path = join(place.skillsFolder, EXPORT_MARK);
   const earlier = readOrder(place, workspace);
   if (isDeepStrictEqual(earlier, order)) return [];
-  const apply = (): void =>
-    order ? writeAtomically(path, `${JSON.stringify(order, null, 2)}\n`) : removeWithEmptyFolders(path, workspace);
+  const apply = (): void => (order ? writeAtomically(path, printJson(order)) : removeWithEmptyFolders(path, workspace));
   return [{ path, what: 'what to export', action: order ? (earlier ? 'update' : 'create') : 'remove', apply }];
 }
 

@@ -1,4 +1,4 @@
-import { type Diagnostic, skippedFile, warningAt } from '../core/diagnostics.js';
+import { type Diagnostic, warningAt } from '../core/diagnostics.js';
 import { plural } from '../core/wording.js';
 import { isOffered } from '../disclosure/catalog.js';
 import { openWorkspace } from '../project/workspace.js';
@@ -6,7 +6,7 @@ import { type Entry, KINDS } from '../registry/item.js';
 import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
 import type { SyncReport } from '../sync/report.js';
 import type { Place } from '../sync/run.js';
-import { checkAgent } from './lint/agent-rules.js';
+import { brokenAgents } from './lint/agent-rules.js';
 
 /** What a sync has done that its list of changes does not show. */
 export async function consequencesOf(
@@ -36,15 +36,6 @@ export async function consequencesOf(
     ...synced(updated).flatMap((entry) => overridden(snapshot, entry)),
     ...(removed.length > 0 ? await brokenAgents(snapshot) : []),
   ];
-}
-
-/** The required names that the project's own agents cannot resolve. */
-export async function brokenAgents(snapshot: Snapshot): Promise<Diagnostic[]> {
-  const own = snapshot.winners('agent').filter(({ tier, source }) => tier === 'project' && source === null);
-  const found = await Promise.all(
-    own.map((agent) => checkAgent(snapshot, agent).catch((error) => [skippedFile(agent.path, error)])),
-  );
-  return found.flat().filter(({ severity }) => severity === 'error');
 }
 
 function overridden(snapshot: Snapshot, entry: Entry): Diagnostic[] {

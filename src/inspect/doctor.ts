@@ -19,7 +19,7 @@ import type { ConfiguredScope, Workspace } from '../project/workspace.js';
 import { KINDS, type Tier } from '../registry/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { type Verification, verify } from '../sync/verify.js';
-import { brokenAgents } from './after-sync.js';
+import { brokenAgents } from './lint/agent-rules.js';
 
 export interface Checkup {
   readonly roots: readonly { path: string; tier: Tier; items: number }[];

@@ -17,7 +17,18 @@ const stepName = z.coerce.string().nullish();
 export function registerWorkflowTools(server: McpServer, context: DisclosureContext): void {
   const { snapshot } = context;
   const { root, cwd } = snapshot.workspace;
-  const workflows = createWorkflows(context);
+  const workflows = createWorkflows({ ...context, isConfined: true });
+  // A move says something else when it is repeated, so later parts are cut from the text that the first came from.
+  const latest = new Map<string, string>();
+  const inParts = async (
+    output: string,
+    wanted: number | undefined,
+    move: () => Promise<{ text: string }>,
+  ): Promise<string> => {
+    const text = ((wanted ?? 1) > 1 && latest.get(output)) || (await move()).text;
+    latest.set(output, text);
+    return partOf(text, wanted);
+  };
   const tool = toolAdder(server, { destructiveHint: false });
   const inProject = (output: string): string => {
     if (isReallyWithin(root, resolve(cwd, output))) return output;
@@ -32,7 +43,7 @@ export function registerWorkflowTools(server: McpServer, context: DisclosureCont
       if (!output) return partOf(listWorkflows(context), wanted);
       // By name only: a path would let a model read any Markdown file on the machine.
       if (name) snapshot.viewFor('workflow').resolve('workflow', name);
-      return partOf((await workflows.start(inProject(output), { workflow: name || undefined, track })).text, wanted);
+      return inParts(output, wanted, () => workflows.start(inProject(output), { workflow: name || undefined, track }));
     },
   );
   tool(
@@ -41,15 +52,13 @@ export function registerWorkflowTools(server: McpServer, context: DisclosureCont
     { output: z.string(), done: stepName, next: stepName, part },
     async ({ output, done, next, part: wanted }) => {
       const file = inProject(output);
-      // Naming the step makes every call safe to repeat, so `next` alone only settles an open choice.
-      const isChoosing = !done && next && (await workflows.status(file)).step === null;
-      if (!done && next && !isChoosing)
+      return inParts(output, wanted, async () => {
+        if (!done && !next) return workflows.step(file);
+        // Naming the step makes every call safe to repeat, so `next` alone only settles an open choice.
+        if (done || (await workflows.status(file)).step === null)
+          return workflows.done(file, { step: done || undefined, next: next || undefined });
         throw new SkillfoldError('USAGE', 'next needs done', { hint: 'Name the step that is complete in done.' });
-      const result =
-        done || isChoosing
-          ? workflows.done(file, { step: done || undefined, next: next || undefined })
-          : workflows.step(file);
-      return partOf((await result).text, wanted);
+      });
     },
   );
 }

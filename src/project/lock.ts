@@ -6,6 +6,7 @@ import { fileError, SkillfoldError } from '../core/errors.js';
 import { DEFAULT_LIMITS } from '../core/limits.js';
 import { pathProblem } from '../core/portable-path.js';
 import { readText } from '../core/read-file.js';
+import { printJson } from '../core/wording.js';
 import { sourceNameProblem } from './source-name.js';
 import type { SourceConfig } from './sources.js';
 
@@ -105,7 +106,7 @@ export function parseLock(read: () => string, path: string): Lock {
 /** Equal content gives equal bytes, on any system. */
 export function formatLock(lock: Lock): string {
   const sources = sorted(lock).map(([name, source]) => [name, plainSource(source)]);
-  return `${JSON.stringify({ lockfileVersion: LOCKFILE_VERSION, sources: Object.fromEntries(sources) }, null, 2)}\n`;
+  return printJson({ lockfileVersion: LOCKFILE_VERSION, sources: Object.fromEntries(sources) });
 }
 
 export function plainContent({ items, files }: Content): object {

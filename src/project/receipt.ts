@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { writeAtomically } from '../core/atomic-write.js';
 import { readJsonFile } from '../core/data-file.js';
 import { DEFAULT_LIMITS } from '../core/limits.js';
+import { printJson } from '../core/wording.js';
 import { type Content, contentSchema, plainContent } from './lock.js';
 
 const RECEIPT_VERSION = 1;
@@ -37,5 +38,5 @@ export function writeReceipt(path: string, { installed, incoming }: Receipt): vo
     installed: plainContent(installed),
     incoming: incoming && plainContent(incoming),
   };
-  writeAtomically(path, `${JSON.stringify(receipt, null, 2)}\n`);
+  writeAtomically(path, printJson(receipt));
 }

@@ -1,4 +1,4 @@
-import { SkillfoldError } from '../core/errors.js';
+import { checkChoice } from '../core/choice.js';
 
 export const TRACKS = ['quick', 'standard', 'comprehensive'] as const;
 export type Track = (typeof TRACKS)[number];
@@ -11,10 +11,5 @@ export interface Loading {
 }
 
 export function loadingOf(track: Track = 'standard'): Loading {
-  return { listsOnly: checkTrack(track) === 'quick', loadsOptional: track === 'comprehensive' };
-}
-
-export function checkTrack(track: Track): Track {
-  if (TRACKS.includes(track)) return track;
-  throw new SkillfoldError('USAGE', `"${track}" is not a track`, { hint: `Use one of ${TRACKS.join(', ')}.` });
+  return { listsOnly: checkChoice(track, TRACKS, 'track') === 'quick', loadsOptional: track === 'comprehensive' };
 }

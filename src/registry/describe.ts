@@ -7,8 +7,7 @@ import { type Document, parseDocument, parseLeniently, readDocument, readMetadat
 import type { Limits } from '../core/limits.js';
 import { firstParagraph } from '../core/markdown.js';
 import { readText } from '../core/read-file.js';
-import { flag, text } from '../core/schemas.js';
-import { oneLine } from '../core/wording.js';
+import { flag, line } from '../core/schemas.js';
 import { readAiosBlock } from './aios-block.js';
 import { isSpecName, type Kind, usableName } from './item.js';
 import { describesTemplate } from './template-header.js';
@@ -27,7 +26,6 @@ export interface Described {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-const line = text.transform(oneLine).catch('');
 const metadataSchema = z.object({
   name: line,
   description: line,

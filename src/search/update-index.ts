@@ -7,7 +7,7 @@ import { findHeadings } from '../core/markdown.js';
 import { sha256 } from '../core/sha256.js';
 import type { Database } from '../core/sqlite.js';
 import { isOffered } from '../disclosure/catalog.js';
-import { readBody } from '../disclosure/load.js';
+import { readBody } from '../disclosure/file-text.js';
 import type { Entry } from '../registry/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { readState, revisionOf } from './index-state.js';

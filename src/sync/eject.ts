@@ -3,6 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import { writeAtomically } from '../core/atomic-write.js';
 import { SkillfoldError } from '../core/errors.js';
 import { withMutex } from '../core/mutex.js';
+import { printJson } from '../core/wording.js';
 import { readReceipt } from '../project/receipt.js';
 import type { Kind } from '../registry/item.js';
 import { PLUGIN_MANIFEST } from '../registry/plugins.js';
@@ -60,8 +61,7 @@ export function eject(place: Place, name: string, options: { readonly kind?: Kin
         cpSync(join(installed, path), join(staging, within(path)), { verbatimSymlinks: true });
       }
       // As a plugin of its own, a skill keeps its id, so every manifest that names it gets the copy.
-      if (item.kind === 'skill')
-        writeAtomically(join(staging, PLUGIN_MANIFEST), `${JSON.stringify({ name: plugin }, null, 2)}\n`);
+      if (item.kind === 'skill') writeAtomically(join(staging, PLUGIN_MANIFEST), printJson({ name: plugin }));
       mkdirSync(dirname(destination), { recursive: true });
       renameSync(staging, destination);
       finishSwaps(layout);

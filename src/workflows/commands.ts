@@ -1,21 +1,23 @@
 import { resolve } from 'node:path';
+import { checkChoice } from '../core/choice.js';
 import { fileError, SkillfoldError } from '../core/errors.js';
 import { withMutex } from '../core/mutex.js';
 import { isFile, realPathOrUndefined } from '../core/paths.js';
 import type { DisclosureContext } from '../disclosure/context.js';
-import { checkTrack, type Track } from '../project/track.js';
+import { TRACKS, type Track } from '../project/track.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { allSteps, type Workflow } from './definition.js';
+import { findWorkflow, referenceTo } from './find-workflow.js';
 import { likelyWorkflows, workflowOf } from './identify.js';
 import { positionOf, strayEntries } from './position.js';
-import { addressOf, findWorkflow, readWorkflow } from './read-workflow.js';
+import { readWorkflow } from './read-workflow.js';
 import { Run, type WorkflowStep } from './run.js';
 import { OutputFile } from './run-state.js';
 import { isNamed } from './step-names.js';
 import { onlyWorkflowOf } from './tracks.js';
 
 export interface StartOptions {
-  /** A name, or the path of an entry file or its folder. Without one, the track's. */
+  /** A name, or the path of an entry file or its folder. Without one, that of the run under way, else the track's. */
   readonly workflow?: string;
   readonly track?: Track;
   /** The way in, for a workflow that has several. */
@@ -32,13 +34,19 @@ export interface DoneOptions {
 export async function start(context: DisclosureContext, file: string, options: StartOptions): Promise<WorkflowStep> {
   const { snapshot } = context;
   const { workspace } = snapshot;
-  const track = options.track && checkTrack(options.track);
+  const track = options.track && checkChoice(options.track, TRACKS, 'track');
   if (!/\.(?:md|markdown|mdx)$/i.test(file)) {
     const hint = "Name a .md file: the run's state is kept in its frontmatter. The steps may write other files too.";
     throw new SkillfoldError('USAGE', `${file} cannot be the output, as it is not Markdown`, { hint });
   }
-  const name = options.workflow ?? onlyWorkflowOf(snapshot, track ?? workspace.settings.track ?? 'standard');
-  const workflow = readWorkflow(findWorkflow(snapshot, name), workspace);
+  const earlier = new OutputFile(resolve(workspace.cwd, file), workspace.settings.limits);
+  const isUnderWay = earlier.state.record !== undefined || earlier.state.completed.length > 0;
+  const named = (): string =>
+    options.workflow ?? onlyWorkflowOf(snapshot, track ?? workspace.settings.track ?? 'standard');
+  const workflow =
+    options.workflow === undefined && isUnderWay
+      ? workflowOf(context, earlier)
+      : readWorkflow(findWorkflow(snapshot, named()), workspace);
   return withOutput(snapshot, file, (output) => {
     claim(output, workflow, snapshot);
     return new Run(context, workflow, output, file, track).start(options.next);
@@ -56,7 +64,7 @@ export async function done(context: DisclosureContext, file: string, options: Do
 export function status(context: DisclosureContext, file: string): WorkflowStep {
   const { cwd, settings } = context.snapshot.workspace;
   const output = new OutputFile(resolve(cwd, file), settings.limits);
-  return new Run(context, workflowOf(context.snapshot, output), output, file).status();
+  return new Run(context, workflowOf(context, output), output, file).status();
 }
 
 function withRun(
@@ -69,7 +77,7 @@ function withRun(
   // Taking the mutex would make the folders of a mistyped path.
   if (!isFile(resolve(snapshot.workspace.cwd, file))) return status(context, file);
   return withOutput(snapshot, file, (output) =>
-    work(new Run(context, workflowOf(snapshot, output, knownStep), output, file)),
+    work(new Run(context, workflowOf(context, output, knownStep), output, file)),
   );
 }
 
@@ -88,9 +96,15 @@ function claim(output: OutputFile, workflow: Workflow, snapshot: Snapshot): void
   const refuse = (problem: string): never => {
     throw fileError('ALREADY_EXISTS', problem, { path: output.path, hint: 'Choose another output file.' });
   };
-  if ([workflow, ...allSteps(workflow)].some(({ path }) => path === output.path)) refuse('is a part of the workflow');
-  const names = [workflow.id, workflow.name, addressOf(snapshot, workflow)];
-  if (record ? names.includes(record.workflow) : completed.length === 0) return;
+  const real = realPathOrUndefined(output.path);
+  if (real && [workflow, ...allSteps(workflow)].some(({ path }) => realPathOrUndefined(path) === real))
+    refuse('is a part of the workflow');
+  const reference = referenceTo(snapshot, workflow);
+  const isSame =
+    record?.path && reference.path
+      ? record.path === reference.path
+      : [workflow.id, workflow.name, reference.workflow].includes(record?.workflow ?? '');
+  if (record ? isSame : completed.length === 0) return;
 
   const isForeign = strayEntries(workflow, completed).length === completed.length;
   const likely = likelyWorkflows(snapshot, output);

@@ -1,20 +1,31 @@
 import { resolve } from 'node:path';
-import { SkillfoldError } from '../core/errors.js';
+import { narrow } from '../core/collections.js';
+import { fileError, SkillfoldError } from '../core/errors.js';
 import { quoteShell } from '../core/escape.js';
+import { isFile, isReallyWithin } from '../core/paths.js';
+import type { DisclosureContext } from '../disclosure/context.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { allSteps, type Workflow } from './definition.js';
+import { findWorkflow, isWorkflowPath } from './find-workflow.js';
 import { strayEntries } from './position.js';
-import { findWorkflow, readWorkflow } from './read-workflow.js';
+import { readWorkflow } from './read-workflow.js';
 import { listKeyOf, type OutputFile } from './run-state.js';
 import { isNamed } from './step-names.js';
 import { Variables } from './variables.js';
 
 /** The workflow that a document is the output of. `step` is one that the caller knows it to have. */
-export function workflowOf(snapshot: Snapshot, output: OutputFile, step?: string): Workflow {
+export function workflowOf({ snapshot, isConfined }: DisclosureContext, output: OutputFile, step?: string): Workflow {
   const { workspace } = snapshot;
   const { record, data } = output.state;
   if (record) {
-    const address = record.path === undefined ? record.workflow : resolve(workspace.root, record.path);
+    const path = record.path && resolve(workspace.root, record.path);
+    const address = path && isFile(path) ? path : record.workflow;
+    if (isConfined && isWorkflowPath(address) && !isReallyWithin(workspace.root, resolve(workspace.cwd, address))) {
+      throw fileError('FORBIDDEN_PATH', 'its workflow lies outside the project', {
+        path: output.path,
+        hint: 'Go on with it in the shell.',
+      });
+    }
     return readWorkflow(findWorkflow(snapshot, address), workspace);
   }
   const candidates = listKeyOf(data) || step ? likelyWorkflows(snapshot, output, step) : [];
@@ -33,7 +44,7 @@ export function workflowOf(snapshot: Snapshot, output: OutputFile, step?: string
 }
 
 /** For a document that BMAD began: the workflows that its type, its entries or its place point to. */
-export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile, step?: string): Workflow[] {
+export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile, step?: string): readonly Workflow[] {
   const { workspace } = snapshot;
   const type = String(state.data.workflowType ?? state.data.workflow ?? '');
   const workflows = snapshot
@@ -61,6 +72,6 @@ export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile,
       type !== '' && [name, alias].some((own) => own === type || own?.replace(/^(?:bmad-)?(?:create-)?/, '') === type),
     writesHere,
   ];
-  const narrowed = tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), workflows);
+  const narrowed = narrow(workflows, tests);
   return narrowed === workflows ? [] : narrowed;
 }

@@ -1,4 +1,4 @@
-import { unique } from '../core/collections.js';
+import { narrow, unique } from '../core/collections.js';
 import type { Sequence, Step, Workflow } from './definition.js';
 import type { RunState } from './run-state.js';
 import { type Completed, stepsCalled } from './step-names.js';
@@ -68,7 +68,7 @@ function sequencesFor({ sequences }: Workflow, { record, completed, data }: RunS
     ({ steps }) => completed.slice(-1).every((entry) => stepsCalled(entry, steps).length > 0),
     (sequence) => completed.length > 0 && hints.some((hint) => isCalled(sequence, hint)),
   ];
-  return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), sequences);
+  return narrow(sequences, tests);
 }
 
 /** The furthest, since some steps may be left out. More than one where an entry fits several alternatives. */

@@ -1,12 +1,9 @@
-import { basename, dirname, join, resolve } from 'node:path';
-import { SkillfoldError } from '../core/errors.js';
-import { isFile, isFolder, namesIn, realPathOrUndefined } from '../core/paths.js';
+import { basename, dirname, join } from 'node:path';
+import { namesIn } from '../core/paths.js';
 import { sha256 } from '../core/sha256.js';
 import { paragraphs } from '../core/wording.js';
-import { readBody } from '../disclosure/load.js';
+import { readBody } from '../disclosure/file-text.js';
 import type { Workspace } from '../project/workspace.js';
-import { describeItem } from '../registry/describe.js';
-import type { Snapshot } from '../registry/snapshot.js';
 import { isWorkflowEntry } from '../registry/step-files.js';
 import { isSkillFile } from '../registry/walk.js';
 import { allSteps, type Definition, type Workflow, type WorkflowFile } from './definition.js';
@@ -34,51 +31,4 @@ function readDefinition(path: string, workspace: Workspace): Definition {
   if (inner === undefined) return readMarkdownWorkflow(path, limits);
   const definition = readDefinition(join(dirname(path), inner), workspace);
   return { ...definition, instructions: paragraphs([body, definition.instructions]) };
-}
-
-/** What holds a slash or ends like a workflow file is a path; anything else is a name. */
-function isWorkflowPath(nameOrPath: string): boolean {
-  return /\.(?:md|ya?ml)$|[/\\]|^\.\.?$/i.test(nameOrPath);
-}
-
-export function findWorkflow(snapshot: Snapshot, nameOrPath: string): WorkflowFile {
-  if (!isWorkflowPath(nameOrPath)) {
-    // Looking into every skill takes time, and only serves the suggestions.
-    const quick = snapshot.withStepSkills(nameOrPath);
-    const isKnown = quick.names('workflow').lookUp(nameOrPath).outcome !== 'missing';
-    return (isKnown ? quick : snapshot.viewFor('workflow')).resolve('workflow', nameOrPath);
-  }
-  const path = entryAt(resolve(snapshot.workspace.cwd, nameOrPath));
-  const kind = isSkillFile(basename(path)) ? 'skill' : 'workflow';
-  const name = describeItem(kind, path, snapshot.workspace.settings.limits).item?.name ?? basename(dirname(path));
-  const known = snapshot
-    .names(kind)
-    .named(name)
-    .find((entry) => realPathOrUndefined(entry.path) === realPathOrUndefined(path));
-  return known ?? { id: name, name, alias: null, path, plugin: null, bundleFolder: null };
-}
-
-/** A name that leads to this very workflow, where it has one. */
-export function addressOf(snapshot: Snapshot, { name, path }: WorkflowFile): string | undefined {
-  const names = snapshot.withStepSkills(name).names('workflow');
-  const entry = names.named(name).find((candidate) => candidate.path === path);
-  const lookup = entry && names.lookUp(names.addressOf(entry));
-  return lookup?.outcome === 'found' && lookup.entry === entry ? names.addressOf(entry) : undefined;
-}
-
-function entryAt(place: string): string {
-  if (isFile(place)) return place;
-  const names = namesIn(place);
-  const candidates = [/^workflow\.md$/i, /^workflow\.ya?ml$/i, { test: isWorkflowEntry }, { test: isSkillFile }]
-    .map((pattern) => names.filter((name) => pattern.test(name)).map((name) => join(place, name)))
-    .find((found) => found.length > 0);
-  if (candidates?.[0] !== undefined && candidates.length === 1) return candidates[0];
-  throw candidates
-    ? new SkillfoldError('AMBIGUOUS', `${place} holds ${candidates.length} workflows`, {
-        hint: `Name one: ${candidates.map((path) => basename(path)).join(', ')}.`,
-        candidates,
-      })
-    : new SkillfoldError('NOT_FOUND', `there is no workflow ${isFolder(place) ? 'in' : 'at'} ${place}`, {
-        hint: 'Name a workflow.md, a workflow.yaml, a SKILL.md, or the folder that holds it.',
-      });
 }

@@ -115,8 +115,10 @@ export class OutputFile {
 
   private parse(document: string): RunState {
     const { path, limits } = this;
-    const { data, diagnostics } = parseDocument(document, { path, limits }, FIRST_LINE_ONLY);
-    const doubt = diagnostics.find(({ message }) => /conflict marker|^stepsCompleted is given/.test(message));
+    const { data, fields, diagnostics } = parseDocument(document, { path, limits }, FIRST_LINE_ONLY);
+    const doubt =
+      diagnostics.find(({ code }) => code === 'frontmatter-conflict') ??
+      fields.filter(({ key }) => key === listKeyOf(data))[1];
     if (doubt) {
       const hint = 'Resolve that, keeping one stepsCompleted list.';
       throw fileError('INVALID_FILE', 'its frontmatter has two versions of the run', { path, line: doubt.line, hint });

@@ -1,16 +1,15 @@
-import { relative } from 'node:path';
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
+import type { Diagnostic } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
-import { toPosix } from '../core/paths.js';
 import { paragraphs, plural } from '../core/wording.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, discloseWith } from '../disclosure/disclosure.js';
 import type { Track } from '../project/track.js';
-import type { Workflow } from './definition.js';
+import type { Step, Workflow } from './definition.js';
 import { duplicateNumbers } from './duplicate-numbers.js';
-import { labelsOf, type Place, type Position, placesCalled, positionOf, strayEntries } from './position.js';
-import { addressOf } from './read-workflow.js';
+import { referenceTo } from './find-workflow.js';
+import { labelsOf, type Place, type Position, placesCalled, positionOf } from './position.js';
 import type { OutputFile, RunState } from './run-state.js';
+import { hasChanged, runWarnings } from './run-warnings.js';
 import { type Completed, entryFor, stepsCalled } from './step-names.js';
 import { StepText } from './step-text.js';
 
@@ -41,6 +40,7 @@ export class Run {
   private position: Position;
   private readonly text: StepText;
   private readonly changed: boolean;
+  private readonly warnings: readonly Diagnostic[];
   private readonly track: Track | undefined;
 
   constructor(
@@ -53,7 +53,8 @@ export class Run {
     this.state = output.state;
     this.position = positionOf(workflow, this.state);
     this.text = new StepText(context, workflow, file, output.path);
-    this.changed = (this.state.record?.digest ?? workflow.digest) !== workflow.digest;
+    this.changed = hasChanged(workflow, this.state);
+    this.warnings = runWarnings(workflow, this.state, output.path);
     this.track = track ?? this.state.record?.track;
   }
 
@@ -94,22 +95,23 @@ export class Run {
     const isRepeat = asked !== undefined && !this.isCurrent(asked);
     if (isRepeat && !this.isCompleted(asked)) throw this.wrongStep(`${asked} is not the current step`);
     if (options.length === 0) return this.move({ to: undefined });
-    if (!current || isRepeat || (asked === undefined && this.isBehind)) {
-      const mayChoose = next !== undefined && (this.isBehind || placesCalled(next, options).length > 0);
-      const to = current && !mayChoose ? current : this.choose(options, next);
-      return this.move(
-        { to },
-        isRepeat && !this.isBehind ? `That step (${asked}) was completed before, so none was skipped.` : '',
+    if (!current) return this.move({ to: this.choose(options, next) });
+    // The step is in stepsCompleted already, so all that is left is to give the one after it.
+    if (this.isBehind && (isRepeat || asked === undefined))
+      return this.move({ to: next ? this.choose(options, next) : current });
+    if (isRepeat)
+      return this.result(
+        paragraphs([`That step (${asked}) was completed before, so none was skipped.`, this.describe(current)]),
       );
-    }
+    return this.move({ completes: current, to: this.wayOn(current, next) });
+  }
 
-    const { sequence, step } = current;
+  private wayOn({ sequence, step }: Place, next: string | undefined): Place | undefined {
     const ways = sequence.waysAfter(step);
-    const [usual, all] = [ways.next, [...ways.next, ...ways.detours]].map((steps) =>
-      steps.map((to) => ({ sequence, step: to })),
-    );
-    const to = next === undefined && ways.next.length <= 1 ? usual?.[0] : this.choose(all ?? [], next);
-    return this.move({ completes: current, to });
+    const places = (steps: readonly Step[]): Place[] => steps.map((to) => ({ sequence, step: to }));
+    return next === undefined && ways.next.length <= 1
+      ? places(ways.next)[0]
+      : this.choose(places([...ways.next, ...ways.detours]), next);
   }
 
   /** BMAD's steps tell an agent to enter them in `stepsCompleted` itself, before it has seen the step that follows. */
@@ -157,30 +159,28 @@ export class Run {
 
   /** The text comes first, so that a step which cannot be given leaves the run where it was. */
   private move({ completes, to }: Move, opening = ''): WorkflowStep {
-    const { snapshot } = this.context;
     const { workflow, state } = this;
-    if (completes && !to) this.position = { current: undefined, options: [] };
-    const text = paragraphs([opening, this.describe(to)]);
-    const address = addressOf(snapshot, workflow);
+    const text = paragraphs([opening, this.describe(to, completes ? [] : this.position.options)]);
     const record = {
-      workflow: address ?? workflow.id,
-      path: address ? undefined : `./${toPosix(relative(snapshot.workspace.root, workflow.path))}`,
+      ...referenceTo(this.context.snapshot, workflow),
       digest: completes ? workflow.digest : (state.record?.digest ?? workflow.digest),
       sequence: (workflow.sequences.length > 1 && to?.sequence.name) || state.record?.sequence,
       track: this.track,
     };
-    const entry = completes && entryFor(completes.step, completes.sequence, state.completed);
+    const like = (models: readonly Completed[]): Completed | undefined =>
+      completes && entryFor(completes.step, completes.sequence, models);
     const { lastStep } = state.data;
-    const last =
-      completes &&
-      entryFor(completes.step, completes.sequence, typeof lastStep === 'string' && lastStep ? [lastStep] : []);
-    this.state = this.output.save({ completes: entry, lastStep: last, currentStep: to?.step.id ?? null, record });
+    this.state = this.output.save({
+      completes: like(state.completed),
+      lastStep: like(typeof lastStep === 'string' && lastStep ? [lastStep] : []),
+      currentStep: to?.step.id ?? null,
+      record,
+    });
     this.position = positionOf(workflow, this.state);
     return this.result(text);
   }
 
-  private describe(place: Place | undefined): string {
-    const { options } = this.position;
+  private describe(place: Place | undefined, options = this.position.options): string {
     if (!place)
       return options.length > 0
         ? this.text.choice(options)
@@ -201,25 +201,7 @@ export class Run {
       finished: options.length === 0,
       choices: choices.length > 1 || ways?.detours.length ? choices : [],
       changed: this.changed,
-      diagnostics: [...this.warnings(), ...this.text.diagnostics],
+      diagnostics: [...this.warnings, ...(current ? duplicateNumbers(current.sequence) : []), ...this.text.diagnostics],
     });
-  }
-
-  private warnings(): Diagnostic[] {
-    const { workflow, output } = this;
-    // Earlier entries may be those of a workflow that has finished with the document.
-    const stray = strayEntries(workflow, this.state.completed.slice(-1));
-    const type = output.state.record ? '' : String(output.state.data.workflowType ?? '');
-    const isOtherType = ![workflow.name, workflow.alias].some((name) => name?.includes(type));
-    const hint = 'Check that stepsCompleted still says what has been done.';
-    const warn = (code: string, message: string): Diagnostic => warningAt(output.path, { code, message, hint });
-    return [
-      ...(this.changed ? [warn('workflow-changed', `${workflow.id} has changed since this run last moved`)] : []),
-      ...(stray.length > 0 ? [warn('unknown-step', `${workflow.id} has no step ${stray.join(', ')}`)] : []),
-      ...(isOtherType ? [warn('other-workflow', `its workflowType is ${type}, which is unlike ${workflow.id}`)] : []),
-      ...workflow.sequences
-        .filter((sequence) => sequence === this.position.current?.sequence)
-        .flatMap((sequence) => duplicateNumbers(sequence)),
-    ];
   }
 }

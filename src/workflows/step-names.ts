@@ -1,3 +1,4 @@
+import { firstMatches } from '../core/collections.js';
 import { parseStepName } from '../registry/step-files.js';
 import type { Sequence, Step } from './definition.js';
 
@@ -21,7 +22,7 @@ export function stepsCalled(written: Completed, steps: readonly Step[]): Step[] 
       (name.slug === '' || (step.mode === name.mode && `${name.slug}-`.startsWith(`${step.slug}-`))),
     (step) => isNumbered(step) && name?.letter === '' && name.slug === '',
   ];
-  return tests.map((test) => steps.filter(test)).find((found) => found.length > 0) ?? [];
+  return firstMatches(steps, tests);
 }
 
 /** How to enter a step in `stepsCompleted`: like the entry before it, else as a number, which BMAD's steps expect. */

@@ -1,14 +1,14 @@
 import { basename, dirname } from 'node:path';
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
-import { SkillfoldError } from '../core/errors.js';
+import type { Diagnostic } from '../core/diagnostics.js';
 import { toPosix } from '../core/paths.js';
 import { oneLine, paragraphs } from '../core/wording.js';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
+import { fillFolders } from '../disclosure/file-text.js';
 import { frame } from '../disclosure/frame.js';
-import { fillFolders, renderSkill } from '../disclosure/load.js';
+import { renderSkill } from '../disclosure/load.js';
 import { loadingOf, type Track } from '../project/track.js';
-import type { Entry } from '../registry/item.js';
+import { NameResolver, unresolvedAt } from '../registry/resolve-names.js';
 import type { Step, Values, Workflow } from './definition.js';
 import { labelsOf, type Place } from './position.js';
 import { Variables } from './variables.js';
@@ -79,28 +79,22 @@ export class StepText {
   /** A skill that is missing is named in the text, since a run must be able to go on. */
   private skills(step: Step, track: Track | undefined): string[] {
     const { snapshot, howTo } = this.context;
-    const notes: string[] = [];
-    const resolveAll = (names: readonly string[]): Entry[] =>
-      names.flatMap((name) => {
-        try {
-          return snapshot.resolve('skill', name, this.workflow.plugin);
-        } catch (error) {
-          if (!(error instanceof SkillfoldError)) throw error;
-          const { message, hint } = error;
-          notes.push(`This step declares a skill that is not available: ${message}.`);
-          this.problems.push(warningAt(step.path, { code: 'skill-missing', message, hint, line: step.line }));
-          return [];
-        }
-      });
+    const resolver = new NameResolver(snapshot, this.workflow.plugin);
+    const { required, optional } = resolver.skills(step.skills);
+    const { unresolved } = resolver;
+    this.problems.push(
+      ...unresolved.map(
+        (problem): Diagnostic => ({ ...unresolvedAt(step.path, step.line, problem), severity: 'warning' }),
+      ),
+    );
     const { listsOnly, loadsOptional } = loadingOf(track);
-    const [required, optional] = [resolveAll(step.skills.required), resolveAll(step.skills.optional)];
     const offered = listsOnly
       ? optional.map((entry) => snapshot.names('skill').addressOf(entry)).join(', ')
       : describeSkills(snapshot, optional);
     return [
       ...[...required, ...(loadsOptional ? optional : [])].map((entry) => renderSkill(this.context, entry)),
       offered && !loadsOptional ? `If one helps with this step, load it with ${howTo.load()}:\n${offered}` : '',
-      notes.join('\n'),
+      unresolved.map(({ error }) => `This step declares a skill that is not available: ${error.message}.`).join('\n'),
     ];
   }
 }

@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, symlinkSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectClient } from '../support/mcp.js';
@@ -111,4 +111,10 @@ test('stats and lint ask no provider', async () => {
   const before = treeOf(box.root);
   await Promise.all([box.run('stats'), box.run('lint')]);
   expect(treeOf(box.root)).toEqual(before);
+});
+
+test.skipIf(process.platform === 'win32')('a linked .localmemory gives an agent nothing from outside', async () => {
+  const box = sandbox({ '.claude/agents/a.md': agent('context: {handoff: r}'), '~/out/r/summary.md': 'Private.' });
+  symlinkSync(box.path('~/out'), box.path('.claude/.localmemory'));
+  expect((await box.json('activate', 'a')).text).toMatch(/Hand-off is not available: .*outside the project/);
 });

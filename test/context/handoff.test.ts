@@ -255,3 +255,20 @@ test('a status that is nearly "completed" is written with a warning', async () =
   const { diagnostics } = await (await open()).run.write('phase-01-a.json', phase(1, { status: 'Completed.' }));
   expect(diagnostics).toMatchObject([{ code: 'unfinished-status' }]);
 });
+
+test('a needed phase must not have failed, and a failure that was overcome stays so', async () => {
+  const { run } = await open({ 'phase-01-a.json': phase(1) });
+  await run.fail('Old.', { gate: 1 });
+  await run.gate(1, 'passed');
+  expect((await run.gate(1, 'failed')).failures).toEqual([]);
+  await run.fail('Broke.', { phase: 1 });
+  expect((await run.check(['1'])).ok).toBe(false);
+});
+
+test('one passed gate does not finish a run, and a refused one starts none', async () => {
+  const { box, run } = await open({ 'phase-08-b.json': phase(8) });
+  expect([(await run.gate(1, 'passed')).nextPhase, (await run.gate(6, 'passed')).nextPhase]).toEqual([9, null]);
+  expect([(await box.run('handoff', 'gate', 'typo', '1', 'maybe')).code, box.has('.claude/.localmemory/typo')]).toEqual(
+    [2, false],
+  );
+});

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { connectClient } from '../support/mcp.js';
 import { failureOf, sandbox } from '../support/sandbox.js';
 import { FLOW, flow } from '../support/workflows.js';
 
@@ -134,3 +135,22 @@ test('a template copied over the output does not end the run', async () => {
   box.write({ 'o.md': '# Template\n' });
   expect((await box.json('workflow', 'done', 'o.md', '--step', 'step-01-init.md')).step).toBe('step-02-scope.md');
 });
+
+test('start without a name resumes, and a namesake elsewhere is another workflow', async () => {
+  const box = sandbox({ 'x/a/workflow.yaml': 'steps: [One, Two]', 'y/a/workflow.yaml': 'steps: [Uno, Dos]' });
+  const { workflows } = await box.open();
+  await workflows.start('o.md', { workflow: 'x/a' });
+  await workflows.done('o.md');
+  expect((await workflows.start('o.md')).text).toContain('Two');
+  expect((await failureOf(() => workflows.start('o.md', { workflow: 'y/a' }))).code).toBe('ALREADY_EXISTS');
+});
+
+test.each(['workflow: z, path: ../home/note.md', 'workflow: ../home/note.md'])(
+  'over MCP, %s leads to no file outside',
+  async (names) => {
+    const box = sandbox({ '~/note.md': 'Private.', 'o.md': `---\nskillfold: {version: 1, ${names}}\n---\n` });
+    expect((await (await connectClient(box)).call('workflow_step', { output: 'o.md' })).text).toMatch(
+      /^FORBIDDEN_PATH/,
+    );
+  },
+);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { isRecord } from '../../core/collections.js';
 import { unquote } from '../../core/frontmatter/prose.js';
 import { parseLeniently } from '../../core/frontmatter/read.js';
-import { text } from '../../core/schemas.js';
+import { line } from '../../core/schemas.js';
 import { oneLine } from '../../core/wording.js';
 import type { FileContext } from '../../core/yaml.js';
 
@@ -14,7 +14,6 @@ export interface AgentCommand {
   readonly visibility: readonly string[] | null;
 }
 
-const line = text.transform(oneLine).catch('');
 const detailSchema = z.object({
   name: line,
   args: z.preprocess(asTyped, line),

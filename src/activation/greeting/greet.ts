@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Provided, Provider } from '../../context/provider.js';
 import { type ProjectStatus, projectStatus } from '../../context/status/project-status.js';
+import { checkChoice } from '../../core/choice.js';
 import { TIMED_OUT, withDeadline } from '../../core/deadline.js';
 import { type Diagnostic, warningAt } from '../../core/diagnostics.js';
-import { SkillfoldError } from '../../core/errors.js';
 import { memoize } from '../../core/memo.js';
 import { flag } from '../../core/schemas.js';
 import { paragraphs } from '../../core/wording.js';
@@ -15,8 +15,9 @@ import { AiosFiles } from './aios-files.js';
 import { type GreetOptions, PREFERENCES, SESSION_TYPES, type SessionType } from './options.js';
 import { readPatterns } from './patterns.js';
 import { type Persona, readPersona } from './persona.js';
+import { recordCommand } from './record-command.js';
 import { contextualGreeting, simpleGreeting, visibleCommands } from './sections.js';
-import { detectSession, recordCommand } from './session.js';
+import { detectSession } from './session.js';
 
 export interface Greeting extends Disclosure, AgentConfig {
   readonly sessionType: SessionType;
@@ -39,7 +40,8 @@ const permissionsSchema = z.object({ permissions: z.object({ mode: lowerCase.opt
 
 /** One pipeline for every agent. Whatever cannot be read, or is late, costs only its own part. */
 export async function greet(workspace: Workspace, agent: AgentFile, options: GreetOptions = {}): Promise<Greeting> {
-  checkOptions(options);
+  checkChoice(options.sessionType ?? 'new', SESSION_TYPES, 'session type');
+  checkChoice(options.preference ?? 'auto', PREFERENCES, 'preference');
   const aios = new AiosFiles(workspace, agent.path);
   const persona = await openPersona(aios, agent);
   const coreConfig = (await aios.read(aios.core('core-config.yaml'), coreConfigSchema)) ?? {};
@@ -81,17 +83,6 @@ export function asProvided({ text, config, files, diagnostics }: Greeting): Prov
 
 export const provideGreeting: Provider<AgentFile> = async (workspace, agent) =>
   asProvided(await greet(workspace, agent));
-
-function checkOptions({ sessionType, preference }: GreetOptions): void {
-  const choices: [string | undefined, readonly string[]][] = [
-    [sessionType, SESSION_TYPES],
-    [preference, PREFERENCES],
-  ];
-  for (const [value, allowed] of choices) {
-    if (value === undefined || allowed.includes(value)) continue;
-    throw new SkillfoldError('USAGE', `"${value}" is not a choice`, { hint: `Use one of ${allowed.join(', ')}.` });
-  }
-}
 
 async function openPersona(aios: AiosFiles, agent: AgentFile): Promise<Persona | undefined> {
   const { cacheFolder, settings } = aios.workspace;

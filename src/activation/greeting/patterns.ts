@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { text, textList } from '../../core/schemas.js';
+import { firstMatches } from '../../core/collections.js';
+import { line, textList } from '../../core/schemas.js';
 import { oneLine } from '../../core/wording.js';
 import type { AiosFiles } from './aios-files.js';
 
-const line = text.transform(oneLine).catch('');
 const nextStepSchema = z.object({
   command: line,
   args_template: line,
@@ -24,6 +24,8 @@ const fileSchema = z.object({ workflows: z.record(z.string(), patternSchema.null
 
 /** Commands that belong together, and what follows each. */
 export type Pattern = z.output<typeof patternSchema> & { readonly name: string };
+
+type Transition = z.output<typeof transitionSchema>;
 
 const STANDARD_PATTERNS = {
   story_development: ['validate-story-draft', 'develop', 'review-qa'],
@@ -61,17 +63,8 @@ export function suggestNext(
   patterns: readonly Pattern[],
   storyPath = '',
 ): string {
-  const transitions = patterns
-    .toSorted((a, b) => Number(b.name === workflow) - Number(a.name === workflow))
-    .flatMap((pattern) => Object.values(pattern.transitions).flatMap((transition) => transition ?? []));
-  const after = (command: string): (typeof transitions)[number] | undefined => {
-    const triggerOf = ({ trigger }: { trigger: string }): string => trigger.replace(/ (?:completed|started)\b.*/, '');
-    // `develop-yolo` is a way to `develop`.
-    return (
-      transitions.find((one) => triggerOf(one) === command) ??
-      transitions.find((one) => command.startsWith(`${triggerOf(one)}-`))
-    );
-  };
+  const ranked = patterns.toSorted((a, b) => Number(b.name === workflow) - Number(a.name === workflow));
+  const after = (command: string): Transition | undefined => transitionAfter(command, ranked);
   const own = patterns.filter(({ name }) => name === workflow).flatMap(({ key_commands: keys }) => keys);
   const latest = commands.findLast((command) => after(command) || own.includes(command));
   const transition = latest === undefined ? undefined : after(latest);
@@ -87,4 +80,20 @@ export function suggestNext(
       return `${index + 1}. \`*${oneLine(`${command} ${filled}`)}\`${description && ` - ${description}`}`;
     });
   return [`**Next steps:** ${transition.greeting_message}`.trim(), ...steps].join('\n');
+}
+
+/** Whether a command is no part of the workflow, and leads on in another. */
+export function leavesWorkflow(command: string, workflow: string, patterns: readonly Pattern[]): boolean {
+  const having = patterns.filter(({ key_commands: keys }) => keys.includes(command));
+  return having.every(({ name }) => name !== workflow) && transitionAfter(command, having) !== undefined;
+}
+
+function transitionAfter(command: string, patterns: readonly Pattern[]): Transition | undefined {
+  const transitions = patterns.flatMap((pattern) => Object.values(pattern.transitions).flatMap((one) => one ?? []));
+  const triggerOf = ({ trigger }: Transition): string => trigger.replace(/ (?:completed|started)\b.*/, '');
+  // `develop-yolo` is a way to `develop`.
+  return firstMatches(transitions, [
+    (one) => triggerOf(one) === command,
+    (one) => command.startsWith(`${triggerOf(one)}-`),
+  ])[0];
 }

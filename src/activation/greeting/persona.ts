@@ -3,8 +3,8 @@ import type { Diagnostic } from '../../core/diagnostics.js';
 import { parseDocument } from '../../core/frontmatter/read.js';
 import type { Limits } from '../../core/limits.js';
 import { readText } from '../../core/read-file.js';
-import { text } from '../../core/schemas.js';
-import { oneLine, shorten } from '../../core/wording.js';
+import { line } from '../../core/schemas.js';
+import { shorten } from '../../core/wording.js';
 import { readAiosBlock } from '../../registry/aios-block.js';
 import type { AgentFile } from '../agent.js';
 import { type AgentCommand, readCommands, repairCommands } from './commands.js';
@@ -24,7 +24,6 @@ export interface Persona {
 const DEFAULT_ICON = '🤖';
 const LONGEST_ROLE = 200;
 
-const line = text.transform(oneLine).catch('');
 /** A part that is absent or of the wrong shape reads as empty. */
 const part = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> =>
   z.object(shape).catch(() => z.object(shape).parse({}));

@@ -4,11 +4,11 @@ import type { AgentCommand } from './commands.js';
 import type { SessionType } from './options.js';
 import { type Pattern, suggestNext } from './patterns.js';
 import type { Persona } from './persona.js';
-import type { Session } from './session.js';
+import type { AiosSession } from './session.js';
 
 export interface Situation {
   readonly persona: Persona;
-  readonly session: Session;
+  readonly session: AiosSession;
   readonly patterns: readonly Pattern[];
   readonly badge: string;
   readonly status: ProjectStatus | undefined;

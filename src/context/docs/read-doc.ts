@@ -4,7 +4,7 @@ import { unique } from '../../core/collections.js';
 import { parseDocument } from '../../core/frontmatter/read.js';
 import { findHeadings, firstParagraph } from '../../core/markdown.js';
 import { readText } from '../../core/read-file.js';
-import { text, textList } from '../../core/schemas.js';
+import { line, textList } from '../../core/schemas.js';
 import { countTokens } from '../../core/tokens.js';
 import { oneLine, shorten } from '../../core/wording.js';
 import type { Workspace } from '../../project/workspace.js';
@@ -19,7 +19,6 @@ const FOLDER_CATEGORIES: ReadonlyMap<string, Category> = new Map([
   ['scrum', 'plan'],
 ]);
 
-const line = text.transform(oneLine).catch('');
 const headerSchema = z.object({
   title: line,
   category: line,

@@ -27,7 +27,7 @@ export function readRows(database: Database, root: string): Map<string, Row> {
     .prepare<[], [string, number, number | null, unknown, string]>(query)
     .raw()
     .all()) {
-    const isPlain = !/\\|^\.?\//.test(path);
+    const isPlain = !/\\|^(?:\.|\w:)?\//.test(path);
     const relative = isPlain || !isAbsolute(path) ? path : (pathWithin(root, path) ?? path);
     rows.set(isPlain ? path : posix.normalize(relative.replaceAll('\\', '/')), { id, featureId, modified, signature });
   }

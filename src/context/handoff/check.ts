@@ -28,29 +28,37 @@ export interface Check {
 /** A need is a path in the run, a phase's number, or a gate as `gate-3`. With none, every file of the run is checked. */
 export function check(run: RunFolder, needs: readonly string[], { phase }: CheckOptions = {}): Check {
   const status = statusOf(run);
-  const everything = [
-    ...status.phases.flatMap(({ files }) => files),
-    ...(run.has(GATE_FILE) ? [GATE_FILE] : []),
-    ...status.notes,
-    ...status.gates.flatMap(({ gate, status: result }) => (result === 'failed' ? `gate-${gate}` : [])),
-  ];
-  const implied =
-    phase !== undefined ? inputsOf(phase, status) : needs.length > 0 ? [] : run.exists ? everything : ['.'];
-  const problems = unique([...needs, ...implied]).flatMap((name) => {
+  const checksAll = phase === undefined && needs.length === 0;
+  const names = checksAll
+    ? everything(run, status)
+    : [...needs, ...(phase === undefined ? [] : inputsOf(phase, status))];
+  const unmet = unique(names).flatMap((name) => {
     const [problem, message] = findProblem(run, name, status) ?? [];
     return problem && message ? { name, problem, message } : [];
   });
-  const isChecked = (failed: number): boolean => (phase === undefined ? needs.length === 0 : failed < phase);
+  const met = needs.filter((need) => unmet.every(({ name }) => name !== need));
+  const neededPhases = met.flatMap((need) => phaseFilesCalled(run, need)).map((file) => file.phase);
   const failures = status.failures
-    .filter((failure) => isChecked(failure.phase))
+    .filter((failure) => checksAll || failure.phase < (phase ?? 0) || neededPhases.includes(failure.phase))
     .map(
-      ({ file, phase: failed, message }): UnmetNeed => ({
-        name: file,
+      (failure): UnmetNeed => ({
+        name: failure.file,
         problem: 'unfinished',
-        message: `phase ${failed} failed: ${oneLine(message)}`,
+        message: `phase ${failure.phase} failed: ${oneLine(failure.message)}`,
       }),
     );
-  return { ok: problems.length + failures.length === 0, problems: [...problems, ...failures] };
+  return { ok: unmet.length + failures.length === 0, problems: [...unmet, ...failures] };
+}
+
+function everything(run: RunFolder, { phases, gates, notes }: HandoffStatus): string[] {
+  if (!run.exists) return ['.'];
+  const failedGates = gates.filter(({ status }) => status === 'failed').map(({ gate }) => `gate-${gate}`);
+  return [
+    ...phases.flatMap(({ files }) => files),
+    ...(run.has(GATE_FILE) ? [GATE_FILE] : []),
+    ...notes,
+    ...failedGates,
+  ];
 }
 
 export function describeNeeds(problems: readonly UnmetNeed[]): string {

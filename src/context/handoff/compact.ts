@@ -1,17 +1,14 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { groupBy, isRecord } from '../../core/collections.js';
-import { SkillfoldError } from '../../core/errors.js';
 import { statOrUndefined } from '../../core/paths.js';
 import { readBytes } from '../../core/read-file.js';
-import { oneLine, paragraphs, shorten } from '../../core/wording.js';
+import { oneLine, paragraphs, printJson, shorten } from '../../core/wording.js';
 import { GATE_KEY } from './gates.js';
-import { FORMAT_VERSION, printJson } from './json-file.js';
+import { FORMAT_VERSION } from './json-file.js';
 import { COMPLETED, type PhaseFile, readPhaseFiles } from './phases.js';
 import { readSummary } from './read.js';
 import { ARCHIVE, type RunFolder, SUMMARY_FILE, WORK } from './run-folder.js';
 import { statusOf } from './status.js';
-import { headline } from './status-text.js';
 
 export interface CompactOptions {
   /** Defaults to a few facts from each file. */
@@ -33,7 +30,7 @@ const LONGEST_FACT = 80;
 
 /** Each file is copied to the archive before its place is given up, so a kill loses nothing. */
 export async function compact(run: RunFolder, options: CompactOptions): Promise<Compaction> {
-  return mustExist(run).change(() => {
+  return run.started().change(() => {
     const { phases, nextPhase } = statusOf(run);
     const isFinished = (number: number): boolean =>
       number !== nextPhase && phases.some(({ phase, status }) => phase === number && status === COMPLETED);
@@ -60,32 +57,6 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
     for (const phaseFile of files) run.write(phaseFile.file, printJson(stubOf(phaseFile)));
     for (const note of notes) rmSync(run.pathOf(note));
     return { archived, summary };
-  });
-}
-
-/** Removes `_work/`, and gives the files that were in it. */
-export async function clean(run: RunFolder): Promise<{ readonly removed: readonly string[] }> {
-  return mustExist(run).change(() => {
-    const status = statusOf(run);
-    if (status.nextPhase !== null) {
-      throw new SkillfoldError(
-        'UNFINISHED',
-        `${run.name} has not finished, so all of it is kept (${headline(status)})`,
-        {
-          hint: 'Finish the run first. If its last phase has been written, write that again with --final.',
-        },
-      );
-    }
-    const removed = run.filesIn(WORK);
-    rmSync(join(run.path, WORK), { recursive: true, force: true });
-    return { removed };
-  });
-}
-
-function mustExist(run: RunFolder): RunFolder {
-  if (run.exists) return run;
-  throw new SkillfoldError('NOT_FOUND', `there is no run ${run.name}`, {
-    hint: '`skillfold handoff status` lists them.',
   });
 }
 

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { type Diagnostic, skippedFile } from '../../core/diagnostics.js';
 import { sha256 } from '../../core/sha256.js';
+import { printJson } from '../../core/wording.js';
 import { GATE_KEY, type Gate } from './gates.js';
-import { FORMAT_VERSION, now, parseFile, printJson, versioned, withKeys } from './json-file.js';
+import { FORMAT_VERSION, now, parseFile, versioned, withKeys } from './json-file.js';
 import { COMPLETED, type PhaseFile } from './phases.js';
 import type { RunFolder } from './run-folder.js';
 
@@ -72,13 +73,13 @@ export function openFailures(
   return run.names(ERROR_FILE).flatMap((file) => {
     try {
       const record = parseFile(errorSchema, run.read(file), run.pathOf(file));
-      const gateNumber = GATE_KEY.exec(record.failed_gate ?? '')?.[1];
+      const failedGate = gateOf(record);
       const isOvercome =
-        gateNumber === undefined
-          ? record.resolved_at !== undefined || !['', record.progress].includes(progressFrom(record.phase, phases))
-          : gates.some(({ gate, status }) => gate === Number(gateNumber) && status === 'passed');
+        failedGate === undefined
+          ? !['', record.progress].includes(progressFrom(record.phase, phases))
+          : gates.some(({ gate, status }) => gate === failedGate && status === 'passed');
       const { phase, error_message: message, recovery_action: recovery = null } = record;
-      return isOvercome ? [] : { file, phase, message, recovery };
+      return isOvercome || record.resolved_at ? [] : { file, phase, message, recovery };
     } catch (error) {
       diagnostics.push(skippedFile(`${run.path}/${file}`, error));
       return [];
@@ -86,11 +87,20 @@ export function openFailures(
   });
 }
 
-/** For a phase that is written again, perhaps with the very same content. Call while holding the run. */
-export function resolveFailures(run: RunFolder, phase: number): void {
-  for (const failure of openFailures(run, [], [], []).filter((open) => open.phase === phase)) {
-    run.write(failure.file, withKeys(run.read(failure.file), { resolved_at: now() }));
+/** Marks what a phase or a gate has overcome, so that it stays so whatever comes later. Call while holding the run. */
+export function resolveFailures(run: RunFolder, by: { readonly phase?: number; readonly gate?: number }): void {
+  for (const { file } of openFailures(run, [], [], [])) {
+    const text = run.read(file);
+    const record = parseFile(errorSchema, text, file);
+    const gate = gateOf(record);
+    if (gate === undefined ? record.phase === by.phase : gate === by.gate)
+      run.write(file, withKeys(text, { resolved_at: now() }));
   }
+}
+
+function gateOf({ failed_gate: written = '' }: z.output<typeof errorSchema>): number | undefined {
+  const number = GATE_KEY.exec(written)?.[1];
+  return number === undefined ? undefined : Number(number);
 }
 
 /**

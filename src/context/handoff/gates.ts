@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { groupBy, isRecord, unique } from '../../core/collections.js';
 import { SkillfoldError } from '../../core/errors.js';
-import { FORMAT_VERSION, now, parseFile, printJson, versioned } from './json-file.js';
+import { printJson } from '../../core/wording.js';
+import { FORMAT_VERSION, now, parseFile, versioned } from './json-file.js';
 import type { PhaseFile } from './phases.js';
 import type { RunFolder } from './run-folder.js';
 
@@ -48,14 +49,17 @@ export function collectGates(recorded: GateFile | undefined, phases: readonly Ph
   });
 }
 
+export function checkResult(gate: number, written: string): 'passed' | 'failed' {
+  const result = resultOf(written);
+  if (Number.isInteger(gate) && gate >= 0 && gate <= 9999 && (result === 'passed' || result === 'failed'))
+    return result;
+  throw new SkillfoldError('USAGE', `gate ${gate} cannot be "${written}"`, {
+    hint: 'Give the number of a gate, then passed or failed.',
+  });
+}
+
 /** Call while holding the run. A file that cannot be read is left as it is. */
-export function writeGate(run: RunFolder, gate: number, result: string, options: GateOptions): void {
-  const status = statusOf(result);
-  if (!Number.isInteger(gate) || gate < 0 || gate > 9999 || (status !== 'passed' && status !== 'failed')) {
-    throw new SkillfoldError('USAGE', `gate ${gate} cannot be "${result}"`, {
-      hint: 'Give the number of a gate, then passed or failed.',
-    });
-  }
+export function writeGate(run: RunFolder, gate: number, status: 'passed' | 'failed', options: GateOptions): void {
   const { gates: earlier, ...rest } = readGateFile(run);
   const key = Object.keys(earlier).find((name) => Number(GATE_KEY.exec(name)?.[1]) === gate) ?? `gate_${gate}`;
   const given = Object.entries({ name: options.name, validator: options.validator }).filter(([, value]) => value);
@@ -71,11 +75,11 @@ function resultsIn(holder: unknown, file: string): { gate: number; status: strin
     const gate = GATE_KEY.exec(key)?.[1];
     const written = isRecord(value) ? (value.status ?? value.passed) : value;
     const isResult = typeof written === 'string' || typeof written === 'boolean';
-    return gate !== undefined && isResult ? { gate: Number(gate), status: statusOf(String(written)), file } : [];
+    return gate !== undefined && isResult ? { gate: Number(gate), status: resultOf(String(written)), file } : [];
   });
 }
 
-function statusOf(written: string): string {
+function resultOf(written: string): string {
   const word = written.toLowerCase().replace(/^\W+/, '').trim();
   if (/^(?:pass(?:ed)?|true)$/.test(word)) return 'passed';
   return /^(?:fail(?:ed|ure)?\b|false$)/.test(word) ? 'failed' : word;

@@ -14,10 +14,6 @@ export function parseFile<Schema extends z.ZodType>(schema: Schema, text: string
   return validate(schema, parseJson(text, path), { path, text });
 }
 
-export function printJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
-}
-
 /** Splices keys into a JSON object. Parsing and printing it would round long numbers. */
 export function withKeys(json: string, values: Readonly<Record<string, unknown>>): string {
   const formattingOptions = { insertSpaces: true, tabSize: 2, eol: '\n' };

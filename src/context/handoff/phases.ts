@@ -59,8 +59,3 @@ export function readPhaseFiles(run: RunFolder): PhaseFile[] {
     .map((file) => readPhaseFile(run, file))
     .sort((a, b) => a.phase - b.phase);
 }
-
-/** Phases and gates differ between kinds of run, so only the last phase can say that it is the last. */
-export function isFinal({ final, allGates, moduleReady }: PhaseData): boolean {
-  return final === true || (final !== false && moduleReady !== false && (allGates ?? moduleReady) !== undefined);
-}

@@ -1,12 +1,13 @@
 import { relative } from 'node:path';
-import { SkillfoldError } from '../../core/errors.js';
-import { isFile, toPosix } from '../../core/paths.js';
+import { pacer } from '../../core/deadline.js';
+import { fileError, SkillfoldError } from '../../core/errors.js';
+import { gitRootOf, isFile, isReallyWithin, toPosix } from '../../core/paths.js';
 import { countTokens } from '../../core/tokens.js';
 import { paragraphs } from '../../core/wording.js';
 import type { Workspace } from '../../project/workspace.js';
 import type { ContextFile, Provider } from '../provider.js';
 import { check, describeNeeds } from './check.js';
-import { phaseFilesCalled, readFile, readSummary } from './read.js';
+import { phaseFilesCalled, placeOf, readFile, readSummary } from './read.js';
 import { RunFolder } from './run-folder.js';
 import { statusOf } from './status.js';
 import { describeStatus } from './status-text.js';
@@ -27,35 +28,41 @@ export function requireNeeds(workspace: Workspace, { run, needs }: HandoffReques
 }
 
 /** The run's state and summary, and the content of what is needed. */
-export const provideHandoff: Provider<HandoffRequest> = async (workspace, { run: name, needs }) => {
+export const provideHandoff: Provider<HandoffRequest> = async (workspace, { run: name, needs }, signal) => {
   const run = new RunFolder(workspace, name);
+  if (!isReallyWithin(gitRootOf(workspace.root) ?? workspace.root, run.path)) {
+    throw fileError('FORBIDDEN_PATH', 'leads outside the project', {
+      path: run.path,
+      hint: 'Only files inside it are read.',
+    });
+  }
   const status = statusOf(run);
   const needed = needs.flatMap((need) => [run.normalize(need), ...phaseFilesCalled(run, need).map(({ file }) => file)]);
-  const isNeeded = (file: string): boolean => needed.some((need) => file === need || file.startsWith(`${need}/`));
-  const names = new Set([...needed, ...status.phases.flatMap(({ files }) => files), ...status.notes]);
-  const files = [...names].flatMap((file): ContextFile[] => {
-    try {
-      const path = run.pathOf(
-        phaseFilesCalled(run, file).find((phase) => phase.file === file)?.detail ?? run.locate(file) ?? file,
-      );
-      if (!isFile(path)) return [];
-      const text = readFile(run, file);
-      return [
-        {
-          path: toPosix(relative(workspace.root, path)),
-          tokens: countTokens(text),
-          text: isNeeded(file) ? text : null,
-        },
-      ];
-    } catch (error) {
-      // The status names what is corrupt.
-      if (error instanceof SkillfoldError) return [];
-      throw error;
-    }
-  });
+  const files: ContextFile[] = [];
+  const pace = pacer();
+  for (const file of new Set([...needed, ...status.phases.flatMap((phase) => phase.files), ...status.notes])) {
+    await pace();
+    signal?.throwIfAborted();
+    const found = offer(workspace, run, file);
+    const isNeeded = needed.some((need) => file === need || file.startsWith(`${need}/`));
+    if (found) files.push(isNeeded ? found : { ...found, text: null });
+  }
   return {
     overview: paragraphs([describeStatus(status, { withNotes: false }), readSummary(run)]),
     files,
     diagnostics: status.diagnostics,
   };
 };
+
+/** Nothing for a need that is no file, or for a corrupt one, which the status names. */
+function offer({ root }: Workspace, run: RunFolder, file: string): ContextFile | undefined {
+  try {
+    const path = run.pathOf(placeOf(run, file));
+    if (!isFile(path)) return undefined;
+    const text = readFile(run, file);
+    return { path: toPosix(relative(root, path)), tokens: countTokens(text), text };
+  } catch (error) {
+    if (error instanceof SkillfoldError) return undefined;
+    throw error;
+  }
+}

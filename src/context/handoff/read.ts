@@ -5,8 +5,8 @@ import { isFolder } from '../../core/paths.js';
 import { readBytes } from '../../core/read-file.js';
 import { didYouMean, nearNames } from '../../core/suggest.js';
 import { oneLine, paragraphs } from '../../core/wording.js';
+import { describeSize } from '../../disclosure/file-text.js';
 import { frame } from '../../disclosure/frame.js';
-import { describeSize } from '../../disclosure/load.js';
 import { PHASE_FILE, type PhaseFile, readPhaseFile, readPhaseFiles } from './phases.js';
 import { type RunFolder, SUMMARY_FILE } from './run-folder.js';
 import { statusOf } from './status.js';
@@ -60,6 +60,11 @@ export function phaseFilesCalled(run: RunFolder, name: string): PhaseFile[] {
   return PHASE_FILE.test(file) && run.has(file) ? [readPhaseFile(run, file)] : [];
 }
 
+/** Where a file's content is: in the archive, if that has it. */
+export function placeOf(run: RunFolder, file: string): string {
+  return PHASE_FILE.test(file) ? readPhaseFile(run, file).detail : (run.locate(file) ?? file);
+}
+
 function readPhase(run: RunFolder, { detail, problem }: PhaseFile): string {
   if (!problem) return run.read(detail);
   const hint = 'It has been left as it is. Repair it, or write that phase again.';
@@ -69,8 +74,7 @@ function readPhase(run: RunFolder, { detail, problem }: PhaseFile): string {
 function listFiles(run: RunFolder, files: readonly string[]): string {
   const sizeOf = (file: string): string => {
     try {
-      const place = PHASE_FILE.test(file) ? readPhaseFile(run, file).detail : (run.locate(file) ?? file);
-      return describeSize(run.pathOf(place), run.limits);
+      return describeSize(run.pathOf(placeOf(run, file)), run.limits);
     } catch {
       return 'unreadable';
     }

@@ -6,7 +6,7 @@ import { unique } from '../../core/collections.js';
 import { SkillfoldError } from '../../core/errors.js';
 import type { Limits } from '../../core/limits.js';
 import { withMutex } from '../../core/mutex.js';
-import { ancestorsOf, isFolder, isReallyWithin, namesIn } from '../../core/paths.js';
+import { gitRootOf, isFolder, isReallyWithin, namesIn } from '../../core/paths.js';
 import { leavesFolder, pathProblem } from '../../core/portable-path.js';
 import { readBytes, readText } from '../../core/read-file.js';
 import type { Workspace } from '../../project/workspace.js';
@@ -17,7 +17,7 @@ export const SUMMARY_FILE = 'summary.md';
 
 /** In the project root, unless only the git root above it has runs. */
 function memoryFolder({ root }: Workspace): string {
-  const gitRoot = ancestorsOf(root).find((folder) => existsSync(join(folder, '.git'))) ?? root;
+  const gitRoot = gitRootOf(root) ?? root;
   const [own = '', shared = ''] = [root, gitRoot].map((folder) => join(folder, '.claude', '.localmemory'));
   return !isFolder(own) && isFolder(shared) ? shared : own;
 }
@@ -48,6 +48,14 @@ export class RunFolder {
 
   get exists(): boolean {
     return isFolder(this.path);
+  }
+
+  /** For what has no meaning before anything is written. */
+  started(): this {
+    if (this.exists) return this;
+    throw new SkillfoldError('NOT_FOUND', `there is no run ${this.name}`, {
+      hint: '`skillfold handoff status` lists them.',
+    });
   }
 
   /** A name within the run, as it is stored. */

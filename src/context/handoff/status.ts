@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { groupBy, unique } from '../../core/collections.js';
 import { type Diagnostic, skippedFile, warningAt } from '../../core/diagnostics.js';
 import { type Failure, openFailures } from './failures.js';
-import { collectGates, GATE_FILE, type Gate, type GateFile, readGateFile } from './gates.js';
-import { COMPLETED, isFinal, type PhaseFile, readPhaseFiles } from './phases.js';
+import { collectGates, GATE_FILE, type Gate, readGateFile } from './gates.js';
+import { COMPLETED, type PhaseFile, readPhaseFiles } from './phases.js';
+import { failedPhases, nextPhaseOf } from './progress.js';
 import { type RunFolder, WORK } from './run-folder.js';
 
 export interface Phase {
@@ -32,49 +33,34 @@ export interface HandoffStatus {
 }
 
 const LEGACY_FILE = /^task-\d+-.*\.json$/;
-/** The conventional run: its last phase, the one before that was added, and the phase that each gate guards. */
-const [LAST_PHASE, OLDER_LAST_PHASE] = [9, 8];
-const PHASE_OF_GATE: Readonly<Record<number, number>> = { 1: 3, 2: 4, 3: 5, 4: 6, 5: 6, 6: 8 };
 
 export function statusOf(run: RunFolder): HandoffStatus {
   const files = readPhaseFiles(run);
-  const diagnostics = files.flatMap(({ problem }) => problem ?? []);
-  let recorded: GateFile | undefined;
-  try {
-    recorded = readGateFile(run);
-  } catch (error) {
-    diagnostics.push(skippedFile(join(run.path, GATE_FILE), error));
-  }
-  const gates = collectGates(recorded, files);
-  const failures = openFailures(run, files, gates, diagnostics);
-  const phases = groupPhases(files);
-  const failedAt = [
-    ...phases.filter(({ status }) => status === 'failed').map(({ phase }) => phase),
-    ...gates.filter(({ status }) => status === 'failed').map((gate) => phaseOf(gate, files)),
-    ...failures.map(({ phase }) => phase),
-    ...(isFailedOverall(recorded, gates) ? [phases.at(-1)?.phase ?? 1] : []),
-  ];
-  const isCorrupt = diagnostics.length > 0;
-  const resumable = [...failedAt, ...phases.filter(({ status }) => status !== COMPLETED).map(({ phase }) => phase)];
-  const last = phases.at(-1)?.phase ?? 0;
-  const isAtEnd = endsHere(files, last, recorded);
-  const isReady = files.every(({ phase, data }) => phase < last || data?.moduleReady !== false);
-  const isFinished =
-    isAtEnd &&
-    isReady &&
-    resumable.length === 0 &&
-    !isCorrupt &&
-    gates.every(({ status }) => /^(?:passed|skipped)$/.test(status));
+  const unreadable = files.flatMap(({ problem }) => problem ?? []);
+  const attempt = <Value>(name: string, read: () => Value): Value | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      unreadable.push(skippedFile(join(run.path, name), error));
+      return undefined;
+    }
+  };
+  const gateFile = attempt(GATE_FILE, () => readGateFile(run));
+  const notes = attempt(WORK, () => run.filesEverIn(WORK)) ?? [];
+  const gates = collectGates(gateFile, files);
+  const failures = openFailures(run, files, gates, unreadable);
+  const records = { files, gateFile, gates, failures };
+  const nextPhase = nextPhaseOf(records, unreadable.length > 0);
   const legacy = run.names(LEGACY_FILE);
-  const module = [...files.map(({ data }) => data?.moduleIdentifier), recorded?.module].find(
+  const module = [...files.map(({ data }) => data?.moduleIdentifier), gateFile?.module].find(
     (name) => typeof name === 'string',
   );
 
   const states = [
-    [isFinished, 'finished'],
-    [isCorrupt, 'corrupt'],
-    [failedAt.length > 0, 'failed'],
-    [phases.length === 0 && legacy.length > 0, 'legacy'],
+    [nextPhase === null, 'finished'],
+    [unreadable.length > 0, 'corrupt'],
+    [failedPhases(records).length > 0, 'failed'],
+    [files.length === 0 && legacy.length > 0, 'legacy'],
     [!run.exists, 'not-started'],
   ] as const;
   return {
@@ -82,13 +68,13 @@ export function statusOf(run: RunFolder): HandoffStatus {
     state: states.find(([holds]) => holds)?.[1] ?? 'in-progress',
     action: module && run.name.endsWith(`-${module}`) ? run.name.slice(0, -module.length - 1) : null,
     module: module ?? null,
-    phases,
-    nextPhase: isFinished ? null : Math.min(...resumable, isAtEnd ? last : last + 1),
+    phases: groupPhases(files),
+    nextPhase,
     gates,
     failures,
-    notes: notesOf(run, diagnostics),
+    notes,
     diagnostics: [
-      ...diagnostics,
+      ...unreadable,
       ...conflicts(run, gates),
       ...legacy.map((file) => warningAt(join(run.path, file), LEGACY)),
     ],
@@ -114,24 +100,6 @@ function groupPhases(files: readonly PhaseFile[]): Phase[] {
   });
 }
 
-/** Failure wins even where no single gate owns up to it. */
-function isFailedOverall(recorded: GateFile | undefined, gates: readonly Gate[]): boolean {
-  return /^failed$/i.test(String(recorded?.overall_status)) && gates.every(({ status }) => status !== 'failed');
-}
-
-function endsHere(files: readonly PhaseFile[], last: number, recorded: GateFile | undefined): boolean {
-  const closing = files.flatMap(({ phase, data }) => (phase === last && data ? data : []));
-  if (closing.some(isFinal)) return true;
-  if (closing.some(({ final }) => final === false)) return false;
-  return last >= LAST_PHASE || (last === OLDER_LAST_PHASE && /^passed$/i.test(String(recorded?.overall_status)));
-}
-
-/** Gate numbers are not phase numbers: a gate belongs to the phase that records it, else by convention, else the latest. */
-function phaseOf({ gate, results }: Gate, files: readonly PhaseFile[]): number {
-  const recording = files.find(({ file, data }) => !data?.allGates && results.some((result) => result.file === file));
-  return (recording ?? files.find(({ phase }) => phase === PHASE_OF_GATE[gate]) ?? files.at(-1))?.phase ?? 1;
-}
-
 function conflicts(run: RunFolder, gates: readonly Gate[]): Diagnostic[] {
   return gates
     .filter(({ conflict }) => conflict)
@@ -142,13 +110,4 @@ function conflicts(run: RunFolder, gates: readonly Gate[]): Diagnostic[] {
         hint: 'Once it really passes, write each of those files again.',
       }),
     );
-}
-
-function notesOf(run: RunFolder, diagnostics: Diagnostic[]): string[] {
-  try {
-    return run.filesEverIn(WORK);
-  } catch (error) {
-    diagnostics.push(skippedFile(join(run.path, WORK), error));
-    return [];
-  }
 }

@@ -5,7 +5,7 @@ import { limitExceeded } from '../../core/limits.js';
 import { pathProblem } from '../../core/portable-path.js';
 import { textOf } from '../../core/read-file.js';
 import { type FailOptions, resolveFailures, writeFailure } from './failures.js';
-import { type GateOptions, writeGate } from './gates.js';
+import { checkResult, type GateOptions, writeGate } from './gates.js';
 import { now, parseFile, versioned, withKeys } from './json-file.js';
 import { COMPLETED, PHASE_FILE, parsePhase, readPhaseFile, readPhaseFiles } from './phases.js';
 import { type RunFolder, WORK } from './run-folder.js';
@@ -54,7 +54,7 @@ export async function write(
     run.write(file, stored);
     const path = run.pathOf(file);
     const { phase, status } = isPhase ? readPhaseFile(run, file) : { phase: 0, status: '' };
-    if (status === COMPLETED) resolveFailures(run, phase);
+    if (status === COMPLETED) resolveFailures(run, { phase });
     const problems = [
       earlier?.problem && {
         code: 'corrupt-file-kept',
@@ -72,9 +72,16 @@ export async function write(
   });
 }
 
-export function gate(run: RunFolder, number: number, result: string, options: GateOptions): Promise<HandoffStatus> {
+export async function gate(
+  run: RunFolder,
+  number: number,
+  written: string,
+  options: GateOptions,
+): Promise<HandoffStatus> {
+  const result = checkResult(number, written);
   return run.change(() => {
     writeGate(run, number, result, options);
+    if (result === 'passed') resolveFailures(run, { gate: number });
     return statusOf(run);
   });
 }
@@ -83,7 +90,7 @@ export async function fail(run: RunFolder, message: string, options: FailOptions
   if (message.trim() === '')
     throw new SkillfoldError('USAGE', 'the message is empty', { hint: 'Say what went wrong.' });
   return run.change(() => {
-    if (options.gate !== undefined) writeGate(run, options.gate, 'failed', {});
+    if (options.gate !== undefined) writeGate(run, options.gate, checkResult(options.gate, 'failed'), {});
     const { nextPhase, phases } = statusOf(run);
     const phase = options.phase ?? nextPhase ?? phases.at(-1)?.phase ?? 1;
     writeFailure(run, message, { ...options, phase }, readPhaseFiles(run));

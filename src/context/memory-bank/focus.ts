@@ -1,3 +1,4 @@
+import { firstMatches } from '../../core/collections.js';
 import { listSome } from '../../core/wording.js';
 import { type Artifact, type Bolt, type Intent, isActive, type Unit } from './bank.js';
 import type { BankRequest } from './role.js';
@@ -59,10 +60,9 @@ function belongsTo(bolt: Bolt, intent: Intent, intents: readonly Intent[]): bool
 /** Files name each other with and without the number that a folder's name starts with. */
 function called<Found extends Artifact>(written: string, among: readonly Found[]): Found[] {
   const bare = (name: string): string => name.toLowerCase().replace(/^\d+-/, '');
-  const tests: ((name: string) => boolean)[] = [
-    (name) => name === written,
-    (name) => bare(name) === bare(written),
-    (name) => /^\d+$/.test(written) && Number.parseInt(name, 10) === Number(written),
-  ];
-  return tests.map((test) => among.filter(({ name }) => test(name))).find((found) => found.length > 0) ?? [];
+  return firstMatches(among, [
+    ({ name }) => name === written,
+    ({ name }) => bare(name) === bare(written),
+    ({ name }) => /^\d+$/.test(written) && Number.parseInt(name, 10) === Number(written),
+  ]);
 }

@@ -1,7 +1,7 @@
 import { groupBy } from '../../core/collections.js';
 import { listSome, oneLine, paragraphs, plural } from '../../core/wording.js';
+import type { Artifacts } from './artifacts.js';
 import { type Artifact, type Bolt, type Intent, isActive } from './bank.js';
-import type { Artifacts } from './load.js';
 import type { Progress } from './progress.js';
 
 const MOST_LINES = 40;

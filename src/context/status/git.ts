@@ -5,7 +5,7 @@ import { SkillfoldError } from '../../core/errors.js';
 import type { Witness } from '../../core/evidence.js';
 import { gitEnvironment } from '../../core/git-environment.js';
 import { memoize } from '../../core/memo.js';
-import { ancestorsOf, isFile, statOrUndefined } from '../../core/paths.js';
+import { gitRootOf, isFile } from '../../core/paths.js';
 import type { Workspace } from '../../project/workspace.js';
 
 const TIMEOUT_MS = 1000;
@@ -67,7 +67,7 @@ export function observeGit(workspace: Workspace, witness: Witness, names: readon
 
 /** Found without git, since starting it is what the cache is there to spare. */
 function findGitFolder({ root }: Workspace): string | undefined {
-  const top = ancestorsOf(root).find((folder) => statOrUndefined(join(folder, '.git')));
+  const top = gitRootOf(root);
   return top && resolve(top, /^gitdir: (.+)/.exec(readPointer(join(top, '.git')))?.[1] ?? '.git');
 }
 

@@ -105,7 +105,7 @@ function splitEntries(lines: readonly Line[], firstLine: number): { entries: Ent
       current.rest.push(line.text);
     } else if (line.role !== 'blank' && line.role !== 'comment') {
       repairs.push({
-        code: 'frontmatter-line',
+        code: isConflictMarker ? 'frontmatter-conflict' : 'frontmatter-line',
         message: isConflictMarker
           ? 'a merge conflict marker was ignored'
           : 'a line that is not "key: value" was ignored',

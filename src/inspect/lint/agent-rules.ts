@@ -1,8 +1,9 @@
 import { openAgent } from '../../activation/agent.js';
 import { resolveDeclarations } from '../../activation/declarations.js';
-import { type Diagnostic, errorAt, warningAt } from '../../core/diagnostics.js';
+import { type Diagnostic, skippedFile, warningAt } from '../../core/diagnostics.js';
 import { readText } from '../../core/read-file.js';
 import type { Entry } from '../../registry/item.js';
+import { unresolvedAt } from '../../registry/resolve-names.js';
 import type { Snapshot } from '../../registry/snapshot.js';
 
 /** Whether everyone who clones the project can activate the agent. */
@@ -12,10 +13,7 @@ export async function checkAgent(snapshot: Snapshot, entry: Entry): Promise<Diag
   const lines = readText(entry.path, snapshot.workspace.settings.limits).text.split('\n');
   const lineOf = (name: string): number => lineNaming(lines, name);
 
-  const failures = unresolved.map(({ name, kind, isRequired, error: { code, message, hint } }) => {
-    const rule = `${kind}-${code === 'AMBIGUOUS' ? 'ambiguous' : 'missing'}`;
-    return (isRequired ? errorAt : warningAt)(entry.path, { code: rule, message, hint, line: lineOf(name) });
-  });
+  const failures = unresolved.map((problem) => unresolvedAt(entry.path, lineOf(problem.name), problem));
   const isPrivate = ({ kind, tier, name }: Entry): boolean =>
     tier === 'user' &&
     entry.tier !== 'user' &&
@@ -41,4 +39,13 @@ function lineNaming(lines: readonly string[], name: string): number {
     line.split(/[\s,"'[\]{}>]+/).some((word) => word === name || word.endsWith(`:${name}`));
   const found = lines.findIndex((line, index) => index >= start && isNaming(line));
   return Math.max(found, start, 0) + 1;
+}
+
+/** The required names that the project's own agents cannot resolve. */
+export async function brokenAgents(snapshot: Snapshot): Promise<Diagnostic[]> {
+  const own = snapshot.winners('agent').filter(({ tier, source }) => tier === 'project' && source === null);
+  const found = await Promise.all(
+    own.map((agent) => checkAgent(snapshot, agent).catch((error) => [skippedFile(agent.path, error)])),
+  );
+  return found.flat().filter(({ severity }) => severity === 'error');
 }

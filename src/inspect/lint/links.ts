@@ -5,7 +5,7 @@ import { type Diagnostic, errorAt, warningAt } from '../../core/diagnostics.js';
 import type { Document } from '../../core/frontmatter/read.js';
 import { markdownLines } from '../../core/markdown.js';
 import { didYouMean, nearNames } from '../../core/suggest.js';
-import { fillFolders } from '../../disclosure/load.js';
+import { fillFolders } from '../../disclosure/file-text.js';
 import { type Entry, folderOf } from '../../registry/item.js';
 import { allowedFolders } from '../../registry/skill-files.js';
 

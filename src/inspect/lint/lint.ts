@@ -14,7 +14,7 @@ import { findRoots, type RootOptions } from '../../registry/roots.js';
 import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
 import { findStepFiles, isStepSkill, isWorkflowEntry } from '../../registry/step-files.js';
 import { isSkillFile } from '../../registry/walk.js';
-import { findWorkflow } from '../../workflows/read-workflow.js';
+import { findWorkflow } from '../../workflows/find-workflow.js';
 import { checkAgent } from './agent-rules.js';
 import { checkSkill } from './skill-rules.js';
 import { checkWorkflow } from './workflow-rules.js';

@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import { type Diagnostic, errorAt, warningAt } from '../../core/diagnostics.js';
-import { SkillfoldError } from '../../core/errors.js';
 import { findInvisible } from '../../core/invisible.js';
 import { readText } from '../../core/read-file.js';
 import { didYouMean, nearNames } from '../../core/suggest.js';
 import { countTokens } from '../../core/tokens.js';
 import { formatCount, plural } from '../../core/wording.js';
 import type { Entry } from '../../registry/item.js';
+import { NameResolver, unresolvedAt } from '../../registry/resolve-names.js';
 import type { Snapshot } from '../../registry/snapshot.js';
 import { findStepFiles } from '../../registry/step-files.js';
 import { allSteps, type Sequence, type Step, type Workflow } from '../../workflows/definition.js';
@@ -53,17 +53,9 @@ function checkSize({ id, path, line, body }: Step): Diagnostic[] {
 }
 
 function checkSkills(snapshot: Snapshot, { plugin }: Workflow, { path, line, skills }: Step): Diagnostic[] {
-  return [...skills.required, ...skills.optional].flatMap((name) => {
-    try {
-      snapshot.resolve('skill', name, plugin);
-      return [];
-    } catch (error) {
-      if (!(error instanceof SkillfoldError)) throw error;
-      const { code, message, hint } = error;
-      const problem = { code: code === 'AMBIGUOUS' ? 'skill-ambiguous' : 'skill-missing', message, hint, line };
-      return (skills.required.includes(name) ? errorAt : warningAt)(path, problem);
-    }
-  });
+  const resolver = new NameResolver(snapshot, plugin);
+  resolver.skills(skills);
+  return resolver.unresolved.map((problem) => unresolvedAt(path, line, problem));
 }
 
 /** Step files that a file names, in its frontmatter or its text, and that the workflow does not have. */

@@ -12,7 +12,7 @@ import { readDeclaredNames } from '../../registry/skill-lists.js';
 import { findStepFiles, type StepFile } from '../../registry/step-files.js';
 import { isSkillFile } from '../../registry/walk.js';
 import { type Definition, inlineStep, type Sequence, type Step, straightSequence } from '../definition.js';
-import { orderSteps } from './step-order.js';
+import { StepFileSequence } from './step-order.js';
 import { splitAtStepTags } from './step-tags.js';
 
 const INSTRUCTIONS_FILES = ['instructions.md', 'instructions.xml'];
@@ -43,7 +43,7 @@ export function readMarkdownWorkflow(path: string, limits: Limits): Definition {
     instructions: paragraphs([other && trimBlankLines(body), tagged.instructions]),
     values,
     sequences: [straightSequence(tagged.steps.map((step) => ({ ...step, skills })))],
-    diagnostics: [...document.diagnostics, ...tagged.diagnostics],
+    diagnostics: [...document.diagnostics, ...skills.diagnostics, ...tagged.diagnostics],
   };
 }
 
@@ -56,11 +56,12 @@ export function readStepFiles(
   const diagnostics = [...entry.diagnostics];
   const sequences = [...groupIntoSets(findStepFiles(path))]
     .sort(([a], [b]) => compareText(a, b))
-    .map(([name, members]) =>
-      orderSteps(
-        name,
-        members.map((file) => readStep(file, limits, diagnostics)),
-      ),
+    .map(
+      ([name, members]) =>
+        new StepFileSequence(
+          name,
+          members.map((file) => readStep(file, limits, diagnostics)),
+        ),
     )
     .filter(({ steps }) => steps.length > 0);
   // Several entry files may share one folder, each with a set of its own.

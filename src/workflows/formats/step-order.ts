@@ -3,77 +3,99 @@ import type { Sequence, Step, Ways } from '../definition.js';
 import { linksOf, mentionsIn } from './step-links.js';
 
 const RESUME_SLUG = /^(?:continue|continuation|resume)\b/;
-const MAIN_LINK = /^next_?(?:step_?(?:file)?)?$/i;
 const RESUME_LINK = /^(?:continue|resume)/i;
+const MAIN_LINK = /^next_?(?:step_?(?:file)?)?$/i;
+const NEXT_LINK = /^next/i;
+const ANY_LINK = /./;
 
 /**
- * Orders step files, which come sorted by number and letter. A step's own links go first. Without any, the next number
- * follows: its plain step and then each lettered one, or where it has no plain step, a choice between the lettered.
+ * The order of step files. A step's own links go first. Without any, the next number follows: its plain step and then
+ * each lettered one, or where it has no plain step, a choice between the lettered.
  */
-export function orderSteps(name: string, files: readonly Step[]): Sequence {
-  const resumeFiles = files.flatMap(linksOf).flatMap(({ key, file }) => (RESUME_LINK.test(key) ? file : []));
-  const isResume = ({ id, letter, slug }: Step): boolean =>
-    letter !== '' && (RESUME_SLUG.test(slug) || resumeFiles.includes(id));
-  const steps = files.filter((step) => !isResume(step));
-  const positions = new Map(steps.map((step, index) => [step.id.toLowerCase(), index]));
+export class StepFileSequence implements Sequence {
+  readonly steps: readonly Step[];
+  readonly resume: Step | undefined;
+  /** Each holds the steps that stand in one place, of which a run takes one. */
+  private readonly stages: readonly (readonly Step[])[];
 
-  /** A link that leads back would have a run go round for ever. */
-  const ahead = (step: Step, names: readonly string[]): Step[] =>
-    names.flatMap((file) => {
-      const index = positions.get(file.toLowerCase()) ?? -1;
-      return index > (positions.get(step.id.toLowerCase()) ?? 0) ? (steps[index] ?? []) : [];
-    });
-  const linked = (step: Step, keys: RegExp): Step[] =>
-    ahead(
-      step,
-      linksOf(step).flatMap(({ key, file }) => (keys.test(key) ? file : [])),
+  /** `files` come sorted by number and letter. */
+  constructor(
+    readonly name: string,
+    files: readonly Step[],
+  ) {
+    const resumeFiles = files.flatMap((file) => linkedFiles(file, RESUME_LINK));
+    const isResume = ({ id, letter, slug }: Step): boolean =>
+      letter !== '' && (RESUME_SLUG.test(slug) || resumeFiles.includes(id));
+    this.resume = files.find(isResume);
+    this.steps = files.filter((step) => !isResume(step));
+    this.stages = this.findStages();
+  }
+
+  waysAfter(step?: Step): Ways {
+    if (!step) return { next: this.stages[0] ?? this.steps, detours: [] };
+    const declared = this.declaredNext(step);
+    const next = declared.length > 0 ? declared : this.nextStage(step);
+
+    const alternatives = next.flatMap((target) => this.stageOf(target) ?? []);
+    const passedOver = this.after(step).filter(
+      (other) =>
+        other.number === step.number &&
+        declared.some((target) => this.after(other).includes(target) && target.number === step.number),
     );
-  const declaredNext = (step: Step): Step[] => {
-    const main = linked(step, MAIN_LINK);
-    return unique(main.length > 0 ? main : linked(step, /^next/i));
-  };
-
-  const onMainPath = new Set(steps.flatMap(declaredNext));
-  const asides = new Set(steps.flatMap((step) => linked(step, /./)).filter((step) => !onMainPath.has(step)));
-  const stages = stagesOf(steps, asides, declaredNext);
-  const stageOf = new Map(stages.flatMap((stage) => stage.map((step) => [step, stage])));
-
-  const nextInOrder = (step: Step): readonly Step[] => {
-    if (step.number === undefined) return [];
-    const last = stageOf.get(step)?.at(-1) ?? step;
-    const following = steps.slice(steps.indexOf(last) + 1).find((later) => stageOf.has(later));
-    return (following && stageOf.get(following)) ?? [];
-  };
-  const isBeyond = (other: Step, targets: readonly Step[]): boolean =>
-    targets.some((target) => declaredNext(target).includes(other) && target.number === other.number);
-  const waysAfter = (step?: Step): Ways => {
-    if (!step) return { next: stages[0] ?? steps, detours: [] };
-    const declared = declaredNext(step);
-    const next = declared.length > 0 ? declared : nextInOrder(step);
-    const mentioned = ahead(step, mentionsIn(step.body));
+    const mentioned = this.named(step, mentionsIn(step.body));
     // Prose that leads past the next step, and never names that one, may know better than the file names do.
-    const isBypassed = declared.length === 0 && !next.some((target) => mentioned.includes(target));
-    const others = [
-      ...next.flatMap((target) => stageOf.get(target) ?? []),
-      ...steps.filter(({ number }) => declared.some((target) => target.number === number && number === step.number)),
-      ...linked(step, /./),
-      ...mentioned.filter(({ number }) => isBypassed || number === undefined),
-    ].filter((other) => steps.indexOf(other) > steps.indexOf(step) && !isBeyond(other, declared));
-    return { next, detours: unique(others).filter((other) => !next.includes(other)) };
-  };
-  return { name, steps, resume: files.find(isResume), waysAfter };
+    const trustsProse = declared.length === 0 && !next.some((target) => mentioned.includes(target));
+    const fromProse = mentioned.filter(({ number }) => trustsProse || number === undefined);
+
+    const detours = new Set([...alternatives, ...passedOver, ...this.linked(step, ANY_LINK), ...fromProse]);
+    return { next, detours: this.after(step).filter((other) => detours.has(other) && !next.includes(other)) };
+  }
+
+  private findStages(): Step[][] {
+    const onMainPath = new Set(this.steps.flatMap((step) => this.declaredNext(step)));
+    const asides = this.steps.flatMap((step) => this.linked(step, ANY_LINK)).filter((step) => !onMainPath.has(step));
+    const numbered = this.steps.filter(({ number }) => number !== undefined);
+    return [...groupBy(numbered, ({ number }) => number).values()].flatMap((group) => {
+      const plain = group.filter(({ letter }) => letter === '');
+      // Steps of one number that lead to each other are no alternatives.
+      const chained = group.flatMap((step) => this.declaredNext(step));
+      const first = (plain.length > 0 ? plain : group).filter((step) => !chained.includes(step));
+      const inserted = plain.length > 0 ? group.filter((step) => !first.includes(step) && !asides.includes(step)) : [];
+      return [first, ...inserted.map((step) => [step])].filter((stage) => stage.length > 0);
+    });
+  }
+
+  private stageOf(step: Step): readonly Step[] | undefined {
+    return this.stages.find((stage) => stage.includes(step));
+  }
+
+  /** An unnumbered step stands outside the order, and ends the run. */
+  private nextStage(step: Step): readonly Step[] {
+    const following = this.after(this.stageOf(step)?.at(-1) ?? step).find((later) => this.stageOf(later));
+    return (following && this.stageOf(following)) ?? [];
+  }
+
+  private declaredNext(step: Step): Step[] {
+    const main = this.linked(step, MAIN_LINK);
+    return main.length > 0 ? main : this.linked(step, NEXT_LINK);
+  }
+
+  private linked(step: Step, keys: RegExp): Step[] {
+    return this.named(step, linkedFiles(step, keys));
+  }
+
+  /** Only later steps count, since a link that leads back would have a run go round for ever. */
+  private named(step: Step, files: readonly string[]): Step[] {
+    return unique(
+      files.flatMap((file) => this.after(step).find(({ id }) => id.toLowerCase() === file.toLowerCase()) ?? []),
+    );
+  }
+
+  private after(step: Step): Step[] {
+    return this.steps.slice(this.steps.indexOf(step) + 1);
+  }
 }
 
-/** Each stage holds the steps that stand in one place, of which a run takes one. */
-function stagesOf(steps: readonly Step[], asides: ReadonlySet<Step>, declaredNext: (step: Step) => Step[]): Step[][] {
-  const numbers = groupBy(steps, ({ number }) => number);
-  numbers.delete(undefined);
-  return [...numbers.values()].flatMap((group) => {
-    const plain = group.filter(({ letter }) => letter === '');
-    // Steps of one number that lead to each other are no alternatives.
-    const chained = new Set(group.flatMap(declaredNext));
-    const first = (plain.length > 0 ? plain : group).filter((step) => !chained.has(step));
-    const inserted = plain.length > 0 ? group.filter((step) => !first.includes(step) && !asides.has(step)) : [];
-    return [first, ...inserted.map((step) => [step])].filter((stage) => stage.length > 0);
-  });
+function linkedFiles(step: Step, keys: RegExp): string[] {
+  return linksOf(step).flatMap(({ key, file }) => (keys.test(key) ? file : []));
 }

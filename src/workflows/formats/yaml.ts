@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import { isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
 import { isRecord } from '../../core/collections.js';
 import { validate } from '../../core/data-file.js';
@@ -10,7 +11,7 @@ import { readText } from '../../core/read-file.js';
 import { text } from '../../core/schemas.js';
 import { paragraphs } from '../../core/wording.js';
 import { parseYaml } from '../../core/yaml.js';
-import { readBody } from '../../disclosure/load.js';
+import { readBody } from '../../disclosure/file-text.js';
 import type { Workspace } from '../../project/workspace.js';
 import { readDeclaredNames } from '../../registry/skill-lists.js';
 import { type Definition, inlineStep, straightSequence, type Values } from '../definition.js';
@@ -48,7 +49,7 @@ const listedSchema = z.object({
 export function readYamlWorkflow(path: string, workspace: Workspace): Definition {
   const file = { path, limits: workspace.settings.limits };
   const { text: source } = readText(path, file.limits);
-  const { data, diagnostics } = parseLeniently(source.split('\n'), 1, file);
+  const { data, fields, diagnostics } = parseLeniently(source.split('\n'), 1, file);
   const values = { ...data, ...(isRecord(data.variables) && data.variables) };
   if (!('steps' in data)) {
     const instructionsFile = locate(String(data.instructions ?? 'instructions.md'), path, values, workspace);
@@ -62,8 +63,8 @@ export function readYamlWorkflow(path: string, workspace: Workspace): Definition
   }
 
   // A repair could drop a step, so a list that is not valid YAML is refused with its line.
-  if (diagnostics.some(({ message }) => message.startsWith('steps ') || /ignored/.test(message)))
-    parseYaml(source, file);
+  const stepsLine = fields.find(({ key }) => key === 'steps')?.line;
+  if (diagnostics.some(({ code, line }) => code !== 'frontmatter-value' || line === stepsLine)) parseYaml(source, file);
   const listed = validate(listedSchema, data, { path, text: source });
   const lines = linesOfSteps(source);
   const problems = [...diagnostics];
@@ -97,12 +98,9 @@ function locate(written: string, path: string, values: Values, workspace: Worksp
 }
 
 function linesOfSteps(source: string): number[] {
-  const lines = source.split('\n');
-  const start = lines.findIndex((line) => line.startsWith('steps:'));
-  const bullet =
-    lines
-      .slice(start)
-      .find((line) => /^\s*- /.test(line))
-      ?.match(/^\s*- /)?.[0] ?? '- ';
-  return lines.flatMap((line, index) => (index > start && line.startsWith(bullet) ? index + 1 : []));
+  const lineCounter = new LineCounter();
+  const steps = parseDocument(source, { lineCounter }).get('steps');
+  return isSeq(steps)
+    ? steps.items.map((step) => lineCounter.linePos((isNode(step) && step.range?.[0]) || 0).line)
+    : [];
 }

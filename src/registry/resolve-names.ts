@@ -1,0 +1,68 @@
+import { unique } from '../core/collections.js';
+import { type Diagnostic, errorAt, warningAt } from '../core/diagnostics.js';
+import { SkillfoldError } from '../core/errors.js';
+import type { Entry, Kind } from './item.js';
+import type { Snapshot } from './snapshot.js';
+
+export interface Unresolved {
+  readonly name: string;
+  readonly kind: Kind;
+  readonly isRequired: boolean;
+  readonly error: SkillfoldError;
+}
+
+/** Looks up the names that an agent or a step declares, and keeps those that lead nowhere. */
+export class NameResolver {
+  readonly unresolved: Unresolved[] = [];
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    /** Of whatever declares them. It is tried first. */
+    private readonly ownPlugin: string | null,
+  ) {}
+
+  skills(names: { readonly required: readonly string[]; readonly optional: readonly string[] }): {
+    required: Entry[];
+    optional: Entry[];
+  } {
+    const required = this.resolveAll('skill', names.required, true);
+    return {
+      required,
+      optional: this.resolveAll('skill', names.optional, false).filter((entry) => !required.includes(entry)),
+    };
+  }
+
+  resolveAll(kind: Kind, written: readonly string[], isRequired: boolean): Entry[] {
+    const names = written.flatMap((name) => this.separate(kind, name));
+    return unique(
+      names.flatMap((name) => {
+        try {
+          return this.snapshot.resolve(kind, name, this.ownPlugin);
+        } catch (error) {
+          if (!(error instanceof SkillfoldError)) throw error;
+          this.note({ name, kind, isRequired, error });
+          return [];
+        }
+      }),
+    );
+  }
+
+  note(problem: Unresolved): void {
+    if (!this.unresolved.some(({ name, kind }) => name === problem.name && kind === problem.kind))
+      this.unresolved.push(problem);
+  }
+
+  /** `a b` is two names when its commas were left out, and one when a folder is really called that. */
+  private separate(kind: Kind, written: string): string[] {
+    const exists = (name: string): boolean => this.snapshot.names(kind).lookUp(name).outcome !== 'missing';
+    const words = written.split(/\s+/);
+    return words.length > 1 && !exists(written) && words.every(exists) ? words : [written];
+  }
+}
+
+/** As a diagnostic at the place that declares it. Only a required name is an error. */
+export function unresolvedAt(path: string, line: number, { kind, isRequired, error }: Unresolved): Diagnostic {
+  const { message, hint } = error;
+  const code = `${kind}-${error.code === 'AMBIGUOUS' ? 'ambiguous' : 'missing'}`;
+  return (isRequired ? errorAt : warningAt)(path, { code, message, hint, line });
+}
