@@ -12,8 +12,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 const repository = fileURLToPath(new URL('..', import.meta.url));
 const base = mkdtempSync(join(tmpdir(), 'skillfold-package-'));
 process.on('exit', () => rmSync(base, { recursive: true, force: true }));
-// No space in this path: node-gyp's makefiles cannot build SQLite below one.
-const [project, remote, home] = ['project', 'remote [é] (1)', 'home'].map((name) => join(base, name));
+const [project, remote, home] = ['my project [é]', 'remote [é] (1)', 'home'].map((name) => join(base, name));
 for (const folder of [project, join(remote, 'skills/greeting'), home]) mkdirSync(folder, { recursive: true });
 
 const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home };
