@@ -172,3 +172,14 @@ test('a database of another shape only warns', async () => {
     diagnostics: [{ message: expect.stringContaining('not updated') }],
   });
 });
+
+test('an edit within the second of indexing is noticed without the cache too', async () => {
+  const { box, found } = await open({});
+  const time = Math.ceil(Date.now() / 1000) + 100;
+  for (const tag of ['old', 'new']) {
+    box.write({ 'docs/a.md': doc(`tags: [${tag}]`) });
+    utimesSync(box.path('docs/a.md'), time, time);
+    box.remove('~/.cache');
+    expect(await found({ tags: [tag] })).toEqual(['a']);
+  }
+});

@@ -35,6 +35,8 @@ export interface ScannedDoc {
 
 export interface DocScan {
   readonly docs: readonly ScannedDoc[];
+  /** The paths of which no earlier scan knew. Never kept, since the next scan does. */
+  readonly firstSeen?: ReadonlySet<string>;
   /** Of the files that were read with a fallback, and of those that could not be read. */
   readonly problems: readonly Problem[];
 }

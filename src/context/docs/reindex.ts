@@ -62,13 +62,15 @@ export function reindex(database: Database, root: string, scan: DocScan): Reinde
   return { ...applied, docs, rows, updatedAt: updatedAt ?? null };
 }
 
-function planChanges(database: Database, root: string, { docs }: DocScan): Plan {
+function planChanges(database: Database, root: string, { docs, firstSeen }: DocScan): Plan {
   const named = database.prepare<[], [string, number]>('SELECT name, id FROM features').raw().all();
   const features = new Map(named.map(([name, id]) => [name.toLowerCase(), id]));
   const rows = readRows(database, root);
   // A row's time is in whole seconds, so it is also stale while it says what the file used to.
-  const isStale = (doc: ScannedDoc, row: Row | undefined): boolean =>
-    !row || row.modified !== doc.modified || row.signature === doc.superseded;
+  const isStale = (doc: ScannedDoc, row: Row | undefined): boolean => {
+    if (!row || row.modified !== doc.modified || row.signature === doc.superseded) return true;
+    return row.isRacy && firstSeen?.has(doc.path) === true && row.signature !== signatureOf(doc);
+  };
   const stale = new Set(docs.filter((doc) => isStale(doc, rows.get(doc.path))));
   const unlinked = docs.filter(
     (doc) => features.has(doc.feature.toLowerCase()) && !stale.has(doc) && rows.get(doc.path)?.featureId === null,

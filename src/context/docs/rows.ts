@@ -7,6 +7,8 @@ export interface Row {
   readonly id: number;
   readonly featureId: number | null;
   readonly modified: unknown;
+  /** It was written within the second of the file's change, so a further change may not show in `modified`. */
+  readonly isRacy: boolean;
   /** As `signatureOf` gives it. */
   readonly signature: string;
 }
@@ -21,15 +23,21 @@ export function readRows(database: Database, root: string): Map<string, Row> {
   const fields = ['title', 'category', 'summary', 'tags', 'estimated_tokens'].map(
     (field) => `replace(ifnull(${field}, ''), char(9), ' ')`,
   );
-  const query = `SELECT file_path, id, feature_id, file_modified, concat_ws(char(9), ${fields.join(', ')}) FROM context_documents ORDER BY id DESC`;
+  const query = `SELECT file_path, id, feature_id, file_modified, file_modified >= unixepoch(last_indexed), concat_ws(char(9), ${fields.join(', ')}) FROM context_documents ORDER BY id DESC`;
   const rows = new Map<string, Row>();
-  for (const [path, id, featureId, modified, signature] of database
-    .prepare<[], [string, number, number | null, unknown, string]>(query)
+  for (const [path, id, featureId, modified, racy, signature] of database
+    .prepare<[], [string, number, number | null, unknown, number | null, string]>(query)
     .raw()
     .all()) {
     const isPlain = !/\\|^(?:\.|\w:)?\//.test(path);
     const relative = isPlain || !isAbsolute(path) ? path : (pathWithin(root, path) ?? path);
-    rows.set(isPlain ? path : posix.normalize(relative.replaceAll('\\', '/')), { id, featureId, modified, signature });
+    rows.set(isPlain ? path : posix.normalize(relative.replaceAll('\\', '/')), {
+      id,
+      featureId,
+      modified,
+      isRacy: racy === 1,
+      signature,
+    });
   }
   return rows;
 }

@@ -46,7 +46,7 @@ export async function scanDocs(
       problems.push({ severity: 'warning', type: 'file_read_failed', message, hint, file: path });
     }
   }
-  return { docs, problems };
+  return { docs, problems, firstSeen: new Set(docs.flatMap(({ path }) => (known.has(path) ? [] : path))) };
 }
 
 function succeeding(earlier: ScannedDoc | undefined, doc: ScannedDoc): ScannedDoc {
