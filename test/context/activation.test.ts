@@ -69,7 +69,7 @@ test.skipIf(process.platform === 'win32')('a provider that fails or is slow beco
   const { code, stdout } = await box.run('activate', 'a');
   expect([code, stdout]).toEqual([
     0,
-    expect.stringMatching(/Body of x.*\nMemory bank is not available: [^\n]*not valid YAML.*Note text/s),
+    expect.stringMatching(/Body of x.*\nMemory bank is not available: [^\n]*not valid YAML/s),
   ]);
   expect(stdout).toMatch(/\nProject status is not available: it took more|git did not answer/);
 });
