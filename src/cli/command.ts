@@ -97,3 +97,7 @@ export const GLOBAL_FLAGS = {
   help: { short: 'h', help: 'Show help' },
   version: { help: 'Show the version' },
 } as const satisfies Flags;
+
+export function registryOptionsOf(flags: Readonly<Record<string, unknown>>): RegistryOptions {
+  return { cwd: flags.cwd, dirs: flags.dir, user: !flags['no-user'], bundled: !flags['no-bundled'] } as RegistryOptions;
+}

@@ -1,11 +1,11 @@
 import { checkKind, openContext, type RegistryOptions } from '../api/registry.js';
 import { unique } from '../core/collections.js';
-import { HOSTS } from '../project/hosts.js';
+import { TARGETS } from '../project/hosts.js';
 import { sourcesIn } from '../project/sources.js';
 import { KINDS, type Kind } from '../registry/item.js';
 import { listSkillFiles } from '../registry/skill-files.js';
 import { parseLoosely } from './arguments.js';
-import { type Flags, GLOBAL_FLAGS } from './command.js';
+import { type Flags, GLOBAL_FLAGS, registryOptionsOf } from './command.js';
 import { COMMANDS, findCommand } from './command-table.js';
 
 /** What `NAME` stands for where it is not a skill. `null` is a name that does not exist yet. */
@@ -37,17 +37,12 @@ async function candidates(before: readonly string[], typed: string): Promise<rea
   const placeholder =
     previous?.value ?? args[operands.length] ?? (args.at(-1)?.includes('...') ? args.at(-1) : '') ?? '';
   const word = placeholder.replace(/[[\].]|\|PATH/g, '');
-  const options = {
-    cwd: flags.cwd,
-    dirs: flags.dir,
-    user: !flags['no-user'],
-    bundled: !flags['no-bundled'],
-  } as RegistryOptions;
+  const options = registryOptionsOf(flags);
   const name = found?.name ?? '';
   if (previous?.choices) return previous.choices;
   if (/^[a-z|]+$/.test(word)) return word.split('|');
   if (word === 'KIND') return KINDS;
-  if (word === 'HOST') return name === 'hook' ? ['claude'] : [...Object.keys(HOSTS), 'agents-md'];
+  if (word === 'HOST') return name === 'hook' ? ['claude'] : TARGETS;
   if (word === 'AGENT') return namesOf('agent', options);
   if (word === 'FILE' && name === 'read')
     return listSkillFiles((await openContext(options)).snapshot.resolve('skill', operands[0] ?? ''));

@@ -1,4 +1,4 @@
-import { groupBy } from '../core/collections.js';
+import { groupBy, unique } from '../core/collections.js';
 import { plural } from '../core/wording.js';
 import type { ConnectOptions, ConnectReport } from '../hosts/connect.js';
 import type { Flags, Invocation, Outcome } from './command.js';
@@ -35,7 +35,7 @@ export async function runConnection(
       return rest > 0 ? [...described, `  and ${plural(rest, 'more skill')}`] : described;
     },
   );
-  const hosts = [...new Set(report.changes.map(({ host }) => host))].join(', ');
+  const hosts = unique(report.changes.map(({ host }) => host)).join(', ');
   const last = lines.length === 0 ? 'Nothing to change.' : dryRun ? 'Dry run: nothing was changed.' : closing(hosts);
   return {
     json: () => report,

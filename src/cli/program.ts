@@ -3,7 +3,7 @@ import { messageOf, SkillfoldError, toSkillfoldError } from '../core/errors.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
 import { oneLine } from '../core/wording.js';
 import { bindArguments, parseLoosely, parseWords, usageError } from './arguments.js';
-import { GLOBAL_FLAGS, type Invocation, type Outcome } from './command.js';
+import { GLOBAL_FLAGS, type Invocation, type Outcome, registryOptionsOf } from './command.js';
 import { COMMANDS, findCommand } from './command-table.js';
 import { Terminal } from './terminal.js';
 
@@ -45,7 +45,7 @@ async function dispatch(argv: readonly string[], terminal: Terminal): Promise<Ou
   return command.run({
     args: bindArguments(command, operands.slice(found.name.split(' ').length), found.name),
     flags,
-    options: { cwd: flags.cwd, dirs: flags.dir, user: !flags['no-user'], bundled: !flags['no-bundled'] },
+    options: registryOptionsOf(flags),
     terminal,
   } as Invocation);
 }

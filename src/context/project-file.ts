@@ -8,7 +8,10 @@ import type { ContextFile } from './provider.js';
 
 /** For a path that a project's own files name. A clone may be anyone's, so none may lead out of it. */
 export function projectPath({ root }: Workspace, file: string): string {
-  const path = resolve(root, file.replaceAll('\\', '/'));
+  return checkWithin(root, resolve(root, file.replaceAll('\\', '/')));
+}
+
+export function checkWithin(root: string, path: string): string {
   if (isReallyWithin(root, path)) return path;
   throw fileError('FORBIDDEN_PATH', 'leads outside the project', { path, hint: 'Only files inside it are read.' });
 }

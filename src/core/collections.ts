@@ -43,3 +43,12 @@ export function narrow<Value>(
 export function firstMatches<Value>(values: readonly Value[], tests: readonly ((value: Value) => boolean)[]): Value[] {
   return values.filter(tests.find((test) => values.some(test)) ?? (() => false));
 }
+
+/** How many values two lists have in common at their start, and then at their end. The two never overlap. */
+export function sharedEnds(a: ArrayLike<string>, b: ArrayLike<string>): { head: number; tail: number } {
+  const shortest = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && a[head] === b[head]) head++;
+  while (head + tail < shortest && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
+  return { head, tail };
+}

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { sharedEnds } from './collections.js';
 
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
 
@@ -112,10 +113,7 @@ export function editedBytes(original: Buffer, text: string): Buffer {
   const [before = [], after = []] = [decoded.text, text].map((whole) => whole.split(/(?<=\n)/));
   if (raw.includes('\0') || rawLines.length !== before.length) return encodeLike(decoded, text);
 
-  const shared = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shared && before[head] === after[head]) head++;
-  while (head + tail < shared && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const { head, tail } = sharedEnds(before, after);
   const kept = (from: number, to?: number): Buffer => Buffer.from(rawLines.slice(from, to).join(''), 'latin1');
   const middle = encodeLike({ ...decoded, hasByteOrderMark: false }, after.slice(head, after.length - tail).join(''));
   return Buffer.concat([Buffer.from(mark, 'latin1'), kept(0, head), middle, kept(rawLines.length - tail)]);

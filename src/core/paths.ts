@@ -11,6 +11,10 @@ export function pathWithin(folder: string, path: string): string | undefined {
   return way === '..' || way.startsWith('../') || isAbsolute(way) ? undefined : way;
 }
 
+export function isWithin(folder: string, path: string): boolean {
+  return pathWithin(folder, path) !== undefined;
+}
+
 /** The folder itself, then each one above it. */
 export function ancestorsOf(folder: string): string[] {
   const parent = dirname(folder);
@@ -47,7 +51,7 @@ export function realPathOrUndefined(path: string): string | undefined {
 /** Whether a path, which need not exist yet, lies in a folder once its links are followed. */
 export function isReallyWithin(folder: string, path: string): boolean {
   const [realFolder, realPath] = [folder, path].map(followLinks);
-  return realFolder !== undefined && realPath !== undefined && pathWithin(realFolder, realPath) !== undefined;
+  return realFolder !== undefined && realPath !== undefined && isWithin(realFolder, realPath);
 }
 
 /** Undefined where a link dangles, since writing through it could lead anywhere. */

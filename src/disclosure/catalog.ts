@@ -71,6 +71,10 @@ export function isOffered(entry: Entry, { workspace }: Snapshot): boolean {
   return !entry.hidden || workspace.settings.showHidden === true;
 }
 
+export function offeredSkills(snapshot: Snapshot): Entry[] {
+  return snapshot.winners('skill').filter((entry) => isOffered(entry, snapshot));
+}
+
 /** L1. Finding what fits takes dozens of tries, so the answer is kept for as long as the snapshot is the same. */
 export async function buildCatalog(context: DisclosureContext, request: CatalogRequest): Promise<Catalog> {
   const { snapshot, howTo } = context;

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { pathWithin, realPathOrUndefined } from '../core/paths.js';
+import { isWithin, realPathOrUndefined } from '../core/paths.js';
 import { HOSTS } from '../project/hosts.js';
 import { type Entry, folderOf } from '../registry/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
@@ -61,11 +61,11 @@ export class ClaudeView {
   /** Whether the host reads this agent's file itself. */
   runs({ path }: Pick<Entry, 'path'>): boolean {
     const folders = [this.user, ...this.projects].map((folder) => join(dirname(folder.path), 'agents'));
-    return [...folders, ...this.plugins].some((folder) => pathWithin(folder, path) !== undefined);
+    return [...folders, ...this.plugins].some((folder) => isWithin(folder, path));
   }
 
   private isInPlugin({ path, tier }: Entry): boolean {
-    return tier === 'user' && this.plugins.some((folder) => pathWithin(folder, path) !== undefined);
+    return tier === 'user' && this.plugins.some((folder) => isWithin(folder, path));
   }
 }
 

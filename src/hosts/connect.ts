@@ -4,7 +4,7 @@ import { type Diagnostic, warningAt } from '../core/diagnostics.js';
 import { SkillfoldError } from '../core/errors.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
 import type { LocationOptions } from '../project/environment.js';
-import type { HostName } from '../project/hosts.js';
+import { AGENTS_MD, HOST_NAMES, type HostName, TARGETS } from '../project/hosts.js';
 import type { Scope } from '../project/scopes.js';
 import { openWorkspace, type Workspace, writableScope } from '../project/workspace.js';
 import type { RootOptions } from '../registry/roots.js';
@@ -14,7 +14,7 @@ import { addHooks, addServer, removeHooks, removeServer, serverState } from './e
 import { orderFor, type Plan, planExport } from './export.js';
 import { type Change, UserFile } from './file-change.js';
 import { findLauncher, type Launcher } from './launcher.js';
-import { HOST_NAMES, type HostPlace, placeOf } from './place.js';
+import { type HostPlace, placeOf } from './place.js';
 
 export interface ConnectOptions extends LocationOptions, RootOptions {
   /** Whose settings to change. Defaults to `project`. */
@@ -36,9 +36,6 @@ export interface ConnectReport {
   readonly changes: readonly (Omit<Change, 'apply'> & { readonly host: string })[];
   readonly diagnostics: readonly Diagnostic[];
 }
-
-export const AGENTS_MD = 'agents-md';
-export const TARGETS: readonly string[] = [...HOST_NAMES, AGENTS_MD];
 
 export async function connect(names: readonly string[], options: ConnectOptions): Promise<ConnectReport> {
   const { workspace, tier } = await open(names, options);

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readFileSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { writeAtomically, writeIfPossible } from '../core/atomic-write.js';
+import { sharedEnds } from '../core/collections.js';
 import { type DecodedText, encodeLike } from '../core/decode.js';
 import { pathWithin } from '../core/paths.js';
 import { readText } from '../core/read-file.js';
@@ -95,9 +96,6 @@ export function removeWithEmptyFolders(path: string, { root, home }: Workspace):
 function undoOf(before: string | undefined, after: string): Undo {
   const digest = sha256(after);
   if (before === undefined) return { digest, earlier: null };
-  const shortest = Math.min(before.length, after.length);
-  let [start, tail] = [0, 0];
-  while (start < shortest && before[start] === after[start]) start++;
-  while (start + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const { head: start, tail } = sharedEnds(before, after);
   return { digest, earlier: { start, end: after.length - tail, text: before.slice(start, before.length - tail) } };
 }

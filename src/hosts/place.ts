@@ -4,8 +4,6 @@ import { HOSTS, type Host, type HostName, type McpFile, SHARED_FOLDER } from '..
 import type { Scope } from '../project/scopes.js';
 import type { Workspace } from '../project/workspace.js';
 
-export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
-
 /** One host's files, in the project or for the user. */
 export interface HostPlace {
   readonly name: HostName;

@@ -1,8 +1,9 @@
 import { type Diagnostic, skippedFile } from '../core/diagnostics.js';
+import { HOST_NAMES } from '../project/hosts.js';
 import type { Scope } from '../project/scopes.js';
 import type { Workspace } from '../project/workspace.js';
 import { planExport, readOrder } from './export.js';
-import { HOST_NAMES, placeOf } from './place.js';
+import { placeOf } from './place.js';
 
 /** Brings every export of one tier up to date. One that fails is reported, and costs no other. */
 export async function refreshCopies(

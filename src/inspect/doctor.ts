@@ -1,18 +1,20 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryName, writeAtomically } from '../core/atomic-write.js';
+import { unique } from '../core/collections.js';
 import { type Diagnostic, skippedFile } from '../core/diagnostics.js';
-import { pathWithin } from '../core/paths.js';
+import { isWithin } from '../core/paths.js';
 import { openDatabase } from '../core/sqlite.js';
 import { plural } from '../core/wording.js';
 import { hasBlock, openAgentsMd } from '../hosts/agents-md.js';
 import { ConfigText } from '../hosts/config/config-text.js';
-import { AGENTS_MD, NOT_ON_PATH } from '../hosts/connect.js';
+import { NOT_ON_PATH } from '../hosts/connect.js';
 import { hasHooks, serverState } from '../hosts/entries.js';
 import { readOrder } from '../hosts/export.js';
 import { UserFile } from '../hosts/file-change.js';
 import { findLauncher } from '../hosts/launcher.js';
-import { HOST_NAMES, type HostPlace, placeOf } from '../hosts/place.js';
+import { type HostPlace, placeOf } from '../hosts/place.js';
+import { AGENTS_MD, HOST_NAMES } from '../project/hosts.js';
 import { redactUrls } from '../project/source-spec.js';
 import { type SourceConfig, sourcesIn } from '../project/sources.js';
 import type { ConfiguredScope, Workspace } from '../project/workspace.js';
@@ -90,7 +92,7 @@ function countRoots(snapshot: Snapshot): Checkup['roots'] {
   return [...new Map(snapshot.roots.map((root) => [root.path, root])).values()].map(({ path, tier }) => ({
     path,
     tier,
-    items: items.filter((item) => item.path.startsWith(path) && pathWithin(path, item.path) !== undefined).length,
+    items: items.filter((item) => item.path.startsWith(path) && isWithin(path, item.path)).length,
   }));
 }
 
@@ -141,7 +143,7 @@ async function sqliteVersion(): Promise<string | undefined> {
 function adviceFor({ roots, sources, hosts }: Omit<Checkup, 'next'>, snapshot: Snapshot): string[] {
   const flawed = snapshot.diagnostics.length - snapshot.setupDiagnostics.length;
   const isConnected = (name: string): boolean => hosts.some((host) => host.name === name && host.connected.length > 0);
-  const unconnected = [...new Set(hosts.map(({ name }) => name))].filter((name) => !isConnected(name));
+  const unconnected = unique(hosts.map(({ name }) => name)).filter((name) => !isConnected(name));
   const forSources = (['project', 'user'] as const).flatMap((tier) => {
     const has = (state: string): boolean => sources.some((source) => source.tier === tier && source.state === state);
     const flag = tier === 'user' ? ' --user' : '';

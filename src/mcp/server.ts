@@ -3,7 +3,7 @@ import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../core/build-info.js';
 import { shorten } from '../core/wording.js';
-import { buildCatalog, isOffered } from '../disclosure/catalog.js';
+import { buildCatalog, offeredSkills } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { Room } from '../disclosure/room.js';
 import { toolHowTo } from './how-to.js';
@@ -36,7 +36,7 @@ export async function serve(opened: DisclosureContext, warn: (message: string) =
 
 /** As many as fit of the skills that the instructions left out, which are the last in order of precedence. */
 function moreNames({ snapshot }: DisclosureContext, omitted: number): string {
-  const offered = snapshot.winners('skill').filter((entry) => isOffered(entry, snapshot));
+  const offered = offeredSkills(snapshot);
   let text = '';
   for (const entry of offered.slice(offered.length - omitted)) {
     const longer = `${text ? `${text},` : ' More skills:'} ${snapshot.names('skill').shortestAddressOf(entry)}`;

@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/server/ext/skills';
 import { groupBy } from '../core/collections.js';
 import { messageOf } from '../core/errors.js';
-import { isOffered } from '../disclosure/catalog.js';
+import { offeredSkills } from '../disclosure/catalog.js';
 import { flatNames, type ItemFile, readCleanSkillFiles } from '../registry/flat-copy.js';
 import type { Entry } from '../registry/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
@@ -47,8 +47,7 @@ export class RegistrySkillSource implements SkillSource {
   /** Made on first use, which most hosts never come to. */
   private get skills(): ReadonlyMap<string, Entry> {
     if (this.byPath) return this.byPath;
-    const offered = this.snapshot.winners('skill').filter((entry) => isOffered(entry, this.snapshot));
-    const paths = [...groupBy(offered, ({ plugin }) => plugin)].flatMap(([plugin, entries]) =>
+    const paths = [...groupBy(offeredSkills(this.snapshot), ({ plugin }) => plugin)].flatMap(([plugin, entries]) =>
       [...flatNames(entries)].map(([entry, name]): [string, Entry] => [
         plugin === null ? name : `${plugin}/${name}`,
         entry,

@@ -4,7 +4,7 @@ import { activate } from '../activation/activate.js';
 import { SkillfoldError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { paragraphs } from '../core/wording.js';
-import { catalog, isOffered } from '../disclosure/catalog.js';
+import { catalog, isOffered, offeredSkills } from '../disclosure/catalog.js';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { load } from '../disclosure/load.js';
@@ -59,8 +59,7 @@ export async function activateByName(context: DisclosureContext, agent: string):
 async function listSkills(context: DisclosureContext, wanted: number | undefined): Promise<string> {
   const { snapshot } = context;
   if (wanted !== undefined) {
-    const offered = snapshot.winners('skill').filter((entry) => isOffered(entry, snapshot));
-    return partOf(describeSkills(snapshot, offered), wanted, '', LISTING_PART_TOKENS);
+    return partOf(describeSkills(snapshot, offeredSkills(snapshot)), wanted, '', LISTING_PART_TOKENS);
   }
   const budget = Math.min(snapshot.workspace.settings.catalogBudget, RESULT_TOKENS);
   const { text, shortened, omitted } = await catalog(context, { budget });

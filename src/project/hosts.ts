@@ -92,6 +92,10 @@ export const HOSTS = {
 } as const satisfies Record<string, Host>;
 
 export type HostName = keyof typeof HOSTS;
+export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
+export const AGENTS_MD = 'agents-md';
+/** What can be connected. */
+export const TARGETS: readonly string[] = [...HOST_NAMES, AGENTS_MD];
 
 /** In a skill's folder: that this is a copy made for a host. In the folder above: which copies were asked for. */
 export const EXPORT_MARK = '.skillfold-export.json';

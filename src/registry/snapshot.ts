@@ -3,7 +3,7 @@ import { dirname, parse, resolve } from 'node:path';
 import { concatenate } from '../core/collections.js';
 import { type Diagnostic, warningAt } from '../core/diagnostics.js';
 import { fileError, SkillfoldError } from '../core/errors.js';
-import { pathWithin, statOrUndefined } from '../core/paths.js';
+import { isWithin, pathWithin, statOrUndefined } from '../core/paths.js';
 import { didYouMean, nearNames } from '../core/suggest.js';
 import { listSome } from '../core/wording.js';
 import type { Workspace } from '../project/workspace.js';
@@ -159,7 +159,7 @@ export class Snapshot {
   /** Such a copy is what `eject` makes: it is meant to differ from the source's. */
   private isOwnCopy({ path, source }: Entry): boolean {
     const scopes = [this.workspace.project, this.workspace.user];
-    return source === null && scopes.some((scope) => scope && pathWithin(scope.itemsFolder, path) !== undefined);
+    return source === null && scopes.some((scope) => scope && isWithin(scope.itemsFolder, path));
   }
 
   private isCopyOfWinner(entry: Entry): boolean {

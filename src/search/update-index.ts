@@ -6,7 +6,7 @@ import type { Limits } from '../core/limits.js';
 import { findHeadings } from '../core/markdown.js';
 import { sha256 } from '../core/sha256.js';
 import type { Database } from '../core/sqlite.js';
-import { isOffered } from '../disclosure/catalog.js';
+import { offeredSkills } from '../disclosure/catalog.js';
 import { readBody } from '../disclosure/file-text.js';
 import type { Entry } from '../registry/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
@@ -39,10 +39,7 @@ export function updateIndex(
   if (readState(database)?.build !== buildId) database.exec(SCHEMA);
   const stored = database.prepare<[], [string | null, number]>('SELECT fingerprint, row FROM texts').raw().all();
   const rows = new Map(stored);
-  const offered = snapshot
-    .winners('skill')
-    .filter((entry) => isOffered(entry, snapshot))
-    .map((entry) => ({ entry, fingerprint: fingerprintOf(entry) }));
+  const offered = offeredSkills(snapshot).map((entry) => ({ entry, fingerprint: fingerprintOf(entry) }));
   const current = new Set(offered.map(({ fingerprint }) => fingerprint));
   const changed = offered.filter(({ fingerprint }) => fingerprint === null || !rows.has(fingerprint));
 

@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { firstMatches } from '../core/collections.js';
 import { SkillfoldError } from '../core/errors.js';
 import { isFile, isFolder, namesIn, realPathOrUndefined, toPosix } from '../core/paths.js';
 import { describeItem } from '../registry/describe.js';
@@ -51,12 +52,14 @@ export function referenceTo(
 
 function entryAt(place: string): string {
   if (isFile(place)) return place;
-  const names = namesIn(place);
-  const candidates = [/^workflow\.md$/i, /^workflow\.ya?ml$/i, { test: isWorkflowEntry }, { test: isSkillFile }]
-    .map((pattern) => names.filter((name) => pattern.test(name)).map((name) => join(place, name)))
-    .find((found) => found.length > 0);
-  if (candidates?.[0] !== undefined && candidates.length === 1) return candidates[0];
-  throw candidates
+  const candidates = firstMatches(namesIn(place), [
+    (name) => /^workflow\.md$/i.test(name),
+    (name) => /^workflow\.ya?ml$/i.test(name),
+    isWorkflowEntry,
+    isSkillFile,
+  ]).map((name) => join(place, name));
+  if (candidates[0] !== undefined && candidates.length === 1) return candidates[0];
+  throw candidates.length > 0
     ? new SkillfoldError('AMBIGUOUS', `${place} holds ${candidates.length} workflows`, {
         hint: `Name one: ${candidates.map((path) => basename(path)).join(', ')}.`,
         candidates,

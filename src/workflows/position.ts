@@ -1,5 +1,5 @@
 import { narrow, unique } from '../core/collections.js';
-import type { Sequence, Step, Workflow } from './definition.js';
+import { allSteps, type Sequence, type Step, type Workflow } from './definition.js';
 import type { RunState } from './run-state.js';
 import { type Completed, stepsCalled } from './step-names.js';
 
@@ -55,9 +55,9 @@ export function labelsOf(places: readonly Place[]): string[] {
 }
 
 /** Entries that name no step of the workflow. */
-export function strayEntries({ sequences }: Workflow, completed: readonly Completed[]): Completed[] {
-  const steps = sequences.map(({ steps: own, resume }) => (resume ? [...own, resume] : own));
-  return completed.filter((entry) => steps.every((some) => stepsCalled(entry, some).length === 0));
+export function strayEntries(workflow: Workflow, completed: readonly Completed[]): Completed[] {
+  const steps = allSteps(workflow);
+  return completed.filter((entry) => stepsCalled(entry, steps).length === 0);
 }
 
 /** A document that BMAD began does not name its sequence, but its entries or a key such as `research_type` may. */

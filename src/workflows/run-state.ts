@@ -13,7 +13,7 @@ import { splitList, text } from '../core/schemas.js';
 import { appendToList, setKey } from '../core/yaml-edit.js';
 import { TRACKS } from '../project/track.js';
 import type { Values } from './definition.js';
-import type { Completed } from './step-names.js';
+import { type Completed, numberOrText } from './step-names.js';
 
 const STATE_VERSION = 1;
 const FIRST_LINE_ONLY = { firstLineOnly: true };
@@ -90,8 +90,7 @@ export class OutputFile {
     const wanted: Values = {
       [listKey]: completed,
       ...('lastStep' in before.data && lastStep !== undefined && { lastStep }),
-      current_step:
-        currentStep !== null && String(Number(currentStep)) === currentStep ? Number(currentStep) : currentStep,
+      current_step: currentStep === null ? null : numberOrText(currentStep),
       skillfold: Object.fromEntries(stored.filter(([, value]) => value !== undefined)),
     };
     const file = { path: this.path, limits: this.limits };
@@ -142,6 +141,6 @@ export function listKeyOf(data: Values): string | undefined {
 function printEntry(entry: Completed, list: string): string {
   if (typeof entry === 'number') return String(entry);
   const quote = /[[,-]\s*(["'])/.exec(list)?.[1];
-  if (quote === undefined && /^[\w][\w./-]*$/.test(entry) && String(Number(entry)) !== entry) return entry;
+  if (quote === undefined && /^[\w][\w./-]*$/.test(entry) && numberOrText(entry) === entry) return entry;
   return quote === '"' ? JSON.stringify(entry) : `'${entry.replaceAll("'", "''")}'`;
 }

@@ -30,7 +30,7 @@ export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Comp
   const { id, number, letter, slug } = step;
   const model = String(earlier.at(-1) ?? 0);
   const inStyle = (numeric: string): Completed =>
-    typeof earlier.at(-1) !== 'string' && String(Number(numeric)) === numeric ? Number(numeric) : numeric;
+    typeof earlier.at(-1) === 'string' ? numeric : numberOrText(numeric);
   if (!/\.md$/i.test(id)) return inStyle(id);
   if (/\.md$/i.test(model)) return model.slice(0, model.lastIndexOf('/') + 1) + id;
 
@@ -44,6 +44,11 @@ export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Comp
   const isClear = (form: Completed): boolean =>
     !earlier.map(String).includes(String(form)) && stepsCalled(form, steps).includes(step);
   return forms.find(isClear) ?? stem;
+}
+
+/** A number where that is written the same: `3` is one, and `03` and `3b` stay text. */
+export function numberOrText(text: string): Completed {
+  return String(Number(text)) === text ? Number(text) : text;
 }
 
 /** Whether an entry says more than a number, and so can tell one workflow from another. */

@@ -9,6 +9,7 @@ import { frame } from '../disclosure/frame.js';
 import { renderSkill } from '../disclosure/load.js';
 import { loadingOf, type Track } from '../project/track.js';
 import { NameResolver, unresolvedAt } from '../registry/resolve-names.js';
+import { isSkillFile } from '../registry/walk.js';
 import type { Step, Values, Workflow } from './definition.js';
 import { labelsOf, type Place } from './position.js';
 import { Variables } from './variables.js';
@@ -72,7 +73,7 @@ export class StepText {
 
   private fill(text: string, own?: Values): string {
     const { path, bundleFolder } = this.workflow;
-    const skill = /^skill\.md$/i.test(basename(path)) ? dirname(path) : undefined;
+    const skill = isSkillFile(basename(path)) ? dirname(path) : undefined;
     return fillFolders(this.variables.fill(text, own), { skill, plugin: bundleFolder });
   }
 

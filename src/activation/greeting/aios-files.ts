@@ -4,7 +4,7 @@ import type * as z from 'zod';
 import { readYamlFile } from '../../core/data-file.js';
 import { type Diagnostic, skippedFile } from '../../core/diagnostics.js';
 import { memoize } from '../../core/memo.js';
-import { pathWithin } from '../../core/paths.js';
+import { isWithin } from '../../core/paths.js';
 import { AIOS_FOLDERS } from '../../project/hosts.js';
 import type { Workspace } from '../../project/workspace.js';
 
@@ -18,7 +18,7 @@ export class AiosFiles {
     agentPath: string,
   ) {
     const folders = AIOS_FOLDERS.map((name) => join(workspace.root, name));
-    const own = folders.find((folder) => pathWithin(folder, agentPath) !== undefined) ?? folders.find(existsSync);
+    const own = folders.find((folder) => isWithin(folder, agentPath)) ?? folders.find(existsSync);
     this.coreFolders = folders.toSorted((a, b) => Number(b === own) - Number(a === own));
   }
 

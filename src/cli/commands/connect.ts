@@ -1,4 +1,5 @@
-import { connect, TARGETS } from '../../hosts/connect.js';
+import { connect } from '../../hosts/connect.js';
+import { TARGETS } from '../../project/hosts.js';
 import { defineCommand } from '../command.js';
 import { CONNECT_FLAGS, runConnection } from '../connect-output.js';
 

@@ -4,10 +4,10 @@ import { formatCount, oneLine, paragraphs, plural } from '../../core/wording.js'
 import { measure } from '../../inspect/stats/measure.js';
 import type { Levels, Stats } from '../../inspect/stats/shapes.js';
 import {
+  describeLevels,
   describeLibrary,
   describeMedianAgent,
   formatShare,
-  LEVELS,
   NO_PLUGIN,
   shareOfEverything,
 } from '../../inspect/stats/summary.js';
@@ -43,14 +43,11 @@ export default defineCommand({
 });
 
 function formatStats(output: Output, stats: Stats): string {
-  const { totals, skills, plugins, agents, workflows, files } = stats;
+  const { skills, plugins, agents, workflows, files } = stats;
   if (skills.length + agents.length + workflows.length === 0) {
     return 'No skills or agents found. Write one with `skillfold new skill NAME`, or point --dir at some.';
   }
-  const levels = LEVELS.map(({ level, title, when }) => {
-    const note = level === 'l1' ? `${when}, as a catalog of ${formatCount(stats.catalog)}` : when;
-    return [title, formatCount(totals[level]), note];
-  });
+  const levels = describeLevels(stats).map(({ title, tokens, note }) => [title, formatCount(tokens), note]);
   const byLevel = ({ l1, l2, l3 }: Levels): number[] => [l1, l2, l3];
   return paragraphs([
     `${describeLibrary(stats)}. Figures are estimated tokens.`,

@@ -1,10 +1,11 @@
 import { relative } from 'node:path';
 import { pacer } from '../../core/deadline.js';
-import { fileError, SkillfoldError } from '../../core/errors.js';
-import { gitRootOf, isFile, isReallyWithin, toPosix } from '../../core/paths.js';
+import { SkillfoldError } from '../../core/errors.js';
+import { gitRootOf, isFile, toPosix } from '../../core/paths.js';
 import { countTokens } from '../../core/tokens.js';
 import { paragraphs } from '../../core/wording.js';
 import type { Workspace } from '../../project/workspace.js';
+import { checkWithin } from '../project-file.js';
 import type { ContextFile, Provider } from '../provider.js';
 import { check, describeNeeds } from './check.js';
 import { phaseFilesCalled, placeOf, readFile, readSummary } from './read.js';
@@ -30,12 +31,7 @@ export function requireNeeds(workspace: Workspace, { run, needs }: HandoffReques
 /** The run's state and summary, and the content of what is needed. */
 export const provideHandoff: Provider<HandoffRequest> = async (workspace, { run: name, needs }, signal) => {
   const run = new RunFolder(workspace, name);
-  if (!isReallyWithin(gitRootOf(workspace.root) ?? workspace.root, run.path)) {
-    throw fileError('FORBIDDEN_PATH', 'leads outside the project', {
-      path: run.path,
-      hint: 'Only files inside it are read.',
-    });
-  }
+  checkWithin(gitRootOf(workspace.root) ?? workspace.root, run.path);
   const status = statusOf(run);
   const needed = needs.flatMap((need) => [run.normalize(need), ...phaseFilesCalled(run, need).map(({ file }) => file)]);
   const files: ContextFile[] = [];

@@ -4,7 +4,7 @@ import { compareText } from '../../core/collections.js';
 import { type Diagnostic, errorAt, skippedFile, warningAt } from '../../core/diagnostics.js';
 import { SkillfoldError } from '../../core/errors.js';
 import { findInvisible } from '../../core/invisible.js';
-import { ancestorsOf, isFile, isFolder, namesIn, pathWithin } from '../../core/paths.js';
+import { ancestorsOf, isFile, isFolder, isWithin, namesIn } from '../../core/paths.js';
 import { readText } from '../../core/read-file.js';
 import { InstallLayout } from '../../project/sources.js';
 import type { Workspace } from '../../project/workspace.js';
@@ -89,10 +89,6 @@ async function rootsFor(paths: readonly string[], workspace: Workspace, options:
 function isProjectsOwn({ roots, workspace }: Snapshot, path: string): boolean {
   if (workspace.project && isWithin(new InstallLayout(workspace.project).folder, path)) return false;
   return roots.some((root) => root.tier === 'project' && isWithin(root.path, path));
-}
-
-function isWithin(place: string, path: string): boolean {
-  return pathWithin(place, path) !== undefined;
 }
 
 /** An item that no root holds: a workflow, named by its folder or any of its files, or else an agent's file. */

@@ -1,8 +1,8 @@
 import { version } from '../../core/build-info.js';
 import { sha256 } from '../../core/sha256.js';
-import { formatCount, plural } from '../../core/wording.js';
+import { plural } from '../../core/wording.js';
 import type { Stats } from '../stats/shapes.js';
-import { describeLibrary, describeMedianAgent, LEVELS } from '../stats/summary.js';
+import { describeLevels, describeLibrary, describeMedianAgent } from '../stats/summary.js';
 import { agentSection } from './agent-bars.js';
 import chartStyle from './browser/charts.css?raw';
 import pageStyle from './browser/page.css?raw';
@@ -45,11 +45,11 @@ ${SCRIPTS.map((script) => html`<script type="module">${new Markup(script)}</scri
 `.source;
 }
 
-function levelCards({ totals, catalog }: Stats): Markup {
-  const cards = LEVELS.map(({ level, title, when }) => {
-    const note = level === 'l1' ? `${when}, as a catalog of ${formatCount(catalog)}` : when;
-    return html`<div><dt class="key ${level}">${title}</dt><dd><b>${totals[level]}</b> tokens</dd><dd class="note">${note}</dd></div>`;
-  });
+function levelCards(stats: Stats): Markup {
+  const cards = describeLevels(stats).map(
+    ({ level, title, tokens, note }) =>
+      html`<div><dt class="key ${level}">${title}</dt><dd><b>${tokens}</b> tokens</dd><dd class="note">${note}</dd></div>`,
+  );
   return html`<dl class="levels">${cards}</dl>`;
 }
 

@@ -10,6 +10,19 @@ export const LEVELS: readonly { level: keyof Levels; title: string; when: string
   { level: 'l3', title: 'L3 files', when: 'only on an explicit read' },
 ];
 
+/** Each level's total, and when it is spent. */
+export function describeLevels({
+  totals,
+  catalog,
+}: Stats): { level: keyof Levels; title: string; tokens: number; note: string }[] {
+  return LEVELS.map(({ level, title, when }) => ({
+    level,
+    title,
+    tokens: totals[level],
+    note: level === 'l1' ? `${when}, as a catalog of ${formatCount(catalog)}` : when,
+  }));
+}
+
 export function allLevels({ l1, l2, l3 }: Levels): number {
   return l1 + l2 + l3;
 }

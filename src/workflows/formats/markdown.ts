@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { compareText, groupBy } from '../../core/collections.js';
+import { compareText, groupBy, narrow } from '../../core/collections.js';
 import { type Diagnostic, skippedFile } from '../../core/diagnostics.js';
 import { fileError } from '../../core/errors.js';
 import { readDocument } from '../../core/frontmatter/read.js';
@@ -68,8 +68,8 @@ export function readStepFiles(
   const text = `${Object.values(entry.values)
     .filter((value) => typeof value === 'string')
     .join(' ')}\n${entry.instructions}`;
-  const named = sequences.filter((sequence) => isNamedIn(text, sequence));
-  return sequences.length > 0 ? { ...entry, sequences: named.length > 0 ? named : sequences, diagnostics } : undefined;
+  const own = narrow(sequences, [(sequence) => isNamedIn(text, sequence)]);
+  return own.length > 0 ? { ...entry, sequences: own, diagnostics } : undefined;
 }
 
 /** By folder, and by mode as well where one folder has a first step for each of several. */
