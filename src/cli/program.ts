@@ -11,10 +11,11 @@ const EXIT = { done: 0, failed: 1, usage: 2 } as const;
 
 /** Resolves to the exit code. */
 export async function run(argv: readonly string[]): Promise<number> {
-  const { flags, positionals } = parseLoosely(argv, GLOBAL_FLAGS);
+  const glance = parseLoosely(argv, GLOBAL_FLAGS);
+  const { flags, positionals } = glance;
   const terminal = new Terminal(flags.json === true, flags.verbose === true);
   try {
-    const outcome = await dispatch(argv, terminal);
+    const outcome = await dispatch(argv, glance, terminal);
     if (outcome && terminal.isJson) printJson(terminal, outcome.json());
     else if (outcome) printText(terminal, outcome.text());
     return outcome?.failed ? EXIT.failed : EXIT.done;
@@ -23,8 +24,11 @@ export async function run(argv: readonly string[]): Promise<number> {
   }
 }
 
-async function dispatch(argv: readonly string[], terminal: Terminal): Promise<Outcome | undefined> {
-  const { positionals, flags: early } = parseLoosely(argv, GLOBAL_FLAGS);
+async function dispatch(
+  argv: readonly string[],
+  { positionals, flags: early }: ReturnType<typeof parseLoosely>,
+  terminal: Terminal,
+): Promise<Outcome | undefined> {
   if (early.version) return { json: () => ({ version }), text: () => version };
   const wantsHelp = early.help === true || positionals[0] === 'help';
   const words = positionals[0] === 'help' ? positionals.slice(1) : positionals;

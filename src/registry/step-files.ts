@@ -39,17 +39,16 @@ export function parseStepName(text: string, isCertain: boolean): StepName | unde
 
 /** Whether a skill has step files, or is no more than a pointer to a workflow file beside it. */
 export function isStepSkill(path: string): boolean {
-  const isPointer =
-    namesIn(dirname(path)).some(isWorkflowEntry) && (statOrUndefined(path)?.size ?? 0) <= LONGEST_POINTER_BYTES;
-  return isPointer || findStepFiles(path).length > 0;
+  const names = namesIn(dirname(path));
+  const isPointer = names.some(isWorkflowEntry) && (statOrUndefined(path)?.size ?? 0) <= LONGEST_POINTER_BYTES;
+  return isPointer || findStepFiles(path, names).length > 0;
 }
 
-/** The step files beside an entry file and in its step folders, in order. */
-export function findStepFiles(entryPath: string): StepFile[] {
+/** The step files beside an entry file and in its step folders, in order. `names` are those in its folder. */
+export function findStepFiles(entryPath: string, names = namesIn(dirname(entryPath))): StepFile[] {
   const top = dirname(entryPath);
   // Files that lie directly in `workflows` are each a workflow, and own nothing beside them.
   if (basename(top) === 'workflows' && !isWorkflowEntry(basename(entryPath))) return [];
-  const names = namesIn(top);
   const files = [
     ...stepsAmong(names, top, '.'),
     ...names.filter((name) => STEP_FOLDER.test(name) && !/\.md$/i.test(name)).flatMap((name) => stepsIn(top, name)),

@@ -6,7 +6,7 @@ import { describeStatus, headline } from '../../context/handoff/status-text.js';
 import { parseJson } from '../../core/data-file.js';
 import { readBytes, textOf } from '../../core/read-file.js';
 import { plural } from '../../core/wording.js';
-import { openWorkspace } from '../../project/workspace.js';
+import { openWorkspace, type Workspace } from '../../project/workspace.js';
 import { usageError } from '../arguments.js';
 import { defineCommand, defineSubcommands, type Invocation, type Outcome, textOutcome } from '../command.js';
 import { readStdinBytes } from '../stdin.js';
@@ -14,16 +14,12 @@ import { formatTable } from '../table.js';
 import type { Terminal } from '../terminal.js';
 import { displayPath, printWarnings } from '../warnings.js';
 
-type Options = Invocation['options'];
-
-async function openRun(options: Options, run: string): Promise<Handoff> {
+async function openRun(options: Invocation['options'], run: string): Promise<Handoff> {
   return createHandoff(await openWorkspace(options), run);
 }
 
-async function readInput(options: Options, from = '-'): Promise<Buffer> {
-  if (from === '-') return readStdinBytes();
-  const { cwd, settings } = await openWorkspace(options);
-  return readBytes(resolve(cwd, from), settings.limits, 'fileBytes');
+async function readInput({ cwd, settings }: Workspace, from = '-'): Promise<Buffer> {
+  return from === '-' ? readStdinBytes() : readBytes(resolve(cwd, from), settings.limits, 'fileBytes');
 }
 
 function statusOutcome(terminal: Terminal, status: HandoffStatus): Outcome {
@@ -43,7 +39,8 @@ const write = defineCommand({
     'handoff write add-retry _work/api.md < api.md',
   ],
   async run({ args: [run, file], flags, options, terminal }) {
-    const written = await (await openRun(options, run)).write(file, await readInput(options, flags.from), flags);
+    const workspace = await openWorkspace(options);
+    const written = await createHandoff(workspace, run).write(file, await readInput(workspace, flags.from), flags);
     printWarnings(terminal, written.diagnostics);
     return { json: () => written, text: () => `Wrote ${displayPath(written.path)}` };
   },
@@ -128,8 +125,9 @@ const compact = defineCommand({
   },
   examples: ['handoff compact add-retry --summary "The API pages by cursor."'],
   async run({ args: [run], flags: { summary, from }, options }) {
-    const given = from === undefined ? summary : textOf(await readInput(options, from), from).text;
-    const result = await (await openRun(options, run)).compact({ summary: given });
+    const workspace = await openWorkspace(options);
+    const given = from === undefined ? summary : textOf(await readInput(workspace, from), from).text;
+    const result = await createHandoff(workspace, run).compact({ summary: given });
     return { json: () => result, text: () => result.summary || 'Nothing to archive.' };
   },
 });
