@@ -8,7 +8,7 @@ import { median, percentile, printTable, runNode, workbench } from './support.mj
 const places = process.argv.slice(2);
 if (places.length === 0) throw new Error('usage: tokens.mjs FOLDER_OR_PATTERN...');
 const { folder, env } = workbench();
-const { countTokens } = await importSource('core/tokens');
+const { countTokens } = await importSource('text/tokens/count');
 const percent = (share) => `${(share * 100).toFixed(1)}%`;
 
 function errors(files, estimate) {
@@ -30,7 +30,7 @@ printTable(
 );
 
 const whole = everything.map(({ text }) => text).join('\n');
-writeFileSync(join(folder, 'tokens.cjs'), await compileSource('core/tokens', 'cjs'));
+writeFileSync(join(folder, 'tokens.cjs'), await compileSource('text/tokens/count', 'cjs'));
 writeFileSync(join(folder, 'sample.txt'), whole.slice(0, 20_000));
 writeFileSync(
   join(folder, 'first-call.cjs'),

@@ -45,15 +45,16 @@ const withoutDefaultYamlEngine = {
 };
 
 /** What agents run on every tool call. With all that it imports, this is one chunk, compiled ahead. */
-const EVERYDAY =
-  /\/src\/(?:cli\/(?:program|commands\/(?:activate|catalog|list|load|read|search))|activation\/activate|disclosure\/read)\.ts$/;
+const EVERYDAY = /\/src\/cli\/(?:program|commands\/(?:activate|catalog|list|load|read|search))\.ts$/;
 
+/** The source goes first, so that src/cli/main.ts can tell when the bytecode is stale. */
 function compileAhead(chunk) {
+  const source = readFileSync(`${chunk}.cjs`);
   // V8 would otherwise leave each function to be compiled on its first call.
   setFlagsFromString('--no-lazy');
-  const script = new Script(Module.wrap(readFileSync(`${chunk}.cjs`, 'utf8')));
+  const script = new Script(Module.wrap(source.toString()));
   setFlagsFromString('--lazy');
-  writeFileSync(`${chunk}.bytecode`, script.createCachedData());
+  writeFileSync(`${chunk}.bytecode`, Buffer.concat([source, script.createCachedData()]));
 }
 
 rmSync('dist', { recursive: true, force: true });

@@ -1,40 +1,77 @@
-// Holds the layering: a folder of src/ imports only from itself and the folders listed before it.
+// Holds the architecture: each folder of src/ imports only what the map allows, and no imports form a circle.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import fastGlob from 'fast-glob';
 
-const LAYERS = [
-  'core',
-  'project',
-  'registry',
-  'disclosure',
-  'search',
-  'sync',
-  'workflows',
-  'context',
-  'activation',
-  'hosts',
-  'inspect',
-  'authoring',
-  'api',
-  'index',
-  'mcp',
-  'cli',
-];
-const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*['"](\.[^'"]*)['"]/g;
+const BASE = 'util errors fs cache text';
+const LIBRARY = `${BASE} workspace items sources registry`;
+const SYNC_PARTS = 'sync/store sync/http sync/archives sync/backends';
+const FEATURES = `${LIBRARY} disclosure search workflows providers activation`;
+
+/** A folder may import itself and those beside its name. A row covers the folders below it that have none. */
+const ALLOWED = {
+  util: '',
+  errors: 'util',
+  fs: 'util errors',
+  cache: 'util fs',
+  text: 'util errors fs',
+  workspace: BASE,
+  items: `${BASE} workspace`,
+  sources: `${BASE} workspace`,
+  'host-settings': `${BASE} workspace items`,
+  registry: `${BASE} workspace items sources host-settings`,
+  disclosure: LIBRARY,
+  search: `${LIBRARY} disclosure`,
+  workflows: `${LIBRARY} disclosure`,
+  providers: `${BASE} workspace items disclosure search`,
+  activation: `${LIBRARY} disclosure providers`,
+  hosts: `${LIBRARY} host-settings disclosure activation`,
+  lint: `${LIBRARY} disclosure activation workflows`,
+  stats: `${LIBRARY} disclosure activation workflows`,
+  'sync/store': `${BASE} sources`,
+  'sync/http': `${BASE} sources sync/store`,
+  'sync/archives': `${BASE} sync/store`,
+  'sync/backends': `${BASE} workspace items sources ${SYNC_PARTS}`,
+  'sync/pipeline': `${LIBRARY} ${SYNC_PARTS}`,
+  'sync/commands': `${LIBRARY} disclosure hosts lint ${SYNC_PARTS} sync/pipeline`,
+  publish: `${LIBRARY} sync/backends`,
+  doctor: `${LIBRARY} hosts lint sync/commands`,
+  api: `${FEATURES} lint stats sync/commands sync/pipeline`,
+  index: `${FEATURES} api hosts lint stats publish sync/commands sync/pipeline`,
+  mcp: `${FEATURES} api`,
+  cli: `${FEATURES} api hosts lint stats publish doctor mcp sync/commands sync/pipeline`,
+};
+const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*['"](\.[^'"]*)\.js['"]/g;
 
 const source = process.argv[2] ?? 'src';
-const layerOf = (file) => file.split('/')[0].replace(/\.[jt]s$/, '');
+const rowOf = (file) => Object.keys(ALLOWED).findLast((row) => file === `${row}.ts` || file.startsWith(`${row}/`));
+const importsOf = (file) =>
+  [...readFileSync(`${source}/${file}`, 'utf8').matchAll(RELATIVE_IMPORT)].map(
+    ([, specifier]) => `${posix.join(posix.dirname(file), specifier)}.ts`,
+  );
+const files = fastGlob.sync('**/*.ts', { cwd: source }).sort();
+const graph = new Map(files.map((file) => [file, importsOf(file)]));
 const problems = [];
 
-for (const file of fastGlob.sync('**/*.ts', { cwd: source }).sort()) {
-  const layer = layerOf(file);
-  if (!LAYERS.includes(layer)) problems.push(`${file}: add "${layer}" to LAYERS in scripts/check-imports.mjs`);
-  for (const [, specifier] of readFileSync(`${source}/${file}`, 'utf8').matchAll(RELATIVE_IMPORT)) {
-    const target = layerOf(posix.join(posix.dirname(file), specifier));
-    if (LAYERS.indexOf(target) > LAYERS.indexOf(layer)) problems.push(`${file}: ${layer} may not import ${target}`);
+for (const [file, targets] of graph) {
+  const row = rowOf(file);
+  if (row === undefined) problems.push(`${file}: add its folder to ALLOWED in scripts/check-imports.mjs`);
+  for (const target of row === undefined ? [] : new Set(targets.map(rowOf))) {
+    if (target !== row && !ALLOWED[row].split(' ').includes(target))
+      problems.push(`${file}: ${row} may not import ${target}`);
   }
 }
 
-console.log(problems.join('\n') || 'Imports follow the layers.');
+// Type-only and lazy imports count too: a reader has to follow them all the same.
+const finished = new Set();
+function visit(file, trail) {
+  if (trail.includes(file)) problems.push(`circle: ${[...trail.slice(trail.indexOf(file)), file].join(' > ')}`);
+  else if (!finished.has(file)) {
+    for (const target of graph.get(file) ?? []) visit(target, [...trail, file]);
+    finished.add(file);
+  }
+}
+for (const file of files) visit(file, []);
+
+console.log(problems.join('\n') || 'Imports follow the map.');
 process.exitCode = problems.length > 0 ? 1 : 0;

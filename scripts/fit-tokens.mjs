@@ -1,4 +1,4 @@
-// Writes src/core/token-weights.ts: node scripts/fit-tokens.mjs FOLDER_OR_PATTERN...
+// Writes src/text/tokens/weights.ts: node scripts/fit-tokens.mjs FOLDER_OR_PATTERN...
 // Give it skills, code and translated text. docs/measurements.md says what the present tables were fitted on.
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
@@ -7,7 +7,7 @@ import { importSource } from './import-source.mjs';
 import { readTexts, realTokens } from './token-samples.mjs';
 
 const { FEATURES, FILTER_LENGTH, MASKS, PIECE, STEPS, VALUE_BITS, featureAt, hashOf, knownTokens } =
-  await importSource('core/token-model');
+  await importSource('text/tokens/model');
 
 const VOCABULARY_SIZE = 199_998;
 /** The vocabulary is in order of frequency. Tokens up to this rank are common, whatever the samples hold. */
@@ -24,8 +24,8 @@ const filter = bloomFilter(commonTokens());
 const weights = fitWeights();
 const roots = Array.from(weights, (weight) => Math.min(VALUE_BITS, Math.round(Math.sqrt(weight) * STEPS)));
 writeFileSync(
-  new URL('../src/core/token-weights.ts', import.meta.url),
-  `// Written by scripts/fit-tokens.mjs, from the o200k vocabulary (OpenAI, MIT licence). token-model.ts reads them.
+  new URL('../src/text/tokens/weights.ts', import.meta.url),
+  `// Written by scripts/fit-tokens.mjs, from the o200k vocabulary (OpenAI, MIT licence). model.ts reads them.
 export const COMMON_TOKENS: string =\n  ${literal(filter)};
 export const WEIGHTS: string =\n  ${literal(pack(roots))};\n`,
 );

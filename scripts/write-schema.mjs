@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { importSource } from './import-source.mjs';
 
 const file = new URL('../registry.schema.json', import.meta.url);
-const { settingsJsonSchema } = await importSource('project/settings-json-schema');
+const { settingsJsonSchema } = await importSource('workspace/settings-json-schema');
 const json = `${JSON.stringify(settingsJsonSchema(), null, 2)}\n`;
 
 if (!process.argv.includes('--check')) {

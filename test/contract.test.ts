@@ -16,9 +16,15 @@ test('exports', () => {
     words('SkillfoldError cacheInfo connect disconnect lint openProject openRegistry openSources pruneCache publish'),
   );
   expect(types.match(/(?<=^export declare (?:interface|type) )\w+/gm).sort()).toEqual(
-    words(`Activation Catalog ConnectReport Diagnostic Disclosure Docs ErrorCode Greeting Handoff HandoffStatus Item Kind
-      LedgerEntry MemoryBank Project ProjectStatus Registry RegistryOptions Resolution Session Sources Stats SyncReport
-      Tier Track WorkflowStep Workflows`),
+    words(`ActivateOptions Activation AddOptions CacheInfo Catalog CatalogFormat CatalogOptions ChangeOptions
+      CheckOptions CompactOptions Compaction ConnectOptions ConnectReport Diagnostic DiagnosticCode Diff
+      DiffOptions Discloser Disclosure Docs DocsOptions DoneOptions Ejection ErrorCode FailOptions FileDiff
+      GateOptions GreetOptions Greeting Handoff HandoffStatus InstallOptions Item Kind LedgerEntry LintOptions
+      ListOptions LoadOptions LocationOptions LockMerge MemoryBank MemoryBankOptions Project ProjectStatus
+      PruneOptions Publication PublishOptions ReadOptions Registry RegistryOptions Resolution SearchOptions
+      Session Severity SourceFailure Sources SourcesOptions StartOptions Stats SubAgentRunner SyncOptions
+      SyncProgress SyncReport TemplateOptions Tier Track Tracks Verification VerifyProblem WorkflowStep
+      Workflows WriteOptions`),
   );
   expect(types).not.toMatch(/^import |<reference/m);
 });

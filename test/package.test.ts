@@ -22,12 +22,20 @@ test('the bundled content reads cleanly, activates, and costs under 300 tokens a
   expect((await registry.activate('skill-author')).loaded).toEqual(['writing-skills', 'splitting-skills']);
 });
 
-test('the import check refuses an import from a later layer', () => {
-  const box = sandbox({ 'core/a.ts': "const b = await import('../cli/b.js');", 'cli/b.ts': "import '../core/a.js';" });
-  expect(script('check-imports.mjs', box.root)).toMatchObject({
-    status: 1,
-    stdout: 'core/a.ts: core may not import cli\n',
-  });
+test.each([
+  [
+    'an import that the map does not allow',
+    { 'workflows/a.ts': "await import('../sync/store/b.js');", 'sync/store/b.ts': '' },
+    'workflows/a.ts: workflows may not import sync/store\n',
+  ],
+  [
+    'a circle, even of types',
+    { 'fs/a.ts': "import type { B } from './b.js';", 'fs/b.ts': "import type { A } from './a.js';" },
+    'circle: fs/a.ts > fs/b.ts > fs/a.ts\n',
+  ],
+  ['an unknown folder', { 'misc/a.ts': '' }, 'misc/a.ts: add its folder to ALLOWED in scripts/check-imports.mjs\n'],
+])('the import check refuses %s', (_, files, stdout) => {
+  expect(script('check-imports.mjs', sandbox(files).root)).toMatchObject({ status: 1, stdout });
 });
 
 test('the example agent loop runs', () => {

@@ -1,12 +1,12 @@
-import type { Diagnostic } from '../core/diagnostics.js';
-import { paragraphs, plural, shorten } from '../core/wording.js';
+import { Budget, checkBudget } from '../disclosure/budget.js';
 import { buildCatalog } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
 import { type LoadedSkill, type LoadOptions, prepareSkill, recordLoaded } from '../disclosure/load.js';
-import { checkBudget, Room } from '../disclosure/room.js';
-import { loadingOf, type Track } from '../project/track.js';
-import type { Entry } from '../registry/item.js';
+import type { Diagnostic } from '../errors/diagnostics.js';
+import type { Entry } from '../items/item.js';
+import { paragraphs, plural, shorten } from '../util/wording.js';
+import { loadingOf, type Track } from '../workspace/track.js';
 import { type Agent, openAgent } from './agent.js';
 import { describeUnresolved, resolveDeclarations, unresolvedError } from './declarations.js';
 import { sizeWarnings } from './size-warnings.js';
@@ -32,7 +32,7 @@ export interface Activation extends Disclosure {
 
 /** What a host that runs the agent itself changes about its activation. */
 export interface Hosting {
-  readonly room: Room;
+  readonly budget: Budget;
   /** Skills that the host puts in the agent's context, as it does the agent's instructions. */
   readonly preloaded: (entry: Entry, agent: Agent) => boolean;
   /** Skills that are in the host's own catalog. */
@@ -52,7 +52,7 @@ export async function activate(
 ): Promise<Activation> {
   const { snapshot, ledger } = context;
   const { settings } = snapshot.workspace;
-  const budget = checkBudget(options.budget) ?? settings.budget;
+  const maxTokens = checkBudget(options.budget) ?? settings.budget;
   const { listsOnly, loadsOptional } = loadingOf(options.track ?? settings.track);
   const agent = await openAgent(snapshot, nameOrFile);
   const declarations = await resolveDeclarations(snapshot, agent);
@@ -62,21 +62,21 @@ export async function activate(
   if (blocking.length > 0 && !(options.allowMissing ?? settings.allowMissing)) throw unresolvedError(agent, blocking);
 
   const declared = context.withoutProject ? undefined : agent.manifest.context;
-  const project = declared && (await (await import('./project-context.js')).gatherContext(context, agent, declared));
+  const project = declared && (await (await import('./project-context.js')).askProviders(context, agent, declared));
 
   const missingNote = describeUnresolved(unresolved);
   const wanted = loadsOptional ? [...required, ...optional] : required;
   const skills = wanted
     .filter((entry) => !hosting?.preloaded(entry, agent))
     .map((entry) => prepareSkill(context, entry, options));
-  const start = (hosting?.room ?? new Room()).within(budget).after(instructions).after(missingNote);
-  const { loaded, deferred, deferredNote } = fitSkills(context, skills, start.after(project?.least ?? ''));
+  const start = (hosting?.budget ?? new Budget()).within(maxTokens).after(instructions).after(missingNote);
+  const { loaded, deferred, deferredNote } = fitSkills(context, skills, start.after(project?.shortest ?? ''));
   const skillTexts = loaded.map(({ text }) => text);
-  const room = [...skillTexts, deferredNote].reduce((left, text) => left.after(text), start);
-  const templateList = listTemplates(context, templates, room.after(project?.least ?? ''));
-  const projectText = project?.fit(room.after(templateList).after(CATALOG_RESERVE), listsOnly) ?? '';
+  const budget = [...skillTexts, deferredNote].reduce((left, text) => left.after(text), start);
+  const templateList = listTemplates(context, templates, budget.after(project?.shortest ?? ''));
+  const projectText = project?.fit(budget.after(templateList).after(CATALOG_RESERVE), listsOnly) ?? '';
   const catalog = await buildCatalog(context, {
-    room: room.after(templateList).after(projectText).within(settings.catalogBudget),
+    budget: budget.after(templateList).after(projectText).within(settings.catalogBudget),
     featured: loadsOptional ? [] : optional,
     namesOnly: listsOnly,
     without: [...wanted, ...(hosting?.listed ?? [])],
@@ -96,7 +96,7 @@ export async function activate(
     diagnostics: [
       ...agent.manifest.diagnostics,
       ...(project?.diagnostics ?? []),
-      ...(await sizeWarnings(snapshot.workspace, agent, result, loaded, budget)),
+      ...(await sizeWarnings(snapshot.workspace, agent, result, loaded, maxTokens)),
     ],
   });
 }
@@ -108,36 +108,40 @@ interface FittedSkills {
 }
 
 /** Takes whole skills in manifest order, always keeping room to say how to load the rest. */
-function fitSkills({ snapshot, howTo }: DisclosureContext, skills: readonly LoadedSkill[], start: Room): FittedSkills {
+function fitSkills(
+  { snapshot, hints }: DisclosureContext,
+  skills: readonly LoadedSkill[],
+  start: Budget,
+): FittedSkills {
   const names = snapshot.names('skill');
   const noteOn = (left: readonly LoadedSkill[]): string => {
     if (left.length === 0) return '';
-    const command = howTo.load(left.map(({ entry }) => names.addressOf(entry)));
+    const command = hints.load(left.map(({ entry }) => names.addressOf(entry)));
     return `## Deferred\n${plural(left.length, 'skill')} did not fit the budget. Load when needed: ${command}.`;
   };
-  const fitAll = (some: readonly LoadedSkill[], room: Room): boolean =>
-    room.fits(paragraphs(some.map(({ text }) => text)));
+  const fitAll = (some: readonly LoadedSkill[], budget: Budget): boolean =>
+    budget.fits(paragraphs(some.map(({ text }) => text)));
 
   const loaded: LoadedSkill[] = [];
   const deferred: LoadedSkill[] = [];
-  let room = start;
-  const everythingFits = room.isUnlimited || fitAll(skills, room);
+  let budget = start;
+  const everythingFits = budget.isUnlimited || fitAll(skills, budget);
   for (const [index, skill] of skills.entries()) {
-    const fits = everythingFits || room.after(noteOn([...deferred, ...skills.slice(index + 1)])).fits(skill.text);
+    const fits = everythingFits || budget.after(noteOn([...deferred, ...skills.slice(index + 1)])).fits(skill.text);
     (fits ? loaded : deferred).push(skill);
-    if (fits) room = room.after(skill.text);
+    if (fits) budget = budget.after(skill.text);
   }
   return { loaded, deferred, deferredNote: noteOn(deferred) };
 }
 
-function listTemplates({ snapshot, howTo }: DisclosureContext, templates: readonly Entry[], room: Room): string {
+function listTemplates({ snapshot, hints }: DisclosureContext, templates: readonly Entry[], budget: Budget): string {
   if (templates.length === 0) return '';
   const names = snapshot.names('template');
   const list = (describe: (entry: Entry) => string): string =>
     [
-      `## Templates\nRead one with ${howTo.template}.`,
+      `## Templates\nRead one with ${hints.template}.`,
       ...templates.map((entry) => `- ${names.addressOf(entry)}${describe(entry)}`),
     ].join('\n');
   const described = list(({ description }) => description && `: ${shorten(description, TEMPLATE_DESCRIPTION_LENGTH)}`);
-  return [described, list(() => '')].find((text) => room.fits(text)) ?? '';
+  return [described, list(() => '')].find((text) => budget.fits(text)) ?? '';
 }

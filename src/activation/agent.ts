@@ -1,12 +1,10 @@
 import { basename, extname, resolve } from 'node:path';
-import { SkillfoldError } from '../core/errors.js';
-import { memoize } from '../core/memo.js';
-import { isFile, realPathOrUndefined } from '../core/paths.js';
-import type { Entry } from '../registry/item.js';
+import { memoize } from '../cache/memo.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { isFile, realPathOrUndefined } from '../fs/paths.js';
+import type { AgentFile, Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import type { Manifest } from './manifest.js';
-
-export type AgentFile = Pick<Entry, 'id' | 'name' | 'path' | 'plugin' | 'bundleFolder'>;
 
 export interface Agent extends AgentFile {
   readonly manifest: Manifest;
@@ -37,9 +35,9 @@ export function findAgent(snapshot: Snapshot, nameOrFile: string): AgentFile {
 export async function openAgent(snapshot: Snapshot, agent: string | Entry): Promise<Agent> {
   const { id, name, path, plugin, bundleFolder } = typeof agent === 'string' ? findAgent(snapshot, agent) : agent;
   const { cacheFolder, settings } = snapshot.workspace;
-  const manifest = await memoize<Manifest>(cacheFolder, ['manifest', path, settings.limits], async (witness) => {
+  const manifest = await memoize<Manifest>(cacheFolder, ['manifest', path, settings.limits], async (recorder) => {
     const { readManifest } = await import('./manifest.js');
-    witness.observe(path);
+    recorder.observe(path);
     return readManifest(path, settings.limits);
   });
   return { id, name, path, plugin, bundleFolder, manifest };

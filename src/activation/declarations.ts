@@ -1,11 +1,11 @@
-import { unique } from '../core/collections.js';
-import { SkillfoldError } from '../core/errors.js';
-import { plural } from '../core/wording.js';
 import { fillFolders } from '../disclosure/file-text.js';
 import { renderTemplate } from '../disclosure/templates.js';
-import type { Entry } from '../registry/item.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import type { Entry } from '../items/item.js';
 import { NameResolver, type Unresolved } from '../registry/resolve-names.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { unique } from '../util/collections.js';
+import { plural } from '../util/wording.js';
 import type { Agent } from './agent.js';
 
 /** An agent's manifest with its names looked up. */

@@ -1,16 +1,16 @@
 import * as z from 'zod';
-import { fileError } from '../core/errors.js';
-import { readDocument } from '../core/frontmatter/read.js';
-import type { Limits } from '../core/limits.js';
-import { trimBlankLines } from '../core/markdown.js';
-import { readAiosBlock } from '../registry/aios-block.js';
-import { type DeclaredNames, readDeclaredNames } from '../registry/skill-lists.js';
-import { type DeclaredContext, readDeclaredContext } from './context-requests.js';
+import type { Limits } from '../errors/limits.js';
+import { fileError } from '../errors/skillfold-error.js';
+import { readAiosBlock } from '../items/aios-block.js';
+import { type DeclaredNames, readDeclaredNames } from '../items/declared-names.js';
+import { type ContextRequests, readContextRequests } from '../providers/requests.js';
+import { readDocument } from '../text/frontmatter/read.js';
+import { trimBlankLines } from '../text/markdown.js';
 
 /** What an agent's file declares. Names are as written. */
 export interface Manifest extends DeclaredNames {
   readonly instructions: string;
-  readonly context?: DeclaredContext;
+  readonly context?: ContextRequests;
   /** The names in a plain `skills:` list, which is the only form that Claude Code reads. */
   readonly plainlyListed: readonly string[];
 }
@@ -23,7 +23,7 @@ export function readManifest(path: string, limits: Limits): Manifest {
   const block = readAiosBlock(document, { path, limits });
   const fields = [...document.fields, ...(block?.fields ?? [])];
   const { diagnostics, ...names } = readDeclaredNames(path, fields);
-  const context = readDeclaredContext(path, fields);
+  const context = readContextRequests(path, fields);
   return {
     context,
     instructions: trimBlankLines(document.body),

@@ -1,11 +1,10 @@
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
-import { hashText } from '../core/hash-text.js';
-import { memoize } from '../core/memo.js';
-import { formatCount, plural } from '../core/wording.js';
+import { hashText, memoize } from '../cache/memo.js';
 import type { Disclosure } from '../disclosure/disclosure.js';
 import type { LoadedSkill } from '../disclosure/load.js';
-import type { Workspace } from '../project/workspace.js';
-import type { AgentFile } from './agent.js';
+import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
+import type { AgentFile } from '../items/item.js';
+import { formatCount, plural } from '../util/wording.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 const HEAVY_ACTIVATION_TOKENS = 25_000;
 

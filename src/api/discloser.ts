@@ -1,10 +1,10 @@
-import type { ActivateOptions, Activation } from '../activation/activate.js';
-import type { Catalog, CatalogOptions } from '../disclosure/catalog.js';
+import { type ActivateOptions, type Activation, activate } from '../activation/activate.js';
+import { type Catalog, type CatalogOptions, catalog } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import type { Disclosure } from '../disclosure/disclosure.js';
-import type { LoadOptions } from '../disclosure/load.js';
-import type { ReadOptions } from '../disclosure/read.js';
-import type { TemplateOptions } from '../disclosure/templates.js';
+import { type LoadOptions, load } from '../disclosure/load.js';
+import { type ReadOptions, read } from '../disclosure/read.js';
+import { type TemplateOptions, template } from '../disclosure/templates.js';
 
 /** The ways to put text in a model's context. A registry and a session both have them. */
 export interface Discloser {
@@ -19,17 +19,12 @@ export interface Discloser {
   template(name: string, options?: TemplateOptions): Promise<Disclosure>;
 }
 
-/** Each method loads its own code, so a process pays only for what it uses. */
 export function createDiscloser(context: DisclosureContext): Discloser {
   return {
-    async catalog(options) {
-      const result = await (await import('../disclosure/catalog.js')).catalog(context, options);
-      context.ledger?.record('catalog', 'catalog', result);
-      return result;
-    },
-    load: async (names, options) => (await import('../disclosure/load.js')).load(context, [names].flat(), options),
-    read: async (skill, file, options) => (await import('../disclosure/read.js')).read(context, skill, file, options),
-    activate: async (agent, options) => (await import('../activation/activate.js')).activate(context, agent, options),
-    template: async (name, options) => (await import('../disclosure/templates.js')).template(context, name, options),
+    catalog: (options) => catalog(context, options),
+    load: async (names, options) => load(context, [names].flat(), options),
+    read: async (skill, file, options) => read(context, skill, file, options),
+    activate: async (agent, options) => activate(context, agent, options),
+    template: async (name, options) => template(context, name, options),
   };
 }

@@ -1,15 +1,15 @@
-import { type Check, type CheckOptions, check } from '../context/handoff/check.js';
-import { clean } from '../context/handoff/clean.js';
-import { type Compaction, type CompactOptions, compact } from '../context/handoff/compact.js';
-import type { FailOptions } from '../context/handoff/failures.js';
-import type { GateOptions } from '../context/handoff/gates.js';
-import { overview, readFile } from '../context/handoff/read.js';
-import { RunFolder, runNames } from '../context/handoff/run-folder.js';
-import { type HandoffStatus, statusOf } from '../context/handoff/status.js';
-import { fail, gate, type WriteOptions, type Written, write } from '../context/handoff/write.js';
-import { SkillfoldError } from '../core/errors.js';
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
-import type { Workspace } from '../project/workspace.js';
+import { hasCode } from '../errors/skillfold-error.js';
+import { type Check, type CheckOptions, check } from '../providers/handoff/check.js';
+import { clean } from '../providers/handoff/clean.js';
+import { type Compaction, type CompactOptions, compact } from '../providers/handoff/compact.js';
+import type { FailOptions } from '../providers/handoff/failures.js';
+import type { GateOptions } from '../providers/handoff/gates.js';
+import { overview, readFile } from '../providers/handoff/read.js';
+import { RunFolder, runNames } from '../providers/handoff/run-folder.js';
+import { type HandoffStatus, statusOf } from '../providers/handoff/status.js';
+import { fail, gate, type WriteOptions, type Written, write } from '../providers/handoff/write.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** One run's folder in `.claude/.localmemory`, through which agents pass work on. */
 export interface Handoff {
@@ -48,7 +48,7 @@ export function listHandoffs(workspace: Workspace): HandoffStatus[] {
     try {
       return statusOf(new RunFolder(workspace, name));
     } catch (error) {
-      if (error instanceof SkillfoldError && error.code === 'FORBIDDEN_PATH') return [];
+      if (hasCode(error, 'FORBIDDEN_PATH')) return [];
       throw error;
     }
   });

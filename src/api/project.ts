@@ -1,11 +1,12 @@
-import type { Docs, DocsOptions } from '../context/docs/query.js';
-import type { HandoffStatus } from '../context/handoff/status.js';
-import type { MemoryBank, MemoryBankOptions } from '../context/memory-bank/load.js';
-import type { Role } from '../context/memory-bank/role.js';
-import type { ProjectStatus } from '../context/status/project-status.js';
-import type { LocationOptions } from '../project/environment.js';
-import { openWorkspace } from '../project/workspace.js';
-import type { Handoff } from './handoffs.js';
+import { queryDocs } from '../providers/cadi-docs/query.js';
+import type { Docs, DocsOptions } from '../providers/cadi-docs/shapes.js';
+import type { HandoffStatus } from '../providers/handoff/status.js';
+import { type MemoryBank, type MemoryBankOptions, memoryBank } from '../providers/specsmd-memory-bank/load.js';
+import type { Role } from '../providers/specsmd-memory-bank/role.js';
+import { type ProjectStatus, projectStatus } from '../providers/status/project-status.js';
+import type { LocationOptions } from '../workspace/environment.js';
+import { openWorkspace } from '../workspace/workspace.js';
+import { createHandoff, type Handoff, listHandoffs } from './handoffs.js';
 
 /** What a project knows of itself. Unlike a registry it is no snapshot: every call reads the disk as it is. */
 export interface Project {
@@ -22,13 +23,12 @@ export interface Project {
 
 export async function openProject(options: LocationOptions = {}): Promise<Project> {
   const workspace = await openWorkspace(options);
-  const { createHandoff, listHandoffs } = await import('./handoffs.js');
+
   return {
     root: workspace.root,
-    status: async () => (await import('../context/status/project-status.js')).projectStatus(workspace),
-    memoryBank: async (role, more) =>
-      (await import('../context/memory-bank/load.js')).memoryBank(workspace, role, more),
-    docs: async (more) => (await import('../context/docs/query.js')).queryDocs(workspace, more),
+    status: async () => projectStatus(workspace),
+    memoryBank: async (role, more) => memoryBank(workspace, role, more),
+    docs: async (more) => queryDocs(workspace, more),
     handoff: (run) => createHandoff(workspace, run),
     handoffs: async () => listHandoffs(workspace),
   };

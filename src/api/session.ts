@@ -1,8 +1,8 @@
 import type { ActivateOptions, Activation } from '../activation/activate.js';
-import { sum } from '../core/collections.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
 import { Ledger, type LedgerEntry } from '../disclosure/ledger.js';
+import { sum } from '../util/collections.js';
 import { createDiscloser, type Discloser } from './discloser.js';
 
 /** Runs a sub-agent, and resolves to its final message. */

@@ -1,17 +1,16 @@
-import type { LocationOptions } from '../project/environment.js';
-import { openWorkspace, writableScope } from '../project/workspace.js';
-import type { Kind } from '../registry/item.js';
-import type { AddOptions } from '../sync/add.js';
-import type { CacheInfo, PruneOptions } from '../sync/cache.js';
-import type { Diff, DiffOptions } from '../sync/diff.js';
-import type { Ejection } from '../sync/eject.js';
-import type { LockMerge } from '../sync/merge-lock.js';
-import type { Publication, PublishOptions } from '../sync/publish/publish.js';
-import type { ChangeOptions } from '../sync/reconcile.js';
-import type { SyncReport } from '../sync/report.js';
-import type { Place } from '../sync/run.js';
-import type { InstallOptions, SyncOptions } from '../sync/sync.js';
-import type { Verification } from '../sync/verify.js';
+import type { Kind } from '../items/item.js';
+import { type AddOptions, add, remove } from '../sync/commands/add.js';
+import { type Diff, type DiffOptions, diff } from '../sync/commands/diff.js';
+import { type Ejection, eject } from '../sync/commands/eject.js';
+import { followUp } from '../sync/commands/follow-up.js';
+import { type LockMerge, mergeLock } from '../sync/commands/merge-lock.js';
+import { type InstallOptions, install, type SyncOptions, sync } from '../sync/commands/sync.js';
+import { type Verification, verify } from '../sync/commands/verify.js';
+import type { ChangeOptions } from '../sync/pipeline/reconcile.js';
+import type { SyncReport } from '../sync/pipeline/report.js';
+import type { SyncTarget } from '../sync/pipeline/sync-run.js';
+import type { LocationOptions } from '../workspace/environment.js';
+import { openWorkspace, writableScope } from '../workspace/workspace.js';
 
 export interface SourcesOptions extends LocationOptions {
   /** Defaults to `project`. */
@@ -42,48 +41,15 @@ export async function openSources(options: SourcesOptions = {}): Promise<Sources
   return createSources({ workspace, scope: writableScope(workspace, options.tier === 'user') });
 }
 
-export function createSources(place: Place): Sources {
-  /** Says what follows from a change, and has the copies that hosts were given follow it. */
-  const passOn = async (report: SyncReport, options?: ChangeOptions): Promise<SyncReport> => {
-    if (options?.dryRun) return report;
-    // An edit that has just been refused must not reach a host's folder.
-    const mayRefresh = report.failed.every(({ code }) => code !== 'LOCAL_EDITS');
-    const copies = mayRefresh
-      ? await (await import('../hosts/refresh.js')).refreshCopies(place.workspace, place.scope.tier)
-      : undefined;
-    const consequences =
-      report.changedSources.length > 0
-        ? await (await import('../inspect/after-sync.js')).consequencesOf(report, place)
-        : [];
-    return {
-      ...report,
-      refreshed: copies?.paths ?? [],
-      diagnostics: [...report.diagnostics, ...consequences, ...(copies?.diagnostics ?? [])],
-    };
-  };
+export function createSources(target: SyncTarget): Sources {
   return {
-    add: async (source, options) => passOn(await (await import('../sync/add.js')).add(place, source, options), options),
-    remove: async (name, options) =>
-      passOn(await (await import('../sync/add.js')).remove(place, name, options), options),
-    sync: async (options) => passOn(await (await import('../sync/sync.js')).sync(place, options), options),
-    install: async (options) => passOn(await (await import('../sync/sync.js')).install(place, options), options),
-    mergeLock: async () => (await import('../sync/merge-lock.js')).mergeLock(place),
-    verify: async () => (await import('../sync/verify.js')).verify(place),
-    diff: async (name, options) => (await import('../sync/diff.js')).diff(place, name, options),
-    eject: async (name, options) => (await import('../sync/eject.js')).eject(place, name, options),
+    add: async (source, options) => followUp(target, await add(target, source, options), options),
+    remove: async (name, options) => followUp(target, await remove(target, name, options), options),
+    sync: async (options) => followUp(target, await sync(target, options), options),
+    install: async (options) => followUp(target, await install(target, options), options),
+    mergeLock: () => mergeLock(target),
+    verify: () => verify(target),
+    diff: (name, options) => diff(target, name, options),
+    eject: (name, options) => eject(target, name, options),
   };
-}
-
-/** Writes a static site, which any web server can serve as a source, for the items in a folder. */
-export async function publish(folder: string, options: PublishOptions): Promise<Publication> {
-  return (await import('../sync/publish/publish.js')).publish(folder, options);
-}
-
-export async function cacheInfo(options?: LocationOptions): Promise<CacheInfo> {
-  return (await import('../sync/cache.js')).cacheInfo(options);
-}
-
-/** Removes old entries, except content that a lock on this machine still pins. Gives what went. */
-export async function pruneCache(options?: PruneOptions): Promise<Pick<CacheInfo, 'files' | 'bytes'>> {
-  return (await import('../sync/cache.js')).pruneCache(options);
 }

@@ -1,7 +1,7 @@
 import type { DisclosureContext } from '../disclosure/context.js';
-import type { DoneOptions, StartOptions } from '../workflows/commands.js';
+import { type DoneOptions, done, type StartOptions, start, status, step } from '../workflows/commands.js';
 import type { WorkflowStep } from '../workflows/run.js';
-import type { Tracks } from '../workflows/tracks.js';
+import { listTracks, type Tracks } from '../workflows/tracks.js';
 
 /** Runs workflows one step at a time. `output` is the Markdown file whose frontmatter holds a run's state. */
 export interface Workflows {
@@ -17,12 +17,11 @@ export interface Workflows {
 }
 
 export function createWorkflows(context: DisclosureContext): Workflows {
-  const commands = (): Promise<typeof import('../workflows/commands.js')> => import('../workflows/commands.js');
   return {
-    start: async (output, options = {}) => (await commands()).start(context, output, options),
-    step: async (output, options = {}) => (await commands()).step(context, output, options.step),
-    done: async (output, options = {}) => (await commands()).done(context, output, options),
-    status: async (output) => (await commands()).status(context, output),
-    tracks: async () => (await import('../workflows/tracks.js')).listTracks(context.snapshot),
+    start: async (output, options = {}) => start(context, output, options),
+    step: async (output, options = {}) => step(context, output, options.step),
+    done: async (output, options = {}) => done(context, output, options),
+    status: async (output) => status(context, output),
+    tracks: async () => listTracks(context.snapshot),
   };
 }

@@ -1,6 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
-import { SkillfoldError } from '../core/errors.js';
-import { didYouMean, nearNames } from '../core/suggest.js';
+import { didYouMean, nearNames } from '../errors/near-names.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
 import type { Command, Flag, Flags, FlagValues } from './command.js';
 
 export interface Words<Specs extends Flags> {

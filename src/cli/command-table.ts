@@ -1,34 +1,10 @@
-import type { Command, Subcommands } from './command.js';
-
-export interface CommandListing {
-  readonly group: string;
-  readonly summary: string;
-  /** A command's code loads only when it runs. */
-  readonly load: () => Promise<{ default: Command | Subcommands }>;
-}
-
-/** A command, or one that still needs its second word. */
-export type Found = { readonly name: string; readonly summary: string } & (
-  | { readonly command: Command; readonly subcommands?: undefined }
-  | { readonly command?: undefined; readonly subcommands: Subcommands }
-);
-
-/** `words` start with the command's name. */
-export async function findCommand([name = '', ...rest]: readonly string[]): Promise<Found | undefined> {
-  const listing = COMMANDS.get(name);
-  if (!listing) return undefined;
-  const { default: loaded } = await listing.load();
-  if ('run' in loaded) return { name, summary: listing.summary, command: loaded };
-  const second = rest.find((word) => loaded.has(word)) ?? '';
-  const chosen = loaded.get(second);
-  return chosen ? { name: `${name} ${second}`, ...chosen } : { name, summary: listing.summary, subcommands: loaded };
-}
+import type { CommandListing, CommandTable } from './command.js';
 
 function group(title: string, commands: Record<string, [string, CommandListing['load']]>): [string, CommandListing][] {
   return Object.entries(commands).map(([name, [summary, load]]) => [name, { group: title, summary, load }]);
 }
 
-export const COMMANDS: ReadonlyMap<string, CommandListing> = new Map([
+export const COMMANDS: CommandTable = new Map([
   ...group('Give an agent context', {
     activate: ["Print an agent's whole context", () => import('./commands/activate.js')],
     catalog: ['Print names and descriptions, within a budget (L1)', () => import('./commands/catalog.js')],

@@ -1,4 +1,4 @@
-import type { RegistryOptions } from '../api/registry.js';
+import type { RegistryOptions } from '../disclosure/context.js';
 import type { Terminal } from './terminal.js';
 
 export interface Flag {
@@ -41,6 +41,8 @@ export interface Invocation<Names extends readonly string[] = readonly string[],
   /** From the global flags. */
   readonly options: RegistryOptions;
   readonly terminal: Terminal;
+  /** All commands, for the one that completes their names. */
+  readonly commands: CommandTable;
 }
 
 export interface Outcome {
@@ -101,3 +103,32 @@ export const GLOBAL_FLAGS = {
 export function registryOptionsOf(flags: Readonly<Record<string, unknown>>): RegistryOptions {
   return { cwd: flags.cwd, dirs: flags.dir, user: !flags['no-user'], bundled: !flags['no-bundled'] } as RegistryOptions;
 }
+
+export interface CommandListing {
+  readonly group: string;
+  readonly summary: string;
+  /** A command's code loads only when it runs. */
+  readonly load: () => Promise<{ default: Command | Subcommands }>;
+}
+
+/** A command, or one that still needs its second word. */
+export type Found = { readonly name: string; readonly summary: string } & (
+  | { readonly command: Command; readonly subcommands?: undefined }
+  | { readonly command?: undefined; readonly subcommands: Subcommands }
+);
+
+/** `words` start with the command's name. */
+export async function findCommand(
+  commands: CommandTable,
+  [name = '', ...rest]: readonly string[],
+): Promise<Found | undefined> {
+  const listing = commands.get(name);
+  if (!listing) return undefined;
+  const { default: loaded } = await listing.load();
+  if ('run' in loaded) return { name, summary: listing.summary, command: loaded };
+  const second = rest.find((word) => loaded.has(word)) ?? '';
+  const chosen = loaded.get(second);
+  return chosen ? { name: `${name} ${second}`, ...chosen } : { name, summary: listing.summary, subcommands: loaded };
+}
+
+export type CommandTable = ReadonlyMap<string, CommandListing>;

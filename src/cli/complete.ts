@@ -1,12 +1,11 @@
-import { checkKind, openContext, type RegistryOptions } from '../api/registry.js';
-import { unique } from '../core/collections.js';
-import { TARGETS } from '../project/hosts.js';
-import { sourcesIn } from '../project/sources.js';
-import { KINDS, type Kind } from '../registry/item.js';
-import { listSkillFiles } from '../registry/skill-files.js';
+import { openDisclosureContext, type RegistryOptions } from '../disclosure/context.js';
+import { listSkillFiles } from '../items/files.js';
+import { checkKind, KINDS, type Kind } from '../items/item.js';
+import { sourcesIn } from '../sources/config.js';
+import { unique } from '../util/collections.js';
+import { TARGETS } from '../workspace/host-table.js';
 import { parseLoosely } from './arguments.js';
-import { type Flags, GLOBAL_FLAGS, registryOptionsOf } from './command.js';
-import { COMMANDS, findCommand } from './command-table.js';
+import { type CommandTable, type Flags, findCommand, GLOBAL_FLAGS, registryOptionsOf } from './command.js';
 
 /** What `NAME` stands for where it is not a skill. `null` is a name that does not exist yet. */
 const NAMED: Readonly<Record<string, string | null>> = {
@@ -17,20 +16,24 @@ const NAMED: Readonly<Record<string, string | null>> = {
 };
 
 /** What could stand for the last of these words, which is the one being typed. */
-export async function complete(words: readonly string[]): Promise<string[]> {
+export async function complete(commands: CommandTable, words: readonly string[]): Promise<string[]> {
   const typed = words.at(-1) ?? '';
-  return (await candidates(words.slice(0, -1), typed)).filter((candidate) => candidate.startsWith(typed));
+  return (await candidates(commands, words.slice(0, -1), typed)).filter((candidate) => candidate.startsWith(typed));
 }
 
-async function candidates(before: readonly string[], typed: string): Promise<readonly string[]> {
-  const found = await findCommand(parseLoosely(before, GLOBAL_FLAGS).positionals);
+async function candidates(
+  commands: CommandTable,
+  before: readonly string[],
+  typed: string,
+): Promise<readonly string[]> {
+  const found = await findCommand(commands, parseLoosely(before, GLOBAL_FLAGS).positionals);
   const specs: Flags = { ...found?.command?.flags, ...GLOBAL_FLAGS };
   const { positionals, flags } = parseLoosely(before, specs);
   const previous = Object.entries(specs).find(([name, { short }]) =>
     [`--${name}`, `-${short}`].includes(before.at(-1) ?? ''),
   )?.[1];
   if (typed.startsWith('-') && !previous?.value) return Object.keys(specs).map((name) => `--${name}`);
-  if (!previous?.value && !found?.command) return [...(found?.subcommands ?? COMMANDS).keys()];
+  if (!previous?.value && !found?.command) return [...(found?.subcommands ?? commands).keys()];
 
   const operands = positionals.slice(found?.name.split(' ').length);
   const args = found?.command?.args ?? [];
@@ -45,11 +48,11 @@ async function candidates(before: readonly string[], typed: string): Promise<rea
   if (word === 'HOST') return name === 'hook' ? ['claude'] : TARGETS;
   if (word === 'AGENT') return namesOf('agent', options);
   if (word === 'FILE' && name === 'read')
-    return listSkillFiles((await openContext(options)).snapshot.resolve('skill', operands[0] ?? ''));
+    return listSkillFiles((await openDisclosureContext(options)).snapshot.resolve('skill', operands[0] ?? ''));
   const meaning =
     word === 'NAME' && !previous?.value ? (name in NAMED ? NAMED[name] : String(flags.kind ?? 'skill')) : null;
   if (meaning === 'SOURCE' || (word === 'SOURCE' && name === 'sync')) {
-    return sourcesIn((await openContext(options)).snapshot.workspace.project?.settings ?? {}).map(
+    return sourcesIn((await openDisclosureContext(options)).snapshot.workspace.project?.settings ?? {}).map(
       (source) => source.name,
     );
   }
@@ -57,7 +60,7 @@ async function candidates(before: readonly string[], typed: string): Promise<rea
 }
 
 async function namesOf(kind: Kind, options: RegistryOptions): Promise<string[]> {
-  const snapshot = (await openContext(options)).snapshot.viewFor(kind);
+  const snapshot = (await openDisclosureContext(options)).snapshot.viewFor(kind);
   const names = snapshot.names(kind);
   return unique(
     snapshot.winners(kind).flatMap((entry) => [names.shortestAddressOf(entry), names.addressOf(entry)]),

@@ -1,10 +1,10 @@
-import { groupBy, unique } from '../core/collections.js';
-import { plural } from '../core/wording.js';
 import type { ConnectOptions, ConnectReport } from '../hosts/connect.js';
+import { groupBy, unique } from '../util/collections.js';
+import { plural } from '../util/wording.js';
 import type { Flags, Invocation, Outcome } from './command.js';
 import { displayPath, printWarnings } from './warnings.js';
 
-const MOST_LISTED_COPIES = 10;
+const MAX_LISTED_COPIES = 10;
 const MARKS = { create: ['+', 'green'], update: ['~', 'yellow'], remove: ['-', 'red'] } as const;
 
 export const CONNECT_FLAGS = {
@@ -26,7 +26,7 @@ export async function runConnection(
   printWarnings(terminal, report.diagnostics);
   const lines = [...groupBy(report.changes, ({ host, action, what }) => `${host} ${action} ${what}`).values()].flatMap(
     (group) => {
-      const shown = terminal.isVerbose ? group : group.slice(0, MOST_LISTED_COPIES);
+      const shown = terminal.isVerbose ? group : group.slice(0, MAX_LISTED_COPIES);
       const rest = group.length - shown.length;
       const described = shown.map(
         ({ action, path, what }) =>

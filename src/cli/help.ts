@@ -1,10 +1,10 @@
-import { groupBy } from '../core/collections.js';
-import { paragraphs } from '../core/wording.js';
-import { type Flags, GLOBAL_FLAGS } from './command.js';
-import { COMMANDS, type Found } from './command-table.js';
+import { groupBy } from '../util/collections.js';
+import { paragraphs } from '../util/wording.js';
+import { type Flags, type Found, GLOBAL_FLAGS } from './command.js';
+import { COMMANDS } from './command-table.js';
 import type { Output } from './terminal.js';
 
-const WIDEST_TEXT = 100;
+const MAX_TEXT_WIDTH = 100;
 const EXAMPLES = ['activate reviewer', 'list --dir ../team-skills', 'load writing-skills', 'activate --help'];
 
 export function programHelp(output: Output): string {
@@ -72,6 +72,6 @@ function section(title: string, rows: readonly [label: string, text: string][], 
 }
 
 function wrap(text: string, output: Output, indent = 0): string {
-  const room = Math.max(20, Math.min(output.width, WIDEST_TEXT) - indent);
+  const room = Math.max(20, Math.min(output.width, MAX_TEXT_WIDTH) - indent);
   return text.replace(new RegExp(`(?=.{${room + 1}})(.{1,${room}}) `, 'g'), `$1\n${' '.repeat(indent)}`);
 }

@@ -6,10 +6,23 @@ import { createRequire, Module } from 'node:module';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 
+/**
+ * V8 checks only the length of the source, and would run old bytecode after an edit that keeps it. So the file
+ * starts with the source that it was compiled from, and is used only while that is still the same.
+ */
+function bytecodeOf(source: Buffer): Buffer | undefined {
+  try {
+    const file = readFileSync(join(__dirname, 'everyday.bytecode'));
+    return file.subarray(0, source.length).equals(source) ? file.subarray(source.length) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 const filename = join(__dirname, 'everyday.cjs');
 const chunk = Object.assign(new Module(filename), { filename, loaded: true });
-const source = Module.wrap(readFileSync(filename, 'utf8'));
-const script = new Script(source, { filename, cachedData: readFileSync(join(__dirname, 'everyday.bytecode')) });
+const source = readFileSync(filename);
+const script = new Script(Module.wrap(source.toString()), { filename, cachedData: bytecodeOf(source) });
 require.cache[filename] = chunk;
 script.runInThisContext()(chunk.exports, createRequire(filename), chunk, filename, __dirname);
 

@@ -1,14 +1,12 @@
-import { createDiscloser, type Discloser } from '../api/discloser.js';
-import { openContext } from '../api/registry.js';
-import type { Diagnostic } from '../core/diagnostics.js';
-import type { DisclosureContext } from '../disclosure/context.js';
-import { TRACKS } from '../project/track.js';
+import { type DisclosureContext, openDisclosureContext } from '../disclosure/context.js';
+import type { Diagnostic } from '../errors/diagnostics.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { TRACKS } from '../workspace/track.js';
 import type { Flags, Invocation } from './command.js';
 import type { Terminal } from './terminal.js';
 import { printWarnings, summariseWarnings } from './warnings.js';
 
-const MOST_SETUP_WARNINGS = 2;
+const MAX_SETUP_WARNINGS = 2;
 
 export const KIND_FLAG = {
   kind: { value: 'KIND', help: 'skill (default), agent, template or workflow' },
@@ -27,9 +25,9 @@ export async function open({
   options,
   terminal,
 }: Pick<Invocation, 'options' | 'terminal'>): Promise<DisclosureContext> {
-  const context = await openContext(options);
+  const context = await openDisclosureContext(options);
   const { setupDiagnostics } = context.snapshot;
-  (setupDiagnostics.length > MOST_SETUP_WARNINGS ? summariseWarnings : printWarnings)(terminal, setupDiagnostics);
+  (setupDiagnostics.length > MAX_SETUP_WARNINGS ? summariseWarnings : printWarnings)(terminal, setupDiagnostics);
   return context;
 }
 
@@ -42,8 +40,9 @@ export function warnOfItems(terminal: Terminal, { diagnostics, setupDiagnostics,
   summariseWarnings(terminal, diagnostics.slice(setupDiagnostics.length).filter(isOwn));
 }
 
-export async function discloserFor(context: DisclosureContext, session: string | undefined): Promise<Discloser> {
-  return session === undefined
-    ? createDiscloser(context)
-    : (await import('../api/session.js')).createSession(context, session);
+/** The ledger needs node:crypto, which a command without a session should not wait for. */
+export async function inSession(context: DisclosureContext, session: string | undefined): Promise<DisclosureContext> {
+  if (session === undefined) return context;
+  const { Ledger } = await import('../disclosure/ledger.js');
+  return { ...context, ledger: new Ledger(context.snapshot.workspace.cacheFolder, session) };
 }

@@ -1,10 +1,10 @@
-import { version } from '../core/build-info.js';
-import { messageOf, SkillfoldError, toSkillfoldError } from '../core/errors.js';
-import { didYouMean, nearNames } from '../core/suggest.js';
-import { oneLine } from '../core/wording.js';
+import { didYouMean, nearNames } from '../errors/near-names.js';
+import { messageOf, SkillfoldError, toSkillfoldError } from '../errors/skillfold-error.js';
+import { version } from '../util/build-info.js';
+import { oneLine } from '../util/wording.js';
 import { bindArguments, parseLoosely, parseWords, usageError } from './arguments.js';
-import { GLOBAL_FLAGS, type Invocation, type Outcome, registryOptionsOf } from './command.js';
-import { COMMANDS, findCommand } from './command-table.js';
+import { findCommand, GLOBAL_FLAGS, type Invocation, type Outcome, registryOptionsOf } from './command.js';
+import { COMMANDS } from './command-table.js';
 import { Terminal } from './terminal.js';
 
 const EXIT = { done: 0, failed: 1, usage: 2 } as const;
@@ -20,7 +20,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     else if (outcome) printText(terminal, outcome.text());
     return outcome?.failed ? EXIT.failed : EXIT.done;
   } catch (error) {
-    return positionals[0] === 'hook' ? excuse(error, terminal) : report(error, terminal);
+    return positionals[0] === 'hook' ? reportHookFailure(error, terminal) : report(error, terminal);
   }
 }
 
@@ -39,7 +39,7 @@ async function dispatch(
     return helpOutcome((await import('./help.js')).programHelp(terminal.out));
   }
 
-  const found = await findCommand(words.slice(words.indexOf(name)));
+  const found = await findCommand(COMMANDS, words.slice(words.indexOf(name)));
   if (!found) throw usageError(`unknown command "${name}"`, '', didYouMean(nearNames(name, COMMANDS.keys()), ''));
   if (wantsHelp) return helpOutcome((await import('./help.js')).commandHelp(found, terminal.out));
   const { command, subcommands } = found;
@@ -51,6 +51,7 @@ async function dispatch(
     flags,
     options: registryOptionsOf(flags),
     terminal,
+    commands: COMMANDS,
   } as Invocation);
 }
 
@@ -81,7 +82,7 @@ function report(failure: unknown, terminal: Terminal): number {
 }
 
 /** To a host, any other exit code or output of a hook means that something must stop. */
-function excuse(failure: unknown, terminal: Terminal): number {
+function reportHookFailure(failure: unknown, terminal: Terminal): number {
   terminal.err.print(oneLine(`skillfold hook: ${messageOf(failure)}`));
   return EXIT.done;
 }

@@ -1,5 +1,5 @@
-import { decodeText } from '../core/decode.js';
-import { SkillfoldError } from '../core/errors.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { decodeText } from '../fs/decode.js';
 
 export async function readStdinBytes(): Promise<Buffer> {
   if (process.stdin.isTTY) {

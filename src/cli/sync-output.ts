@@ -1,15 +1,15 @@
 import { createSources, type Sources } from '../api/sources.js';
-import { formatBytes, formatCount, listSome, plural } from '../core/wording.js';
-import { openWorkspace, writableScope } from '../project/workspace.js';
-import type { SourceFailure, SyncReport } from '../sync/report.js';
-import type { RunOptions } from '../sync/run.js';
+import type { SourceFailure, SyncReport } from '../sync/pipeline/report.js';
+import type { RunOptions } from '../sync/pipeline/sync-run.js';
+import { formatBytes, formatCount, listSome, plural } from '../util/wording.js';
+import { openWorkspace, writableScope } from '../workspace/workspace.js';
 import type { Flags, Invocation, Outcome } from './command.js';
 import { USER_FLAG } from './open.js';
 import { withProgress } from './progress.js';
 import type { Style, Terminal } from './terminal.js';
 import { displayPath, printSomeWarnings, printWarnings } from './warnings.js';
 
-const MOST_LISTED_CHANGES = 20;
+const MAX_LISTED_CHANGES = 20;
 
 export const CHANGE_FLAGS = {
   'dry-run': { help: 'Show what would change, and change nothing' },
@@ -57,7 +57,7 @@ export function printFailures({ err }: Terminal, failures: readonly SourceFailur
 
 function describeReport({ out, isVerbose }: Terminal, report: SyncReport, isDryRun: boolean): string {
   const list = (ids: readonly string[], mark: string, style: Style): string[] => {
-    const shown = isVerbose ? ids : ids.slice(0, MOST_LISTED_CHANGES);
+    const shown = isVerbose ? ids : ids.slice(0, MAX_LISTED_CHANGES);
     const more = shown.length < ids.length ? [`and ${formatCount(ids.length - shown.length)} more`] : [];
     return [...shown, ...more].map((id) => `${out.paint(style, mark)} ${id}`);
   };

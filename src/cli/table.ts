@@ -10,7 +10,7 @@ export interface Column {
 type Rows = readonly (readonly string[])[];
 
 const GAP = '  ';
-const NARROWEST_LAST_COLUMN = 12;
+const MIN_LAST_COLUMN_WIDTH = 12;
 const NOT_LATIN = /[^\x20-\u02ff]/;
 
 export function formatTable(output: Output, columns: readonly Column[], rows: Rows, indent = ''): string {
@@ -27,7 +27,7 @@ export function* tableLines(output: Output, columns: readonly Column[], rows: Ro
   });
   const room = widths.slice(0, last).reduce((left, width) => left - width - GAP.length, output.width - indent.length);
   // Where names alone fill the line, the last column is left out rather than wrapped.
-  const shown = room < NARROWEST_LAST_COLUMN && !columns[last]?.alignRight ? columns.slice(0, last) : columns;
+  const shown = room < MIN_LAST_COLUMN_WIDTH && !columns[last]?.alignRight ? columns.slice(0, last) : columns;
 
   const formatRow = (row: readonly string[], rowStyle?: Style): string =>
     shown.reduce((line, column, index) => {

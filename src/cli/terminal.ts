@@ -1,6 +1,6 @@
 import { fstatSync, writeSync } from 'node:fs';
-import { systemCode } from '../core/errors.js';
-import { escapeTerminal } from '../core/escape.js';
+import { systemCode } from '../errors/skillfold-error.js';
+import { escapeTerminal } from '../util/escape.js';
 
 const STYLES = { bold: '1', dim: '2', red: '31', green: '32', yellow: '33', cyan: '36' } as const;
 export type Style = keyof typeof STYLES;

@@ -1,10 +1,10 @@
-import { unique } from '../core/collections.js';
-import type { Diagnostic } from '../core/diagnostics.js';
-import { pathWithin } from '../core/paths.js';
-import { plural } from '../core/wording.js';
+import type { Diagnostic } from '../errors/diagnostics.js';
+import { pathWithin } from '../fs/paths.js';
+import { unique } from '../util/collections.js';
+import { plural } from '../util/wording.js';
 import type { Terminal } from './terminal.js';
 
-const MOST_WARNINGS = 8;
+const MAX_WARNINGS = 8;
 
 /** Relative to the current folder where the path lies within it. */
 export function displayPath(path: string): string {
@@ -40,7 +40,7 @@ export function summariseWarnings(terminal: Terminal, diagnostics: readonly Diag
 
 /** Prints the first few, for warnings that are each worth reading. */
 export function printSomeWarnings(terminal: Terminal, diagnostics: readonly Diagnostic[]): void {
-  const shown = terminal.isVerbose ? diagnostics : diagnostics.slice(0, MOST_WARNINGS);
+  const shown = terminal.isVerbose ? diagnostics : diagnostics.slice(0, MAX_WARNINGS);
   printWarnings(terminal, shown);
   if (shown.length < diagnostics.length)
     terminal.warn(`${diagnostics.length - shown.length} more; --verbose lists them.`);

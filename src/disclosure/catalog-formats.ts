@@ -1,13 +1,13 @@
-import { groupBy } from '../core/collections.js';
-import { escapeXml } from '../core/escape.js';
-import { paragraphs } from '../core/wording.js';
-import type { Entry } from '../registry/item.js';
+import type { Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { groupBy } from '../util/collections.js';
+import { escapeXml } from '../util/escape.js';
+import { paragraphs } from '../util/wording.js';
 
 export const CATALOG_FORMATS = ['markdown', 'xml'] as const;
 export type CatalogFormat = (typeof CATALOG_FORMATS)[number];
 
-export interface Line {
+export interface CatalogLine {
   readonly entry: Entry;
   /** A name that loads it. */
   readonly address: string;
@@ -16,8 +16,8 @@ export interface Line {
 /** What one rendering of the catalog shows. */
 export interface Page {
   readonly introduction: string;
-  readonly described: readonly (Line & { readonly description: string })[];
-  readonly named: readonly Line[];
+  readonly described: readonly (CatalogLine & { readonly description: string })[];
+  readonly named: readonly CatalogLine[];
   /** What was shortened or left out. */
   readonly notes: readonly string[];
 }
@@ -36,7 +36,7 @@ export function describeSkills(snapshot: Snapshot, skills: readonly Entry[]): st
 
 function renderMarkdown({ introduction, described, named, notes }: Page): string {
   const plugins = groupBy(named, ({ entry }) => entry.plugin);
-  const list = (lines: readonly Line[]): string => lines.map(({ address }) => address).join(', ');
+  const list = (lines: readonly CatalogLine[]): string => lines.map(({ address }) => address).join(', ');
   return paragraphs([
     introduction && `## Skills\n${introduction}`,
     described.map(({ address, description }) => `- ${address}: ${description}`).join('\n'),

@@ -1,14 +1,13 @@
-import { checkChoice } from '../core/choice.js';
-import { compareText, groupBy, sum } from '../core/collections.js';
-import { SkillfoldError } from '../core/errors.js';
-import { memoize } from '../core/memo.js';
-import { formatCount, plural, shorten } from '../core/wording.js';
-import type { Entry } from '../registry/item.js';
+import { memoize } from '../cache/memo.js';
+import { checkChoice, SkillfoldError } from '../errors/skillfold-error.js';
+import type { Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { compareText, groupBy, sum } from '../util/collections.js';
+import { formatCount, plural, shorten } from '../util/wording.js';
+import { Budget, checkBudget } from './budget.js';
 import { CATALOG_FORMATS, type CatalogFormat, RENDERERS } from './catalog-formats.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
-import { checkBudget, Room } from './room.js';
 
 export interface CatalogOptions {
   /** The most tokens to spend. Defaults to the `catalogBudget` setting, else 4,000. */
@@ -30,7 +29,7 @@ export interface Catalog extends Disclosure {
 }
 
 export interface CatalogRequest {
-  readonly room: Room;
+  readonly budget: Budget;
   readonly format?: CatalogFormat;
   /** Shown first and in full, while there is room for that. */
   readonly featured?: readonly Entry[];
@@ -41,7 +40,7 @@ export interface CatalogRequest {
 }
 
 /** One way to fill the page. Skills are in order of precedence, so the project's are the last to go. */
-interface Plan {
+interface PageLayout {
   readonly whole: number;
   /** How many have a description, the whole ones included. */
   readonly described: number;
@@ -52,8 +51,8 @@ interface Plan {
 }
 
 /** Shorter than this, a description says less than the name does. */
-const SHORTEST_DESCRIPTION = 32;
-const MOST_GROUPS = 60;
+const MIN_DESCRIPTION_LENGTH = 32;
+const MAX_GROUPS = 60;
 
 export async function catalog(
   context: DisclosureContext,
@@ -64,7 +63,14 @@ export async function catalog(
   }
   if (format !== undefined) checkChoice(format, CATALOG_FORMATS, 'format');
   const tokens = full ? undefined : (checkBudget(budget) ?? context.snapshot.workspace.settings.catalogBudget);
-  return buildCatalog(context, { room: new Room(tokens), format });
+  return giveCatalog(context, { budget: new Budget(tokens), format });
+}
+
+/** Builds the catalog, and enters it in the session's ledger. */
+export async function giveCatalog(context: DisclosureContext, request: CatalogRequest): Promise<Catalog> {
+  const result = await buildCatalog(context, request);
+  context.ledger?.record('catalog', 'catalog', result);
+  return result;
 }
 
 export function isOffered(entry: Entry, { workspace }: Snapshot): boolean {
@@ -77,18 +83,18 @@ export function offeredSkills(snapshot: Snapshot): Entry[] {
 
 /** L1. Finding what fits takes dozens of tries, so the answer is kept for as long as the snapshot is the same. */
 export async function buildCatalog(context: DisclosureContext, request: CatalogRequest): Promise<Catalog> {
-  const { snapshot, howTo } = context;
+  const { snapshot, hints } = context;
   const { cacheFolder, settings } = snapshot.workspace;
-  if (request.room.isUnlimited) return fitCatalog(context, request);
+  if (request.budget.isUnlimited) return fitCatalog(context, request);
   const lists = [request.featured, request.without].map((entries) => entries?.map(({ id, path }) => [id, path]));
-  const wording = [howTo.load(), howTo.search, settings.showHidden];
+  const wording = [hints.load(), hints.search, settings.showHidden];
   const inputs = ['catalog', snapshot.roots, { ...request, featured: lists[0], without: lists[1] }, wording];
   return memoize(cacheFolder, inputs, async () => fitCatalog(context, request), { revision: snapshot.revision });
 }
 
 /** Gives way in stages until it fits, and always says how. */
-function fitCatalog({ snapshot, howTo }: DisclosureContext, request: CatalogRequest): Catalog {
-  const { room, format = 'markdown', featured = [], without = [], namesOnly } = request;
+function fitCatalog({ snapshot, hints }: DisclosureContext, request: CatalogRequest): Catalog {
+  const { budget, format = 'markdown', featured = [], without = [], namesOnly } = request;
   const placed = new Set([...featured, ...without]);
   const others = snapshot.winners('skill').filter((entry) => !placed.has(entry));
   const skills = [...featured, ...others.filter((entry) => isOffered(entry, snapshot))];
@@ -98,59 +104,59 @@ function fitCatalog({ snapshot, howTo }: DisclosureContext, request: CatalogRequ
 
   const names = snapshot.names('skill');
   const groups = new Groups(skills);
-  const render = (plan: Plan): Omit<Catalog, 'tokens'> => {
-    const isComplete = plan.whole === skills.length;
-    const described = skills.slice(0, plan.described).map((entry, index) => ({
+  const render = (layout: PageLayout): Omit<Catalog, 'tokens'> => {
+    const isComplete = layout.whole === skills.length;
+    const described = skills.slice(0, layout.described).map((entry, index) => ({
       entry,
-      address: isComplete || index < plan.whole ? names.addressOf(entry) : names.shortestAddressOf(entry),
-      description: index < plan.whole ? entry.description : shorten(entry.description, plan.descriptionLength),
+      address: isComplete || index < layout.whole ? names.addressOf(entry) : names.shortestAddressOf(entry),
+      description: index < layout.whole ? entry.description : shorten(entry.description, layout.descriptionLength),
     }));
     const named = skills
-      .slice(plan.described, plan.named)
+      .slice(layout.described, layout.named)
       .map((entry) => ({ entry, address: names.shortestAddressOf(entry) }));
     const cut = described.filter(({ entry, description }) => description !== entry.description).length;
-    const omitted = skills.length - plan.named;
+    const omitted = skills.length - layout.named;
     const notes = [
       cut > 0 && `${plural(cut, 'description')} shortened.`,
       named.length > 0 && `${plural(named.length, 'skill')} shown by name only.`,
-      omitted > 0 && `${plural(omitted, 'skill')} omitted${groups.summary(plan.named, plan.groups)}.`,
-      named.length + omitted > 0 && `Find skills with ${howTo.search}.`,
+      omitted > 0 && `${plural(omitted, 'skill')} omitted${groups.summary(layout.named, layout.groups)}.`,
+      named.length + omitted > 0 && `Find skills with ${hints.search}.`,
       hidden > 0 && `${plural(hidden, 'hidden skill')} not offered.`,
     ].filter((note) => note !== false);
-    const introduction = plan.named > 0 ? `When one fits the task, load it with ${howTo.load()}.` : '';
+    const introduction = layout.named > 0 ? `When one fits the task, load it with ${hints.load()}.` : '';
     const text = RENDERERS[format]({ introduction, described, named, notes });
     return { text, total, shortened: cut + named.length, omitted, hidden };
   };
 
-  // Each name costs a token or more, so a plan with too many can be turned down without rendering it.
-  const fits = (plan: Plan): boolean =>
-    plan.named <= room.tokens && plan.named <= room.size && room.fits(render(plan).text);
-  const plan = choosePlan(skills, featured.length, namesOnly === true, fits);
+  // Each name costs a token or more, so a layout with too many can be turned down without rendering it.
+  const fits = (layout: PageLayout): boolean =>
+    layout.named <= budget.tokens && layout.named <= budget.size && budget.fits(render(layout).text);
+  const layout = chooseLayout(skills, featured.length, namesOnly === true, fits);
   const lastWord = RENDERERS[format]({
     introduction: '',
     described: [],
     named: [],
     notes: [`${plural(skills.length, 'skill')} omitted.`],
   });
-  const page = plan
-    ? render(plan)
-    : { text: room.fits(lastWord) ? lastWord : '', total, shortened: 0, omitted: skills.length, hidden };
+  const page = layout
+    ? render(layout)
+    : { text: budget.fits(lastWord) ? lastWord : '', total, shortened: 0, omitted: skills.length, hidden };
   return { ...disclose(page.text), ...page };
 }
 
-/** The richest plan that fits. Undefined when there is room for none. */
-function choosePlan(
+/** The richest layout that fits. Undefined when there is room for none. */
+function chooseLayout(
   skills: readonly Entry[],
   featured: number,
   namesOnly: boolean,
-  fits: (plan: Plan) => boolean,
-): Plan | undefined {
+  fits: (layout: PageLayout) => boolean,
+): PageLayout | undefined {
   const count = skills.length;
-  const bare: Plan = { whole: 0, described: 0, descriptionLength: SHORTEST_DESCRIPTION, named: 0, groups: 0 };
-  /** The plan with as much of one measure as fits. */
-  const grow = (plan: Plan, measure: keyof Plan, most: number): Plan => ({
-    ...plan,
-    [measure]: largest(plan[measure], most, (value) => fits({ ...plan, [measure]: value })),
+  const bare: PageLayout = { whole: 0, described: 0, descriptionLength: MIN_DESCRIPTION_LENGTH, named: 0, groups: 0 };
+  /** The layout with as much of one measure as fits. */
+  const grow = (layout: PageLayout, measure: keyof PageLayout, most: number): PageLayout => ({
+    ...layout,
+    [measure]: largest(layout[measure], most, (value) => fits({ ...layout, [measure]: value })),
   });
 
   const kept = namesOnly
@@ -160,7 +166,7 @@ function choosePlan(
   const allNamed = { ...least, named: count };
   if (!fits(allNamed)) {
     if (!fits(least)) return undefined;
-    return grow(grow(least, 'groups', MOST_GROUPS), 'named', count - 1);
+    return grow(grow(least, 'groups', MAX_GROUPS), 'named', count - 1);
   }
   if (namesOnly) return allNamed;
   const allDescribed = { ...allNamed, described: count };

@@ -1,15 +1,28 @@
-import type { Snapshot } from '../registry/snapshot.js';
-import type { HowTo } from './how-to.js';
+import type { RootOptions } from '../registry/roots.js';
+import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
+import type { LocationOptions } from '../workspace/environment.js';
+import { openWorkspace } from '../workspace/workspace.js';
+import { type CommandHints, shellHints } from './command-hints.js';
 import type { Ledger } from './ledger.js';
 
 /** What every disclosure is made from. */
 export interface DisclosureContext {
   readonly snapshot: Snapshot;
-  readonly howTo: HowTo;
+  readonly hints: CommandHints;
   /** Leaves out an agent's project context, which measuring must neither wait for nor index. */
   readonly withoutProject?: boolean;
   /** The caller is a model, whose files must not get it text from outside the project and the registry. */
   readonly isConfined?: boolean;
   /** Present in a session. */
   readonly ledger?: Ledger;
+}
+
+export interface RegistryOptions extends LocationOptions, RootOptions {
+  /** `false` leaves out the user tier and the user's settings. */
+  readonly user?: boolean;
+}
+
+export async function openDisclosureContext(options: RegistryOptions): Promise<DisclosureContext> {
+  const snapshot = await openSnapshot(await openWorkspace(options), options);
+  return { snapshot, hints: shellHints({ repeatsDirs: (options.dirs?.length ?? 0) > 0 }) };
 }

@@ -1,4 +1,4 @@
-import { countTokens } from '../core/tokens.js';
+import { countTokens } from '../text/tokens/count.js';
 
 /** Text for a model's context, and what it costs there. */
 export interface Disclosure {

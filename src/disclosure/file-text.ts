@@ -1,11 +1,11 @@
-import { decodeText } from '../core/decode.js';
-import { SkillfoldError } from '../core/errors.js';
-import { locateFrontmatter } from '../core/frontmatter/locate.js';
-import type { Limits } from '../core/limits.js';
-import { trimBlankLines } from '../core/markdown.js';
-import { readBytes, readText } from '../core/read-file.js';
-import { countTokens } from '../core/tokens.js';
-import { formatCount } from '../core/wording.js';
+import type { Limits } from '../errors/limits.js';
+import { hasCode } from '../errors/skillfold-error.js';
+import { decodeText } from '../fs/decode.js';
+import { readBytes, readText } from '../fs/read-file.js';
+import { locateFrontmatter } from '../text/frontmatter/locate.js';
+import { trimBlankLines } from '../text/markdown.js';
+import { countTokens } from '../text/tokens/count.js';
+import { formatCount } from '../util/wording.js';
 
 export function readBody(path: string, limits: Limits): string {
   return trimBlankLines(locateFrontmatter(readText(path, limits).text).body);
@@ -23,6 +23,6 @@ export function describeSize(path: string, limits: Limits): string {
     const decoded = decodeText(readBytes(path, limits));
     return decoded ? formatCount(countTokens(decoded.text)) : 'binary';
   } catch (error) {
-    return error instanceof SkillfoldError && error.code === 'LIMIT_EXCEEDED' ? 'very large' : 'unreadable';
+    return hasCode(error, 'LIMIT_EXCEEDED') ? 'very large' : 'unreadable';
   }
 }

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { sha256 } from '../core/sha256.js';
+import { sha256 } from '../util/sha256.js';
 import type { Disclosure } from './disclosure.js';
 
 export interface LedgerEntry {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { groupBy, unique } from '../core/collections.js';
-import type { Limits } from '../core/limits.js';
-import { formatCount, listSome, oneLine, paragraphs, plural } from '../core/wording.js';
-import { type Entry, folderOf } from '../registry/item.js';
-import { listSkillFiles } from '../registry/skill-files.js';
+import type { Limits } from '../errors/limits.js';
+import { listSkillFiles } from '../items/files.js';
+import { type Entry, folderOf } from '../items/item.js';
+import { groupBy, unique } from '../util/collections.js';
+import { formatCount, listSome, oneLine, paragraphs, plural } from '../util/wording.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose, discloseWith } from './disclosure.js';
 import { describeSize, fillFolders, readBody } from './file-text.js';
@@ -21,8 +21,8 @@ export interface LoadedSkill extends Disclosure {
   readonly isRepeat: boolean;
 }
 
-const MOST_LISTED_FILES = 20;
-const MOST_LISTED_FOLDERS = 8;
+const MAX_LISTED_FILES = 20;
+const MAX_LISTED_FOLDERS = 8;
 
 export function load(context: DisclosureContext, names: readonly string[], options: LoadOptions = {}): Disclosure {
   const entries = unique(names.map((name) => context.snapshot.resolve('skill', name)));
@@ -44,7 +44,7 @@ export function recordLoaded({ ledger }: DisclosureContext, skills: readonly Loa
 }
 
 /** L2: the body, where its folder is, and the names and sizes of its files. Never their content. */
-export function renderSkill({ snapshot, howTo }: DisclosureContext, skill: Entry): string {
+export function renderSkill({ snapshot, hints }: DisclosureContext, skill: Entry): string {
   const { limits } = snapshot.workspace.settings;
   const address = snapshot.names('skill').addressOf(skill);
   const body = fillFolders(readBody(skill.path, limits), {
@@ -52,7 +52,7 @@ export function renderSkill({ snapshot, howTo }: DisclosureContext, skill: Entry
     plugin: (snapshot.originOf(skill) ?? skill).bundleFolder,
   });
   const files = describeFiles(skill, limits);
-  const resources = [`Its files, with their tokens. Read one only when needed, with ${howTo.read(address)}:`, ...files];
+  const resources = [`Its files, with their tokens. Read one only when needed, with ${hints.read(address)}:`, ...files];
   const content = paragraphs([
     body || skill.description,
     [`Skill folder: ${oneLine(folderOf(skill))}`, ...(files.length > 0 ? resources : [])].join('\n'),
@@ -64,15 +64,15 @@ function describeFiles(skill: Entry, limits: Limits): string[] {
   const files = listSkillFiles(skill);
   // Prose is what a model reads, so that is named first when not all can be.
   const byInterest = [...files.filter(isProse), ...files.filter((file) => !isProse(file))];
-  const listed = byInterest.slice(0, MOST_LISTED_FILES).sort();
+  const listed = byInterest.slice(0, MAX_LISTED_FILES).sort();
   const lines = listed.map((file) => `- ${oneLine(file)} (${describeSize(join(folderOf(skill), file), limits)})`);
-  const rest = byInterest.slice(MOST_LISTED_FILES);
+  const rest = byInterest.slice(MAX_LISTED_FILES);
   if (rest.length === 0) return lines;
   const folders = [...groupBy(rest, (file) => file.slice(0, file.indexOf('/') + 1) || './')];
   const counts = folders.map(([folder, inside]) => `${formatCount(inside.length)} in ${oneLine(folder)}`);
   return [
     ...lines,
-    `- ${plural(rest.length, 'more file')}: ${listSome(counts, MOST_LISTED_FOLDERS)}. Read a folder to list it.`,
+    `- ${plural(rest.length, 'more file')}: ${listSome(counts, MAX_LISTED_FOLDERS)}. Read a folder to list it.`,
   ];
 }
 

@@ -1,11 +1,11 @@
-import { countTokens } from '../core/tokens.js';
+import { countTokens } from '../text/tokens/count.js';
 
 /** No token is shorter than a byte, and no character longer than three bytes. */
-const MOST_TOKENS_PER_CHARACTER = 3;
+const MAX_TOKENS_PER_CHARACTER = 3;
 
 /** Cuts a text into parts of at most this many tokens, at line ends where it has any. Joined, they are the text. */
 export function splitIntoParts(text: string, mostTokens: number): string[] {
-  const safeLength = Math.floor(mostTokens / MOST_TOKENS_PER_CHARACTER);
+  const safeLength = Math.floor(mostTokens / MAX_TOKENS_PER_CHARACTER);
   if (text.length <= safeLength) return [text];
   const parts = [''];
   let used = 0;

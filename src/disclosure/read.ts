@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { decodeText } from '../core/decode.js';
-import { SkillfoldError } from '../core/errors.js';
-import type { Limits } from '../core/limits.js';
-import { isFolder, pathWithin } from '../core/paths.js';
-import { readBytes } from '../core/read-file.js';
-import { didYouMean, nearNames } from '../core/suggest.js';
-import { countTokens } from '../core/tokens.js';
-import { formatBytes, formatCount, oneLine, plural } from '../core/wording.js';
-import { type Entry, folderOf } from '../registry/item.js';
-import { allowedFolders, isOpenPath, isOpenTarget, listSkillFiles } from '../registry/skill-files.js';
+import type { Limits } from '../errors/limits.js';
+import { didYouMean, nearNames } from '../errors/near-names.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { decodeText } from '../fs/decode.js';
+import { isFolder, pathWithin } from '../fs/paths.js';
+import { readBytes } from '../fs/read-file.js';
+import { allowedFolders, isOpenPath, isOpenTarget, listSkillFiles } from '../items/files.js';
+import { type Entry, folderOf } from '../items/item.js';
+import { countTokens } from '../text/tokens/count.js';
+import { formatBytes, formatCount, oneLine, plural } from '../util/wording.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
 import { describeSize, fillFolders } from './file-text.js';
@@ -23,7 +23,7 @@ export interface ReadOptions {
 }
 
 const HAS_HEADINGS = /(?:\.(?:mdx?|markdown|txt)|[/\\][^./\\]+)$/i;
-const MOST_FILES_IN_LISTING = 500;
+const MAX_FILES_IN_LISTING = 500;
 
 /** L3: one file of a skill, one section of it, or its outline. A folder gives its list of files. */
 export function read(
@@ -88,7 +88,7 @@ function readPart(path: string, file: string, { section, outline }: ReadOptions,
 function listFolder(skill: Entry, folder: string, limits: Limits): string {
   const files = listSkillFiles(skill, folder).sort();
   const prefix = pathWithin(folderOf(skill), folder) ?? pathWithin(skill.bundleFolder ?? folder, folder);
-  const lines = files.slice(0, MOST_FILES_IN_LISTING).map((file) => {
+  const lines = files.slice(0, MAX_FILES_IN_LISTING).map((file) => {
     return `- ${oneLine(prefix ? `${prefix}/${file}` : file)} (${describeSize(join(folder, file), limits)})`;
   });
   if (files.length > lines.length)

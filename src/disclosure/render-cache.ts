@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeIfPossible } from '../core/atomic-write.js';
-import { buildId } from '../core/build-info.js';
-import { statOrUndefined } from '../core/paths.js';
-import { sha256 } from '../core/sha256.js';
+import { writeIfPossible } from '../fs/atomic-write.js';
+import { statOrUndefined } from '../fs/paths.js';
+import { buildId } from '../util/build-info.js';
+import { sha256 } from '../util/sha256.js';
 
 const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
 const SHA256_LENGTH = 64;

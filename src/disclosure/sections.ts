@@ -1,9 +1,9 @@
-import { firstMatches } from '../core/collections.js';
-import { SkillfoldError } from '../core/errors.js';
-import { locateFrontmatter } from '../core/frontmatter/locate.js';
-import { findHeadings, trimBlankLines } from '../core/markdown.js';
-import { didYouMean, nearNames } from '../core/suggest.js';
-import { listSome } from '../core/wording.js';
+import { didYouMean, nearNames } from '../errors/near-names.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { locateFrontmatter } from '../text/frontmatter/locate.js';
+import { findHeadings, trimBlankLines } from '../text/markdown.js';
+import { firstMatches } from '../util/collections.js';
+import { listSome } from '../util/wording.js';
 
 export interface Section {
   readonly title: string;

@@ -1,11 +1,10 @@
-import { SkillfoldError } from '../core/errors.js';
-import { locateFrontmatter } from '../core/frontmatter/locate.js';
-import { type Limits, limitExceeded } from '../core/limits.js';
-import { markdownLines, trimBlankLines } from '../core/markdown.js';
-import { readText } from '../core/read-file.js';
-import type { Entry } from '../registry/item.js';
+import { type Limits, limitExceeded } from '../errors/limits.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { readText } from '../fs/read-file.js';
+import { describesTemplate, type Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
-import { describesTemplate } from '../registry/template-header.js';
+import { locateFrontmatter } from '../text/frontmatter/locate.js';
+import { markdownLines, trimBlankLines } from '../text/markdown.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
 
@@ -33,7 +32,7 @@ type Piece = string | number;
 // The first branch passes over inline code, which is how authors write about the syntax.
 const INCLUDE = /`[^`]*`|\{\{>[ \t]*([^\s{}]+)[ \t]*\}\}/g;
 const VARIABLE = /\{\{[ \t]*([^\s{}>][^\s{}]*)[ \t]*\}\}/g;
-const DEEPEST_INCLUDE = 100;
+const MAX_INCLUDE_DEPTH = 100;
 
 export async function template(
   { snapshot, ledger }: DisclosureContext,
@@ -80,7 +79,7 @@ function parseIncludes(snapshot: Snapshot, top: Includer, { onMissing }: RenderO
       onMissing(name, error);
       return undefined;
     }
-    if (chain.some(({ path }) => path === entry.path) || chain.length > DEEPEST_INCLUDE) {
+    if (chain.some(({ path }) => path === entry.path) || chain.length > MAX_INCLUDE_DEPTH) {
       const trail = [...chain, entry].map(({ id }) => id).join(' > ');
       throw new SkillfoldError('TEMPLATE_CYCLE', `templates include each other without end: ${trail}`, {
         hint: 'Remove one of these includes. To build on a template of a lower tier, name it as user:NAME or bundled:NAME.',

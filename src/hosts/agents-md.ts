@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { fileError } from '../core/errors.js';
-import { markdownLines } from '../core/markdown.js';
-import { paragraphs } from '../core/wording.js';
 import { catalog } from '../disclosure/catalog.js';
-import { shellHowTo } from '../disclosure/how-to.js';
-import { openWorkspace, type Workspace } from '../project/workspace.js';
+import { shellHints } from '../disclosure/command-hints.js';
+import { fileError } from '../errors/skillfold-error.js';
 import type { RootOptions } from '../registry/roots.js';
 import { openSnapshot, requireInstalled } from '../registry/snapshot.js';
+import { markdownLines } from '../text/markdown.js';
+import { paragraphs } from '../util/wording.js';
+import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type Change, UserFile } from './file-change.js';
 import { findLauncher } from './launcher.js';
 
@@ -36,13 +36,13 @@ export function planBlockRemoval(workspace: Workspace): Change[] {
 }
 
 /** The file is committed, so it names no skill of the user tier and no absolute path. */
-async function renderBlock({ root, variables }: Workspace, options: RootOptions): Promise<string> {
-  const workspace = await openWorkspace({ cwd: root, env: variables, user: false });
-  const howTo = shellHowTo({ program: findLauncher(workspace, 'shared').words });
-  const { text } = await catalog({ snapshot: requireInstalled(await openSnapshot(workspace, options)), howTo });
+async function renderBlock(current: Workspace, options: RootOptions): Promise<string> {
+  const workspace = await reopenWorkspace(current, { cwd: current.root, user: false });
+  const hints = shellHints({ program: findLauncher(workspace, 'shared').words });
+  const { text } = await catalog({ snapshot: requireInstalled(await openSnapshot(workspace, options)), hints });
   const content = paragraphs([
     text || '## Skills\nThere are none yet.',
-    `A loaded skill names its files. Read one only when needed, with ${howTo.read('NAME')}.`,
+    `A loaded skill names its files. Read one only when needed, with ${hints.read('NAME')}.`,
   ]);
   // No description may open or close a comment, and so none can pass for a marker.
   const safe = content.replaceAll('<!--', '&lt;!--').replaceAll('-->', '--&gt;');

@@ -1,20 +1,21 @@
 import { resolve } from 'node:path';
-import { unique } from '../core/collections.js';
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
-import { SkillfoldError } from '../core/errors.js';
-import { didYouMean, nearNames } from '../core/suggest.js';
-import type { LocationOptions } from '../project/environment.js';
-import { AGENTS_MD, HOST_NAMES, type HostName, TARGETS } from '../project/hosts.js';
-import type { Scope } from '../project/scopes.js';
-import { openWorkspace, type Workspace, writableScope } from '../project/workspace.js';
+import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
+import { didYouMean, nearNames } from '../errors/near-names.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
 import type { RootOptions } from '../registry/roots.js';
+import { ConfigText } from '../text/edit/config-text.js';
+import { unique } from '../util/collections.js';
+import type { LocationOptions } from '../workspace/environment.js';
+import { AGENTS_MD, HOST_NAMES, type HostName, TARGETS } from '../workspace/host-table.js';
+import type { Scope } from '../workspace/scopes.js';
+import { openWorkspace, type Workspace, writableScope } from '../workspace/workspace.js';
 import { planBlock, planBlockRemoval } from './agents-md.js';
-import { ConfigText } from './config/config-text.js';
-import { addHooks, addServer, removeHooks, removeServer, serverState } from './entries.js';
-import { orderFor, type Plan, planExport } from './export.js';
+import { addHooks, removeHooks } from './claude/hook-entries.js';
+import { exportConfigFor, type HostChanges, planExport } from './export.js';
 import { type Change, UserFile } from './file-change.js';
+import { type HostPaths, hostPathsOf } from './host-paths.js';
 import { findLauncher, type Launcher } from './launcher.js';
-import { type HostPlace, placeOf } from './place.js';
+import { addServer, removeServer, serverState } from './server-entry.js';
 
 export interface ConnectOptions extends LocationOptions, RootOptions {
   /** Whose settings to change. Defaults to `project`. */
@@ -37,29 +38,31 @@ export interface ConnectReport {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export async function connect(names: readonly string[], options: ConnectOptions): Promise<ConnectReport> {
+/** Gives coding agents the registry. With no host named, those that are in use. */
+export async function connect(names: readonly string[] = [], options: ConnectOptions = {}): Promise<ConnectReport> {
   const { workspace, tier } = await open(names, options);
   const launcher = findLauncher(workspace, tier === 'project' ? 'shared' : 'private');
   const dirs = options.dirs?.map((dir) => resolve(workspace.cwd, dir));
   const report = await carryOut(names.length > 0 ? names : detect(workspace, tier), options, async (name) => {
     if (name === AGENTS_MD) return { changes: await planBlock(workspace, { ...options, dirs }), diagnostics: [] };
-    const place = placeOf(name as HostName, workspace, tier);
+    const host = hostPathsOf(name as HostName, workspace, tier);
     return options.export
-      ? planExport(place, workspace, orderFor(workspace, options), options.force)
-      : planSettings(place, workspace, launcher);
+      ? planExport(host, workspace, exportConfigFor(workspace, options), options.force)
+      : planSettings(host, workspace, launcher);
   });
   const warnings = options.export ? [] : [launcher.isMissing && NOT_ON_PATH, !!dirs?.length && DIRS_NOT_KEPT];
   return { ...report, diagnostics: [...report.diagnostics, ...warnings.filter((warning) => warning !== false)] };
 }
 
-export async function disconnect(names: readonly string[], options: ConnectOptions): Promise<ConnectReport> {
+/** Undoes `connect`. With no host named, for all. */
+export async function disconnect(names: readonly string[] = [], options: ConnectOptions = {}): Promise<ConnectReport> {
   const { workspace, tier } = await open(names, options);
   const all = tier === 'project' && !options.export ? TARGETS : HOST_NAMES;
   return carryOut(names.length > 0 ? names : all, options, async (name) => {
     if (name === AGENTS_MD) return { changes: planBlockRemoval(workspace), diagnostics: [] };
-    const place = placeOf(name as HostName, workspace, tier);
-    const plans = [await planExport(place, workspace, undefined, options.force)];
-    if (!options.export) plans.push(planSettings(place, workspace, undefined));
+    const host = hostPathsOf(name as HostName, workspace, tier);
+    const plans = [await planExport(host, workspace, undefined, options.force)];
+    if (!options.export) plans.push(planSettings(host, workspace, undefined));
     return {
       changes: plans.flatMap(({ changes }) => changes),
       diagnostics: plans.flatMap(({ diagnostics }) => diagnostics),
@@ -101,7 +104,7 @@ async function open(
 /** The hosts that the project shows signs of; failing that, those that the user has. */
 function detect(workspace: Workspace, tier: Scope['tier']): HostName[] {
   const found = [tier, 'user' as const]
-    .map((scope) => HOST_NAMES.filter((name) => placeOf(name, workspace, scope).isInUse))
+    .map((scope) => HOST_NAMES.filter((name) => hostPathsOf(name, workspace, scope).isInUse))
     .find(({ length }) => length > 0);
   if (found) return found;
   throw new SkillfoldError('NOT_FOUND', 'no host seems to be in use here', {
@@ -114,9 +117,9 @@ function detect(workspace: Workspace, tier: Scope['tier']): HostName[] {
 async function carryOut(
   names: readonly string[],
   { dryRun }: ConnectOptions,
-  plan: (name: string) => Promise<Plan>,
+  plan: (name: string) => Promise<HostChanges>,
 ): Promise<ConnectReport> {
-  const plans: (Plan & { host: string })[] = [];
+  const plans: (HostChanges & { host: string })[] = [];
   for (const host of unique(names)) plans.push({ host, ...(await plan(host)) });
   if (!dryRun) for (const { apply } of plans.flatMap(({ changes }) => changes)) apply();
   return {
@@ -129,25 +132,25 @@ async function carryOut(
 }
 
 /** Adds the server and any hooks; without a launcher, removes them. */
-function planSettings(place: HostPlace, workspace: Workspace, launcher: Launcher | undefined): Plan {
+function planSettings(host: HostPaths, workspace: Workspace, launcher: Launcher | undefined): HostChanges {
   const parts = [
-    { path: place.mcp.path, what: 'MCP server', add: addServer, remove: removeServer },
-    ...(place.hooksFile ? [{ path: place.hooksFile, what: 'hooks', add: addHooks, remove: removeHooks }] : []),
+    { path: host.mcp.path, what: 'MCP server', add: addServer, remove: removeServer },
+    ...(host.hooksFile ? [{ path: host.hooksFile, what: 'hooks', add: addHooks, remove: removeHooks }] : []),
   ];
   const diagnostics: Diagnostic[] = [];
   const changes = parts.flatMap(({ path, what, add, remove }) => {
     const file = new UserFile(path, what, workspace);
     const [added, removed] = [new ConfigText(path, file.text), new ConfigText(path, file.text)];
-    if (path === place.mcp.path && serverState(added, place) === 'foreign') diagnostics.push(warningAt(path, FOREIGN));
-    remove(removed, place);
+    if (path === host.mcp.path && serverState(added, host) === 'foreign') diagnostics.push(warningAt(path, FOREIGN));
+    remove(removed, host);
     if (!launcher) return file.planRemoval(removed.text);
-    add(added, place, launcher);
+    add(added, host, launcher);
     return file.planAddition(added.text, removed.text);
   });
   return { changes, diagnostics };
 }
 
-const FOREIGN = {
+const FOREIGN: Problem = {
   code: 'own-entry',
   message: 'its "skillfold" server was written by hand, so it was left as it is',
   hint: 'Remove that entry to have it managed.',

@@ -2,47 +2,47 @@ import { chmodSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path';
 import fastGlob from 'fast-glob';
 import * as z from 'zod';
-import { temporaryName, writeAtomically } from '../core/atomic-write.js';
-import { readJsonFile } from '../core/data-file.js';
-import type { Limits } from '../core/limits.js';
-import { isLitter } from '../core/litter.js';
-import { isFolder } from '../core/paths.js';
-import { readBytes } from '../core/read-file.js';
-import { sha256 } from '../core/sha256.js';
-import { printJson } from '../core/wording.js';
-import { EXPORT_MARK } from '../project/hosts.js';
-import type { ItemFile } from '../registry/flat-copy.js';
+import type { Limits } from '../errors/limits.js';
+import { temporaryName, writeAtomically } from '../fs/atomic-write.js';
+import { isGenerated } from '../fs/generated-files.js';
+import { isFolder } from '../fs/paths.js';
+import { readBytes } from '../fs/read-file.js';
+import type { ItemFile } from '../items/flat-copy.js';
+import { readJsonFile } from '../text/data-file.js';
+import { sha256 } from '../util/sha256.js';
+import { printJson } from '../util/wording.js';
+import { EXPORT_MARKER } from '../workspace/host-table.js';
 
-// The folders that an export makes. Each holds a mark, which says whose copy it is and what was written.
+// The folders that an export makes. Each holds a marker, which says whose copy it is and what was written.
 
-const markSchema = z.object({ version: z.literal(1), id: z.string(), files: z.record(z.string(), z.string()) });
-export type Mark = z.output<typeof markSchema>;
+const markerSchema = z.object({ version: z.literal(1), id: z.string(), files: z.record(z.string(), z.string()) });
+export type CopyMarker = z.output<typeof markerSchema>;
 
-/** Every entry of a host's skills folder by name, with its mark where it is a copy of ours. */
-export function readCopies(folder: string, limits: Limits): Map<string, Mark | undefined> {
-  const markOf = (name: string): Mark | undefined => {
-    const path = join(folder, name, EXPORT_MARK);
-    return existsSync(path) ? readJsonFile(path, markSchema, limits) : undefined;
+/** Every entry of a host's skills folder by name, with its marker where it is a copy of ours. */
+export function readCopies(folder: string, limits: Limits): Map<string, CopyMarker | undefined> {
+  const markerOf = (name: string): CopyMarker | undefined => {
+    const path = join(folder, name, EXPORT_MARKER);
+    return existsSync(path) ? readJsonFile(path, markerSchema, limits) : undefined;
   };
-  return new Map((isFolder(folder) ? readdirSync(folder) : []).map((name) => [name, markOf(name)]));
+  return new Map((isFolder(folder) ? readdirSync(folder) : []).map((name) => [name, markerOf(name)]));
 }
 
-export function markFor(id: string, files: readonly ItemFile[]): Mark {
+export function markerFor(id: string, files: readonly ItemFile[]): CopyMarker {
   return { version: 1, id, files: Object.fromEntries(files.map(({ path, bytes }) => [path, sha256(bytes)])) };
 }
 
 /** The files of a copy as they are now, by digest. */
-export function digestsIn(folder: string, limits: Limits): Mark['files'] {
+export function digestsIn(folder: string, limits: Limits): CopyMarker['files'] {
   const files = fastGlob
     .sync('**', { cwd: folder, dot: true, followSymbolicLinks: false })
-    .filter((file) => file !== EXPORT_MARK && !file.split('/').some(isLitter));
+    .filter((file) => file !== EXPORT_MARKER && !file.split('/').some(isGenerated));
   return Object.fromEntries(files.map((file) => [file, sha256(readBytes(join(folder, file), limits, 'fileBytes'))]));
 }
 
-/** The copy is made aside, mark first, so that a kill leaves nothing that passes for the user's own skill. */
-export function writeCopy(folder: string, mark: Mark, files: readonly ItemFile[]): void {
+/** The copy is made aside, marker first, so that a kill leaves nothing that passes for the user's own skill. */
+export function writeCopy(folder: string, marker: CopyMarker, files: readonly ItemFile[]): void {
   const staged = join(dirname(folder), `.${basename(folder)}.${temporaryName()}`);
-  writeAtomically(join(staged, EXPORT_MARK), printJson(mark), { durable: false });
+  writeAtomically(join(staged, EXPORT_MARKER), printJson(marker), { durable: false });
   for (const { path, bytes, executable } of files) {
     writeAtomically(join(staged, path), bytes, { durable: false });
     if (executable) chmodSync(join(staged, path), 0o755);

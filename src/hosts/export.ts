@@ -4,33 +4,33 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { isAgentPath, openAgent } from '../activation/agent.js';
 import { resolveDeclarations, unresolvedError } from '../activation/declarations.js';
-import { writeAtomically } from '../core/atomic-write.js';
-import { unique } from '../core/collections.js';
-import { readJsonFile } from '../core/data-file.js';
-import { type Diagnostic, skippedFile, warningAt } from '../core/diagnostics.js';
-import { toPosix } from '../core/paths.js';
-import { printJson } from '../core/wording.js';
-import { EXPORT_MARK } from '../project/hosts.js';
-import { openWorkspace, type Workspace } from '../project/workspace.js';
-import { flatNames, readCleanSkillFiles } from '../registry/flat-copy.js';
-import { type Entry, folderOf } from '../registry/item.js';
+import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
+import { writeAtomically } from '../fs/atomic-write.js';
+import { toPosix } from '../fs/paths.js';
+import { flatNames, readCleanSkillFiles } from '../items/flat-copy.js';
+import { type Entry, folderOf } from '../items/item.js';
 import type { RootOptions } from '../registry/roots.js';
 import { openSnapshot, requireInstalled, type Snapshot } from '../registry/snapshot.js';
-import { digestsIn, type Mark, markFor, readCopies, removeCopy, writeCopy } from './copies.js';
+import { readJsonFile } from '../text/data-file.js';
+import { unique } from '../util/collections.js';
+import { printJson } from '../util/wording.js';
+import { EXPORT_MARKER } from '../workspace/host-table.js';
+import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
+import { type CopyMarker, digestsIn, markerFor, readCopies, removeCopy, writeCopy } from './copies.js';
 import { type Change, removeWithEmptyFolders } from './file-change.js';
-import { type HostPlace, placeOf } from './place.js';
+import { type HostPaths, hostPathsOf } from './host-paths.js';
 
 /** What was asked for, kept so that a sync can ask again. Paths are from the project root. */
-const orderSchema = z.object({
+const configSchema = z.object({
   version: z.literal(1),
   agent: z.string().nullable(),
   dirs: z.array(z.string()),
   user: z.boolean(),
   bundled: z.boolean(),
 });
-export type Order = z.output<typeof orderSchema>;
+export type ExportConfig = z.output<typeof configSchema>;
 
-export interface Plan {
+export interface HostChanges {
   readonly changes: Change[];
   readonly diagnostics: Diagnostic[];
 }
@@ -38,84 +38,80 @@ export interface Plan {
 /** Claude Code keeps a folder of this name for itself. */
 const RESERVED_NAMES = ['synced'];
 
-export function orderFor(
+export function exportConfigFor(
   workspace: Workspace,
   { agent, dirs = [], bundled = true }: RootOptions & { agent?: string },
-): Order {
+): ExportConfig {
   const portable = (path: string): string => toPosix(relative(workspace.root, resolve(workspace.cwd, path))) || '.';
   const named = agent !== undefined && isAgentPath(agent) ? portable(agent) : agent;
   return { version: 1, agent: named ?? null, dirs: dirs.map(portable), user: workspace.user !== undefined, bundled };
 }
 
-export function readOrder({ skillsFolder }: HostPlace, { settings }: Workspace): Order | undefined {
-  const path = join(skillsFolder, EXPORT_MARK);
-  return existsSync(path) ? readJsonFile(path, orderSchema, settings.limits) : undefined;
+export function readExportConfig({ skillsFolder }: HostPaths, { settings }: Workspace): ExportConfig | undefined {
+  const path = join(skillsFolder, EXPORT_MARKER);
+  return existsSync(path) ? readJsonFile(path, configSchema, settings.limits) : undefined;
 }
 
-/** Makes the copies in a host's folder those of the order; without one, removes them all. */
+/** Makes the copies in a host's folder those of the config; without one, removes them all. */
 export async function planExport(
-  place: HostPlace,
+  host: HostPaths,
   workspace: Workspace,
-  order: Order | undefined,
+  config: ExportConfig | undefined,
   force = false,
-): Promise<Plan> {
+): Promise<HostChanges> {
   const { limits } = workspace.settings;
-  const present = readCopies(place.skillsFolder, limits);
-  const usersOwn = [...present].flatMap(([name, mark]) => (mark ? [] : name.toLowerCase()));
-  const skills = order ? await chooseSkills(place, workspace, order) : [];
+  const present = readCopies(host.skillsFolder, limits);
+  const usersOwn = [...present].flatMap(([name, marker]) => (marker ? [] : name.toLowerCase()));
+  const skills = config ? await chooseSkills(host, workspace, config) : [];
   const wanted = new Map(
     [...flatNames(skills, [...usersOwn, ...RESERVED_NAMES])].map(([entry, name]) => [name, entry]),
   );
-  const plan: Plan = { changes: [], diagnostics: [] };
+  const plan: HostChanges = { changes: [], diagnostics: [] };
 
-  const planCopy = (name: string, skill: Entry | undefined, mark: Mark | undefined): void => {
-    const path = join(place.skillsFolder, name);
+  const planCopy = (name: string, skill: Entry | undefined, marker: CopyMarker | undefined): void => {
+    const path = join(host.skillsFolder, name);
     const files = skill ? readCleanSkillFiles(skill, name, limits) : [];
-    const next = skill && markFor(skill.id, files);
-    const actual = mark ? digestsIn(path, limits) : {};
-    if (next && isDeepStrictEqual([mark, actual], [next, next.files])) return;
-    if (!force && Object.entries(actual).some(([file, digest]) => mark?.files[file] !== digest)) {
+    const next = skill && markerFor(skill.id, files);
+    const actual = marker ? digestsIn(path, limits) : {};
+    if (next && isDeepStrictEqual([marker, actual], [next, next.files])) return;
+    if (!force && Object.entries(actual).some(([file, digest]) => marker?.files[file] !== digest)) {
       plan.diagnostics.push(warningAt(path, EDITED));
       return;
     }
     const apply = next ? (): void => writeCopy(path, next, files) : (): void => removeCopy(path);
-    plan.changes.push({ path, what: 'skill', action: next ? (mark ? 'update' : 'create') : 'remove', apply });
+    plan.changes.push({ path, what: 'skill', action: next ? (marker ? 'update' : 'create') : 'remove', apply });
   };
   for (const name of unique([...wanted.keys(), ...[...present.keys()].filter((name) => present.get(name))])) {
     try {
       planCopy(name, wanted.get(name), present.get(name));
     } catch (error) {
-      plan.diagnostics.push(skippedFile(wanted.get(name)?.path ?? join(place.skillsFolder, name), error));
+      plan.diagnostics.push(skippedFile(wanted.get(name)?.path ?? join(host.skillsFolder, name), error));
     }
   }
-  return { ...plan, changes: [...plan.changes, ...planOrder(place, workspace, order)] };
+  return { ...plan, changes: [...plan.changes, ...planConfig(host, workspace, config)] };
 }
 
-const EDITED = {
+const EDITED: Problem = {
   code: 'edited-copy',
   message: 'this copy was edited, so it was left as it is',
-  hint: `Delete its ${EXPORT_MARK} to make it your own, or replace it with --force.`,
+  hint: `Delete its ${EXPORT_MARKER} to make it your own, or replace it with --force.`,
 };
 
-function planOrder(place: HostPlace, workspace: Workspace, order: Order | undefined): Change[] {
-  const path = join(place.skillsFolder, EXPORT_MARK);
-  const earlier = readOrder(place, workspace);
-  if (isDeepStrictEqual(earlier, order)) return [];
-  const apply = (): void => (order ? writeAtomically(path, printJson(order)) : removeWithEmptyFolders(path, workspace));
-  return [{ path, what: 'what to export', action: order ? (earlier ? 'update' : 'create') : 'remove', apply }];
+function planConfig(host: HostPaths, workspace: Workspace, config: ExportConfig | undefined): Change[] {
+  const path = join(host.skillsFolder, EXPORT_MARKER);
+  const earlier = readExportConfig(host, workspace);
+  if (isDeepStrictEqual(earlier, config)) return [];
+  const apply = (): void =>
+    config ? writeAtomically(path, printJson(config)) : removeWithEmptyFolders(path, workspace);
+  return [{ path, what: 'what to export', action: config ? (earlier ? 'update' : 'create') : 'remove', apply }];
 }
 
 /** Less those that the host has already. */
-async function chooseSkills(place: HostPlace, { root, variables, project }: Workspace, order: Order): Promise<Entry[]> {
-  const workspace = await openWorkspace({
-    cwd: root,
-    env: variables,
-    user: order.user,
-    project: project !== undefined,
-  });
-  const snapshot = requireInstalled(await openSnapshot(workspace, order));
-  const native = [place.skillsFolder, placeOf(place.name, workspace, 'user').skillsFolder];
-  const skills = order.agent === null ? snapshot.winners('skill') : await skillsOf(snapshot, order.agent);
+async function chooseSkills(host: HostPaths, current: Workspace, config: ExportConfig): Promise<Entry[]> {
+  const workspace = await reopenWorkspace(current, { cwd: current.root, user: config.user });
+  const snapshot = requireInstalled(await openSnapshot(workspace, config));
+  const native = [host.skillsFolder, hostPathsOf(host.name, workspace, 'user').skillsFolder];
+  const skills = config.agent === null ? snapshot.winners('skill') : await skillsOf(snapshot, config.agent);
   return skills.filter((skill) => !native.includes(dirname(folderOf(skill))));
 }
 

@@ -1,14 +1,14 @@
 import { existsSync, lstatSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { writeAtomically, writeIfPossible } from '../core/atomic-write.js';
-import { sharedEnds } from '../core/collections.js';
-import { type DecodedText, encodeLike } from '../core/decode.js';
-import { pathWithin } from '../core/paths.js';
-import { readText } from '../core/read-file.js';
-import { sha256 } from '../core/sha256.js';
-import type { Workspace } from '../project/workspace.js';
-import { splice } from './config/format.js';
+import { writeAtomically, writeIfPossible } from '../fs/atomic-write.js';
+import { type DecodedText, encodeLike } from '../fs/decode.js';
+import { pathWithin } from '../fs/paths.js';
+import { readText } from '../fs/read-file.js';
+import { splice } from '../text/edit/format.js';
+import { sharedEnds } from '../util/collections.js';
+import { sha256 } from '../util/sha256.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** A change that has been worked out, and only needs making. */
 export interface Change {

@@ -1,7 +1,7 @@
 import { delimiter, join, relative } from 'node:path';
-import { ancestorsOf, isFile, toPosix } from '../core/paths.js';
-import { packageFolder } from '../project/environment.js';
-import type { Workspace } from '../project/workspace.js';
+import { ancestorsOf, isFile, toPosix } from '../fs/paths.js';
+import { packageFolder } from '../workspace/environment.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** How another program can start the CLI. Never through npx, which would download a package of that name. */
 export interface Launcher {

@@ -1,5 +1,5 @@
-import { SkillfoldError, toSkillfoldError } from '../core/errors.js';
 import { splitIntoParts } from '../disclosure/parts.js';
+import { SkillfoldError, toSkillfoldError } from '../errors/skillfold-error.js';
 
 export interface ToolResult {
   readonly [key: string]: unknown;

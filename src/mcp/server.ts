@@ -1,25 +1,25 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { version } from '../core/build-info.js';
-import { shorten } from '../core/wording.js';
+import { Budget } from '../disclosure/budget.js';
 import { buildCatalog, offeredSkills } from '../disclosure/catalog.js';
+import { toolHints } from '../disclosure/command-hints.js';
 import type { DisclosureContext } from '../disclosure/context.js';
-import { Room } from '../disclosure/room.js';
-import { toolHowTo } from './how-to.js';
+import { version } from '../util/build-info.js';
+import { shorten } from '../util/wording.js';
 import { RegistrySkillSource } from './skill-source.js';
 import { activateByName, registerSkillTools } from './skill-tools.js';
 import { registerWorkflowTools } from './workflow-tools.js';
 
 // Hosts cut the instructions and each description at 2 KB. With the tools, all must stay under 1,500 tokens.
-const INSTRUCTIONS_ROOM = new Room(560, 2000, 'bytes');
-const MORE_NAMES_ROOM = new Room(160, 1900, 'bytes');
+const INSTRUCTIONS_BUDGET = new Budget(560, 2000, 'bytes');
+const MORE_NAMES_BUDGET = new Budget(160, 1900, 'bytes');
 const PROMPT_DESCRIPTION_LENGTH = 300;
 
 /** Serves one snapshot over stdio, until stdin closes. */
 export async function serve(opened: DisclosureContext, warn: (message: string) => void): Promise<void> {
-  const context = { ...opened, howTo: toolHowTo(opened.howTo) };
-  const { text, omitted } = await buildCatalog(context, { room: INSTRUCTIONS_ROOM });
+  const context = { ...opened, hints: toolHints(opened.hints) };
+  const { text, omitted } = await buildCatalog(context, { budget: INSTRUCTIONS_BUDGET });
   const source = new RegistrySkillSource(context.snapshot, warn);
   const extension = new SkillsExtension({ source, onWarning: ({ path, message }) => warn(`${path}: ${message}`) });
   serveStdio(() => {
@@ -40,7 +40,7 @@ function moreNames({ snapshot }: DisclosureContext, omitted: number): string {
   let text = '';
   for (const entry of offered.slice(offered.length - omitted)) {
     const longer = `${text ? `${text},` : ' More skills:'} ${snapshot.names('skill').shortestAddressOf(entry)}`;
-    if (!MORE_NAMES_ROOM.fits(longer)) break;
+    if (!MORE_NAMES_BUDGET.fits(longer)) break;
     text = longer;
   }
   return text;

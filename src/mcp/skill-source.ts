@@ -6,12 +6,12 @@ import {
   type SkillSource,
   skillEntry,
 } from '@modelcontextprotocol/server/ext/skills';
-import { groupBy } from '../core/collections.js';
-import { messageOf } from '../core/errors.js';
 import { offeredSkills } from '../disclosure/catalog.js';
-import { flatNames, type ItemFile, readCleanSkillFiles } from '../registry/flat-copy.js';
-import type { Entry } from '../registry/item.js';
+import { messageOf } from '../errors/skillfold-error.js';
+import { flatNames, type ItemFile, readCleanSkillFiles } from '../items/flat-copy.js';
+import type { Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { groupBy } from '../util/collections.js';
 
 const SCHEME = 'skill://';
 const PAGE_SIZE = 100;

@@ -1,16 +1,16 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { activate } from '../activation/activate.js';
-import { SkillfoldError } from '../core/errors.js';
-import { didYouMean } from '../core/suggest.js';
-import { paragraphs } from '../core/wording.js';
 import { catalog, isOffered, offeredSkills } from '../disclosure/catalog.js';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { load } from '../disclosure/load.js';
 import { read } from '../disclosure/read.js';
+import { didYouMean } from '../errors/near-names.js';
+import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { search } from '../search/search.js';
+import { paragraphs } from '../util/wording.js';
 import { partOf, RESULT_TOKENS } from './results.js';
 import { part, toolAdder } from './tool.js';
 
@@ -73,7 +73,7 @@ function checkSkill(snapshot: Snapshot, address: string): string {
     snapshot.resolve('skill', address);
     return address;
   } catch (error) {
-    if (!(error instanceof SkillfoldError) || error.code !== 'NOT_FOUND') throw error;
+    if (!hasCode(error, 'NOT_FOUND')) throw error;
     const candidates = (error.candidates ?? []).filter((near) => isOffered(snapshot.resolve('skill', near), snapshot));
     throw new SkillfoldError('NOT_FOUND', error.message, {
       candidates,

@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { createWorkflows } from '../api/workflows.js';
-import { SkillfoldError } from '../core/errors.js';
-import { isReallyWithin } from '../core/paths.js';
-import { oneLine, shorten } from '../core/wording.js';
 import type { DisclosureContext } from '../disclosure/context.js';
-import { TRACKS } from '../project/track.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { isReallyWithin } from '../fs/paths.js';
+import { oneLine, shorten } from '../util/wording.js';
+import { TRACKS } from '../workspace/track.js';
 import { partOf } from './results.js';
 import { part, toolAdder } from './tool.js';
 

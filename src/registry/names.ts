@@ -1,5 +1,5 @@
-import { groupBy, unique } from '../core/collections.js';
-import { type Entry, isTier } from './item.js';
+import { type Entry, isTier } from '../items/item.js';
+import { groupBy, unique } from '../util/collections.js';
 
 export type Lookup =
   | { readonly outcome: 'found'; readonly entry: Entry }

@@ -1,12 +1,12 @@
-import { unique } from '../core/collections.js';
-import { type Diagnostic, errorAt, warningAt } from '../core/diagnostics.js';
-import { SkillfoldError } from '../core/errors.js';
-import type { Entry, Kind } from './item.js';
+import { type Diagnostic, errorAt, warningAt } from '../errors/diagnostics.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import type { Entry, Kind } from '../items/item.js';
+import { unique } from '../util/collections.js';
 import type { Snapshot } from './snapshot.js';
 
 export interface Unresolved {
   readonly name: string;
-  readonly kind: Kind;
+  readonly kind: 'skill' | 'template';
   readonly isRequired: boolean;
   readonly error: SkillfoldError;
 }
@@ -32,7 +32,7 @@ export class NameResolver {
     };
   }
 
-  resolveAll(kind: Kind, written: readonly string[], isRequired: boolean): Entry[] {
+  resolveAll(kind: Unresolved['kind'], written: readonly string[], isRequired: boolean): Entry[] {
     const names = written.flatMap((name) => this.separate(kind, name));
     return unique(
       names.flatMap((name) => {
@@ -63,6 +63,6 @@ export class NameResolver {
 /** As a diagnostic at the place that declares it. Only a required name is an error. */
 export function unresolvedAt(path: string, line: number, { kind, isRequired, error }: Unresolved): Diagnostic {
   const { message, hint } = error;
-  const code = `${kind}-${error.code === 'AMBIGUOUS' ? 'ambiguous' : 'missing'}`;
+  const code = `${kind}-${error.code === 'AMBIGUOUS' ? 'ambiguous' : 'missing'}` as const;
   return (isRequired ? errorAt : warningAt)(path, { code, message, hint, line });
 }

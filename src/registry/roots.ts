@@ -1,33 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
-import { SkillfoldError } from '../core/errors.js';
-import { isFolder, namesIn, realPathOrUndefined } from '../core/paths.js';
-import { packageFolder, resolveSetting } from '../project/environment.js';
-import { AIOS_FOLDERS, BMAD_FOLDERS, HOSTS, SHARED_FOLDER } from '../project/hosts.js';
-import type { ConfiguredScope, Workspace } from '../project/workspace.js';
-import { installedPluginRoots } from './claude-plugins.js';
-import { KINDS, type Kind, type Tier } from './item.js';
-import type { ItemFilter } from './item-filter.js';
+import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { isFolder, namesIn, realPathOrUndefined } from '../fs/paths.js';
+import { installedPluginRoots } from '../host-settings/claude/plugins.js';
+import { KINDS, type Kind, type Tier } from '../items/item.js';
+import type { FoundRoots, Root } from '../items/root.js';
+import { packageFolder, resolveSetting } from '../workspace/environment.js';
+import { AIOS_FOLDERS, BMAD_FOLDERS, HOSTS, SHARED_FOLDER } from '../workspace/host-table.js';
+import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
 import { sourceRoots } from './source-roots.js';
-
-/** A folder that is searched for items. */
-export interface Root {
-  readonly path: string;
-  readonly tier: Tier;
-  /** The kind that it is the folder for. A `bundle` is a plugin, a marketplace or any folder of skills. */
-  readonly holds: Kind | 'bundle';
-  /** The plugin of its items, where no manifest names one. */
-  readonly plugin?: string;
-  readonly source?: string;
-  /** For a source that is read in place. */
-  readonly filter?: ItemFilter;
-}
-
-export interface FoundRoots {
-  readonly roots: readonly Root[];
-  readonly diagnostics: readonly Diagnostic[];
-}
 
 export interface RootOptions {
   /** More project roots, which win over all others: plugins, marketplaces or any folders of skills. */

@@ -1,8 +1,8 @@
-import { type Codec, memoize } from '../core/memo.js';
-import type { Workspace } from '../project/workspace.js';
-import { type Entry, idOf } from './item.js';
-import type { Root } from './roots.js';
-import type { Scan } from './scan.js';
+import { type Codec, memoize } from '../cache/memo.js';
+import { type Entry, idOf } from '../items/item.js';
+import type { Root } from '../items/root.js';
+import type { Scan } from '../items/scan.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 export interface CachedScan extends Scan {
   /** New with each scan, and so whenever a file below the root has changed. */
@@ -13,9 +13,9 @@ export function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Wo
   return memoize(
     cacheFolder,
     ['scan', root, limits],
-    async (witness, earlier) => {
-      const { scanRoot } = await import('./scan.js');
-      return { ...scanRoot(root, limits, witness, earlier), revision: Math.random().toString(36).slice(2) };
+    async (recorder, earlier) => {
+      const { scanRoot } = await import('../items/scan.js');
+      return { ...scanRoot(root, limits, recorder, earlier), revision: Math.random().toString(36).slice(2) };
     },
     { codec: SCAN_CODEC },
   );
@@ -24,7 +24,7 @@ export function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Wo
 /** What many entries have in common. */
 type Traits = Omit<Entry, 'id' | 'name' | 'description' | 'path'>;
 
-interface Header extends Omit<CachedScan, 'entries'> {
+interface PackedHeader extends Omit<CachedScan, 'entries'> {
   readonly traits: readonly Traits[];
   /** For each entry, the position of its traits. */
   readonly positions: readonly number[];
@@ -45,12 +45,12 @@ const SCAN_CODEC: Codec<CachedScan> = {
         return known.get(key) ?? 0;
       },
     );
-    texts[0] = JSON.stringify({ ...rest, traits, positions } satisfies Header);
+    texts[0] = JSON.stringify({ ...rest, traits, positions } satisfies PackedHeader);
     return texts;
   },
 
   decode(texts) {
-    const { traits, positions, ...rest }: Header = JSON.parse(texts[0] ?? '');
+    const { traits, positions, ...rest }: PackedHeader = JSON.parse(texts[0] ?? '');
     const entries = positions.map((position, index): Entry => {
       const { alias, plugin, kind, tier, hidden, source, bundleFolder } = traits[position] as Traits;
       const name = texts[3 * index + 1] ?? '';

@@ -1,20 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { dirname, parse, resolve } from 'node:path';
-import { concatenate } from '../core/collections.js';
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
-import { fileError, SkillfoldError } from '../core/errors.js';
-import { isWithin, pathWithin, statOrUndefined } from '../core/paths.js';
-import { didYouMean, nearNames } from '../core/suggest.js';
-import { listSome } from '../core/wording.js';
-import type { Workspace } from '../project/workspace.js';
-import { type Entry, KINDS, type Kind } from './item.js';
+import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
+import { didYouMean, nearNames } from '../errors/near-names.js';
+import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
+import { isWithin, pathWithin, statOrUndefined } from '../fs/paths.js';
+import { type Entry, KINDS, type Kind } from '../items/item.js';
+import type { Root } from '../items/root.js';
+import { isStepSkill } from '../items/step-files.js';
+import { concatenate } from '../util/collections.js';
+import { listSome } from '../util/wording.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { NameIndex } from './names.js';
-import { findRoots, namedRoots, type Root, type RootOptions } from './roots.js';
+import { findRoots, namedRoots, type RootOptions } from './roots.js';
 import { type CachedScan, cachedScan } from './scan-cache.js';
 import { installedIdentity } from './source-roots.js';
-import { isStepSkill } from './step-files.js';
 
-const MOST_OPENINGS = 5;
+const MAX_SCAN_ATTEMPTS = 5;
 
 export async function openSnapshot(workspace: Workspace, options: RootOptions): Promise<Snapshot> {
   for (let attempt = 1; ; attempt++) {
@@ -23,7 +24,7 @@ export async function openSnapshot(workspace: Workspace, options: RootOptions): 
     const scans: CachedScan[] = [];
     for (const root of roots) scans.push(await cachedScan(root, workspace));
     // A sync that swapped a source meanwhile may have left the scan with part of it.
-    if (installed === installedIdentity(workspace) || attempt === MOST_OPENINGS) {
+    if (installed === installedIdentity(workspace) || attempt === MAX_SCAN_ATTEMPTS) {
       return new Snapshot(workspace, roots, scans, [...workspace.diagnostics, ...diagnostics]);
     }
   }

@@ -1,13 +1,14 @@
 import { basename, join } from 'node:path';
-import { type Diagnostic, skippedFile, warningAt } from '../core/diagnostics.js';
-import { memoize } from '../core/memo.js';
-import { isFolder, statOrUndefined } from '../core/paths.js';
-import type { Scope } from '../project/scopes.js';
-import type { SourceSpec } from '../project/source-spec.js';
-import { InstallLayout, type SourceConfig, sourcesIn, specOf } from '../project/sources.js';
-import type { ConfiguredScope, Workspace } from '../project/workspace.js';
-import { KINDS } from './item.js';
-import type { FoundRoots, Root } from './roots.js';
+import { memoize } from '../cache/memo.js';
+import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
+import { isFolder, statOrUndefined } from '../fs/paths.js';
+import { KINDS } from '../items/item.js';
+import type { FoundRoots, Root } from '../items/root.js';
+import { type SourceConfig, sourcesIn, specOf } from '../sources/config.js';
+import { InstallLayout } from '../sources/install-layout.js';
+import type { SourceSpec } from '../sources/spec.js';
+import type { Scope } from '../workspace/scopes.js';
+import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
 
 /** A root for each source of one tier, and warnings where what is installed lags behind. */
 export async function sourceRoots(scope: ConfiguredScope, workspace: Workspace): Promise<FoundRoots> {
@@ -26,9 +27,9 @@ export async function sourceRoots(scope: ConfiguredScope, workspace: Workspace):
     }
   }
   if (remotes.length === 0) return { roots, diagnostics };
-  const drift = await memoize(workspace.cacheFolder, ['drift', scope.lockFile, remotes], async (witness) => {
-    const { findDrift } = await import('../project/drift.js');
-    return findDrift(scope, remotes, witness);
+  const drift = await memoize(workspace.cacheFolder, ['drift', scope.lockFile, remotes], async (recorder) => {
+    const { findDrift } = await import('../sources/drift.js');
+    return findDrift(scope, remotes, recorder);
   });
   return { roots, diagnostics: [...diagnostics, ...drift] };
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { buildId } from '../core/build-info.js';
-import { hashText } from '../core/hash-text.js';
-import type { Database } from '../core/sqlite.js';
+import { hashText } from '../cache/memo.js';
+import type { Database } from '../fs/sqlite.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { buildId } from '../util/build-info.js';
 
 interface IndexState {
   readonly build: string;

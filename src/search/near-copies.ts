@@ -1,13 +1,13 @@
-import { hashText } from '../core/hash-text.js';
+import { hashText } from '../cache/memo.js';
 
 const SKETCH_SLOTS = 32;
 const EMPTY_SLOT = 0xffffffff;
 /** The share of three-word runs that two skills must have in common to be near-copies. */
-const LEAST_LIKENESS = 0.7;
+const MIN_LIKENESS = 0.7;
 /** Each further copy keeps this share of the score of the one before. */
 const COPY_DISCOUNT = 0.5;
 /** Copies are looked for only of the best hits, which keeps a large limit linear. */
-const MOST_ORIGINALS = 100;
+const MAX_ORIGINALS = 100;
 
 interface Scored {
   readonly score: number;
@@ -35,7 +35,7 @@ export function foldNearCopies<Hit extends Scored>(hits: Iterable<Hit>, limit: n
   const originals: { readonly sketch: Buffer; copies: number }[] = [];
   const folded: Hit[] = [];
   for (const hit of hits) {
-    const original = originals.slice(0, MOST_ORIGINALS).find(({ sketch }) => areAlike(sketch, hit.sketch));
+    const original = originals.slice(0, MAX_ORIGINALS).find(({ sketch }) => areAlike(sketch, hit.sketch));
     folded.push(original ? { ...hit, score: hit.score * COPY_DISCOUNT ** ++original.copies } : hit);
     if (!original && originals.push({ sketch: hit.sketch, copies: 0 }) === limit) break;
   }
@@ -50,5 +50,5 @@ function areAlike(one: Buffer, other: Buffer): boolean {
     used++;
     if (a === b) same++;
   }
-  return same > used * LEAST_LIKENESS;
+  return same > used * MIN_LIKENESS;
 }

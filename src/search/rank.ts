@@ -1,4 +1,4 @@
-import type { Database } from '../core/sqlite.js';
+import type { Database } from '../fs/sqlite.js';
 import { foldNearCopies } from './near-copies.js';
 import { chooseTerms, type Term } from './terms.js';
 

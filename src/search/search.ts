@@ -1,9 +1,9 @@
-import { unique } from '../core/collections.js';
-import { SkillfoldError } from '../core/errors.js';
-import { type Database, withCacheDatabase } from '../core/sqlite.js';
-import type { Entry } from '../registry/item.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { type Database, withCacheDatabase } from '../fs/sqlite.js';
+import type { Entry } from '../items/item.js';
 import type { NameIndex } from '../registry/names.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { unique } from '../util/collections.js';
 import { indexFileOf, isCurrent } from './index-state.js';
 import { type Hit, rank } from './rank.js';
 import { wordsOf } from './words.js';

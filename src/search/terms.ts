@@ -12,13 +12,13 @@ type Candidate = Omit<Term, 'share'>;
 
 /** Up to this many words, a query is taken for keywords rather than for a task. */
 const SHORT_QUERY_WORDS = 6;
-const SHORTEST_PREFIX = 4;
+const MIN_PREFIX = 4;
 const RARE_SHARE = 0.1;
 const PREFIX_WEIGHT = 0.3;
 const PHRASE_WEIGHT = 0.3;
 /** How many of a long query's terms are looked up, and how many of those are scored. */
-const MOST_CANDIDATES = 2000;
-const MOST_TERMS = 48;
+const MAX_CANDIDATES = 2000;
+const MAX_TERMS = 48;
 
 /** Rare in descriptions, and so taken for telling there, although they say nothing of a task. */
 const FUNCTION_WORDS = new Set(
@@ -41,14 +41,14 @@ export function chooseTerms(words: readonly string[], shareOfSkills: (match: str
   const terms = measure(
     countTerms(keywords)
       .sort((a, b) => b.weight - a.weight)
-      .slice(0, MOST_CANDIDATES),
+      .slice(0, MAX_CANDIDATES),
   );
   if (words.length <= SHORT_QUERY_WORDS) return [...terms, ...measure([...prefixTerms(terms), ...phraseTerms(words)])];
   const worth = ({ share, weight }: Term): number => -Math.log(share) * weight;
   return terms
     .filter(({ share }) => share > 0)
     .sort((a, b) => worth(b) - worth(a))
-    .slice(0, MOST_TERMS);
+    .slice(0, MAX_TERMS);
 }
 
 /** Each word; in an unspaced script, each pair of characters, so that any substring is found. */
@@ -65,7 +65,7 @@ function countTerms(words: readonly string[]): Candidate[] {
 /** A rare keyword may be the start of a word, as `postgres` is of `postgresql`. */
 function prefixTerms(terms: readonly Term[]): Candidate[] {
   return terms
-    .filter(({ match, share }) => match.length - 2 >= SHORTEST_PREFIX && share < RARE_SHARE)
+    .filter(({ match, share }) => match.length - 2 >= MIN_PREFIX && share < RARE_SHARE)
     .map(({ match }) => ({ match: `${match}*`, weight: PREFIX_WEIGHT }));
 }
 

@@ -1,11 +1,10 @@
 import { resolve } from 'node:path';
-import { checkChoice } from '../core/choice.js';
-import { fileError, SkillfoldError } from '../core/errors.js';
-import { withMutex } from '../core/mutex.js';
-import { isFile, realPathOrUndefined } from '../core/paths.js';
 import type { DisclosureContext } from '../disclosure/context.js';
-import { TRACKS, type Track } from '../project/track.js';
+import { checkChoice, fileError, SkillfoldError } from '../errors/skillfold-error.js';
+import { withMutex } from '../fs/mutex.js';
+import { isFile, realPathOrUndefined } from '../fs/paths.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { TRACKS, type Track } from '../workspace/track.js';
 import { allSteps, type Workflow } from './definition.js';
 import { findWorkflow, referenceTo } from './find-workflow.js';
 import { likelyWorkflows, workflowOf } from './identify.js';

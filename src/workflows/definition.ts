@@ -1,7 +1,7 @@
-import type { Diagnostic } from '../core/diagnostics.js';
-import type { Entry } from '../registry/item.js';
-import type { DeclaredNames } from '../registry/skill-lists.js';
-import type { StepName } from '../registry/step-files.js';
+import type { Diagnostic } from '../errors/diagnostics.js';
+import type { DeclaredNames } from '../items/declared-names.js';
+import type { Entry } from '../items/item.js';
+import type { StepName } from '../items/step-files.js';
 
 export type Values = Readonly<Record<string, unknown>>;
 

@@ -1,11 +1,11 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { firstMatches } from '../core/collections.js';
-import { SkillfoldError } from '../core/errors.js';
-import { isFile, isFolder, namesIn, realPathOrUndefined, toPosix } from '../core/paths.js';
-import { describeItem } from '../registry/describe.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { isFile, isFolder, namesIn, realPathOrUndefined, toPosix } from '../fs/paths.js';
+import { describeItem } from '../items/describe.js';
+import { isWorkflowEntry } from '../items/step-files.js';
+import { isSkillFile } from '../items/walk.js';
 import type { Snapshot } from '../registry/snapshot.js';
-import { isWorkflowEntry } from '../registry/step-files.js';
-import { isSkillFile } from '../registry/walk.js';
+import { firstMatches } from '../util/collections.js';
 import type { WorkflowFile } from './definition.js';
 
 /** What holds a slash or ends like a workflow file is a path; anything else is a name. */

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { narrow } from '../core/collections.js';
-import { fileError, SkillfoldError } from '../core/errors.js';
-import { quoteShell } from '../core/escape.js';
-import { isFile, isReallyWithin } from '../core/paths.js';
 import type { DisclosureContext } from '../disclosure/context.js';
+import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
+import { isFile, isReallyWithin } from '../fs/paths.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { narrow } from '../util/collections.js';
+import { quoteShell } from '../util/escape.js';
 import { allSteps, type Workflow } from './definition.js';
 import { findWorkflow, isWorkflowPath } from './find-workflow.js';
 import { strayEntries } from './position.js';

@@ -1,4 +1,4 @@
-import { narrow, unique } from '../core/collections.js';
+import { narrow, unique } from '../util/collections.js';
 import { allSteps, type Sequence, type Step, type Workflow } from './definition.js';
 import type { RunState } from './run-state.js';
 import { type Completed, stepsCalled } from './step-names.js';

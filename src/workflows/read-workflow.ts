@@ -1,11 +1,11 @@
 import { basename, dirname, join } from 'node:path';
-import { namesIn } from '../core/paths.js';
-import { sha256 } from '../core/sha256.js';
-import { paragraphs } from '../core/wording.js';
 import { readBody } from '../disclosure/file-text.js';
-import type { Workspace } from '../project/workspace.js';
-import { isWorkflowEntry } from '../registry/step-files.js';
-import { isSkillFile } from '../registry/walk.js';
+import { namesIn } from '../fs/paths.js';
+import { isWorkflowEntry } from '../items/step-files.js';
+import { isSkillFile } from '../items/walk.js';
+import { sha256 } from '../util/sha256.js';
+import { paragraphs } from '../util/wording.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { allSteps, type Definition, type Workflow, type WorkflowFile } from './definition.js';
 import { readMarkdownWorkflow } from './formats/markdown.js';
 import { readYamlWorkflow } from './formats/yaml.js';

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { writeAtomically } from '../core/atomic-write.js';
-import { validate } from '../core/data-file.js';
-import { editedBytes } from '../core/decode.js';
-import { fileError } from '../core/errors.js';
-import { editField } from '../core/frontmatter/edit.js';
-import { parseDocument } from '../core/frontmatter/read.js';
-import type { Limits } from '../core/limits.js';
-import { readBytes, textOf } from '../core/read-file.js';
-import { splitList, text } from '../core/schemas.js';
-import { appendToList, setKey } from '../core/yaml-edit.js';
-import { TRACKS } from '../project/track.js';
+import type { Limits } from '../errors/limits.js';
+import { fileError } from '../errors/skillfold-error.js';
+import { writeAtomically } from '../fs/atomic-write.js';
+import { editedBytes } from '../fs/decode.js';
+import { readBytes, textOf } from '../fs/read-file.js';
+import { validate } from '../text/data-file.js';
+import { appendToList, setKey } from '../text/edit/yaml.js';
+import { editField } from '../text/frontmatter/edit.js';
+import { parseDocument } from '../text/frontmatter/read.js';
+import { splitList, text } from '../text/schemas.js';
+import { TRACKS } from '../workspace/track.js';
 import type { Values } from './definition.js';
 import { type Completed, numberOrText } from './step-names.js';
 

@@ -1,5 +1,6 @@
-import { type Diagnostic, warningAt } from '../core/diagnostics.js';
-import type { Workflow } from './definition.js';
+import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
+import { groupBy } from '../util/collections.js';
+import type { Sequence, Workflow } from './definition.js';
 import { strayEntries } from './position.js';
 import type { RunState } from './run-state.js';
 
@@ -20,7 +21,20 @@ export function runWarnings(workflow: Workflow, state: RunState, path: string): 
       !name.includes(type) && !alias?.includes(type) && `its workflowType is ${type}, which is unlike ${id}`,
   };
   const hint = 'Check that stepsCompleted still says what has been done.';
-  return Object.entries(messages).flatMap(([code, message]) =>
+  return (Object.entries(messages) as [keyof typeof messages, string | false][]).flatMap(([code, message]) =>
     message ? warningAt(path, { code, message, hint }) : [],
+  );
+}
+
+export function duplicateNumbers({ steps }: Sequence): Diagnostic[] {
+  const numbered = steps.filter(({ number }) => number !== undefined);
+  return [...groupBy(numbered, ({ number, letter }) => `${number}${letter}`).values()].flatMap(([first, ...others]) =>
+    others.map(({ path }) =>
+      warningAt(path, {
+        code: 'duplicate-step',
+        message: `has the same number as ${first?.id}`,
+        hint: 'Renumber one, or give both a letter if they are alternatives.',
+      }),
+    ),
   );
 }

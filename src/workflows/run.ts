@@ -1,15 +1,14 @@
-import type { Diagnostic } from '../core/diagnostics.js';
-import { SkillfoldError } from '../core/errors.js';
-import { paragraphs, plural } from '../core/wording.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, discloseWith } from '../disclosure/disclosure.js';
-import type { Track } from '../project/track.js';
+import type { Diagnostic } from '../errors/diagnostics.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { paragraphs, plural } from '../util/wording.js';
+import type { Track } from '../workspace/track.js';
 import type { Step, Workflow } from './definition.js';
-import { duplicateNumbers } from './duplicate-numbers.js';
 import { referenceTo } from './find-workflow.js';
 import { labelsOf, type Place, type Position, placesCalled, positionOf } from './position.js';
 import type { OutputFile, RunState } from './run-state.js';
-import { hasChanged, runWarnings } from './run-warnings.js';
+import { duplicateNumbers, hasChanged, runWarnings } from './run-warnings.js';
 import { type Completed, entryFor, stepsCalled } from './step-names.js';
 import { StepText } from './step-text.js';
 
@@ -138,7 +137,7 @@ export class Run {
     const candidates = labelsOf(matches.length > 0 ? matches : options);
     if (matches.length === 0) throw this.wrongStep(`${next} cannot come next`, candidates);
     throw new SkillfoldError('AMBIGUOUS', `${this.workflow.id} can go on in ${candidates.length} ways`, {
-      hint: `Use ${this.context.howTo.completeStep(this.file, this.position.current?.step.id, true)}, with one of: ${candidates.join(', ')}.`,
+      hint: `Use ${this.context.hints.completeStep(this.file, this.position.current?.step.id, true)}, with one of: ${candidates.join(', ')}.`,
       candidates,
     });
   }

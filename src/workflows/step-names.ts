@@ -1,5 +1,5 @@
-import { firstMatches } from '../core/collections.js';
-import { parseStepName } from '../registry/step-files.js';
+import { parseStepName } from '../items/step-files.js';
+import { firstMatches } from '../util/collections.js';
 import type { Sequence, Step } from './definition.js';
 
 /** An entry of `stepsCompleted`. */

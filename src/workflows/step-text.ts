@@ -1,15 +1,15 @@
 import { basename, dirname } from 'node:path';
-import type { Diagnostic } from '../core/diagnostics.js';
-import { toPosix } from '../core/paths.js';
-import { oneLine, paragraphs } from '../core/wording.js';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { fillFolders } from '../disclosure/file-text.js';
 import { frame } from '../disclosure/frame.js';
 import { renderSkill } from '../disclosure/load.js';
-import { loadingOf, type Track } from '../project/track.js';
+import type { Diagnostic } from '../errors/diagnostics.js';
+import { toPosix } from '../fs/paths.js';
+import { isSkillFile } from '../items/walk.js';
 import { NameResolver, unresolvedAt } from '../registry/resolve-names.js';
-import { isSkillFile } from '../registry/walk.js';
+import { oneLine, paragraphs } from '../util/wording.js';
+import { loadingOf, type Track } from '../workspace/track.js';
 import type { Step, Values, Workflow } from './definition.js';
 import { labelsOf, type Place } from './position.js';
 import { Variables } from './variables.js';
@@ -51,7 +51,7 @@ export class StepText {
   /** What to do when the step is done. */
   guidance({ sequence, step }: Place): string {
     const { next, detours } = sequence.waysAfter(step);
-    const done = (choose: boolean): string => this.context.howTo.completeStep(this.file, step.id, choose);
+    const done = (choose: boolean): string => this.context.hints.completeStep(this.file, step.id, choose);
     const list = (steps: readonly Step[]): string => this.list(steps.map((other) => ({ sequence, step: other })));
     return [
       `The output file is ${oneLine(this.file)}; keep the keys in its frontmatter, even if you fill it from a template. Do only this step, and open no other step file. When it is complete, use ${done(next.length > 1)}.`,
@@ -63,7 +63,7 @@ export class StepText {
   }
 
   choice(options: readonly Place[]): string {
-    return `Choose how to go on, with ${this.context.howTo.completeStep(this.file, undefined, true)}. STEP is one of:\n${this.list(options)}`;
+    return `Choose how to go on, with ${this.context.hints.completeStep(this.file, undefined, true)}. STEP is one of:\n${this.list(options)}`;
   }
 
   private list(places: readonly Place[]): string {
@@ -79,7 +79,7 @@ export class StepText {
 
   /** A skill that is missing is named in the text, since a run must be able to go on. */
   private skills(step: Step, track: Track | undefined): string[] {
-    const { snapshot, howTo } = this.context;
+    const { snapshot, hints } = this.context;
     const resolver = new NameResolver(snapshot, this.workflow.plugin);
     const { required, optional } = resolver.skills(step.skills);
     const { unresolved } = resolver;
@@ -94,7 +94,7 @@ export class StepText {
       : describeSkills(snapshot, optional);
     return [
       ...[...required, ...(loadsOptional ? optional : [])].map((entry) => renderSkill(this.context, entry)),
-      offered && !loadsOptional ? `If one helps with this step, load it with ${howTo.load()}:\n${offered}` : '',
+      offered && !loadsOptional ? `If one helps with this step, load it with ${hints.load()}:\n${offered}` : '',
       unresolved.map(({ error }) => `This step declares a skill that is not available: ${error.message}.`).join('\n'),
     ];
   }

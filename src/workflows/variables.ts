@@ -1,11 +1,11 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { unique } from '../core/collections.js';
-import { type Diagnostic, skippedFile } from '../core/diagnostics.js';
-import { parseLeniently } from '../core/frontmatter/read.js';
-import { ancestorsOf, isFile, isReallyWithin, toPosix } from '../core/paths.js';
-import { readText } from '../core/read-file.js';
-import { BMAD_FOLDERS } from '../project/hosts.js';
-import type { Workspace } from '../project/workspace.js';
+import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
+import { ancestorsOf, isFile, isReallyWithin, toPosix } from '../fs/paths.js';
+import { readText } from '../fs/read-file.js';
+import { parseLeniently } from '../text/frontmatter/read.js';
+import { unique } from '../util/collections.js';
+import { BMAD_FOLDERS } from '../workspace/host-table.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Values } from './definition.js';
 
 // `{{date}}` is the model's to fill, and `${HOME}` a shell's.
@@ -13,8 +13,8 @@ const VARIABLE = /(?<![{$])\{config_source\}:([\w-]+)|(?<![{$])\{([\w-]{1,64})\}
 /** These describe the file that they are in, and in its text mean something else. */
 const NOT_VARIABLES: ReadonlySet<string> = new Set(['name', 'description', 'title', 'instructions', 'date']);
 const DEFAULTS: Values = { output_folder: 'docs' };
-const DEEPEST_NESTING = 8;
-const LONGEST_VALUE = 4096;
+const MAX_NESTING = 8;
+const MAX_VALUE_LENGTH = 4096;
 
 /** Fills in a workflow's `{variables}`. One without a value stays as typed. */
 export class Variables {
@@ -40,13 +40,13 @@ export class Variables {
     const known = new Map<string, string | undefined>();
     const expand = (written: string, depth: number): string =>
       written.replace(VARIABLE, (typed, configKey?: string, name?: string) => {
-        if (!known.has(typed) && depth < DEEPEST_NESTING) {
+        if (!known.has(typed) && depth < MAX_NESTING) {
           // Until it is worked out it has no value, which ends any circle.
           known.set(typed, undefined);
           const value = this.lookUp(configKey ?? name ?? '', configKey ? [] : [this.given, own, this.declared]);
           const isLiteral = name !== undefined && Object.hasOwn(this.given, name);
           const expanded = value === undefined || isLiteral ? value : expand(value, depth + 1);
-          if (expanded !== undefined && expanded.length <= LONGEST_VALUE) known.set(typed, expanded);
+          if (expanded !== undefined && expanded.length <= MAX_VALUE_LENGTH) known.set(typed, expanded);
         }
         return known.get(typed) ?? typed;
       });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheInfo, pruneCache } from 'skillfold';
 import { describe, expect, test } from 'vitest';
-import { formatLock, readLock } from '../../src/project/lock.js';
+import { formatLock, readLock } from '../../src/sources/lock.js';
 import { git, github, INDEX, repository, serve, site } from '../support/remotes.js';
 import { failureOf, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
 import { synced, version } from '../support/synced.js';

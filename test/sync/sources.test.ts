@@ -2,7 +2,7 @@ import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseSource } from '../../src/project/source-spec.js';
+import { parseSource } from '../../src/sources/spec.js';
 import { git, github, INDEX, repository, serve, site, zip } from '../support/remotes.js';
 import { agent, failureOf, plugin, sandbox, skill, treeOf } from '../support/sandbox.js';
 

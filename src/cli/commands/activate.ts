@@ -1,5 +1,7 @@
+import { activate } from '../../activation/activate.js';
+import { isRepair } from '../../errors/diagnostic-codes.js';
 import { defineCommand, textOutcome } from '../command.js';
-import { discloserFor, open, SESSION_FLAGS, TRACK_FLAG } from '../open.js';
+import { inSession, open, SESSION_FLAGS, TRACK_FLAG } from '../open.js';
 import { printWarnings, summariseWarnings } from '../warnings.js';
 
 export default defineCommand({
@@ -14,17 +16,13 @@ export default defineCommand({
     'That is its instructions, the skills that it declares, and a catalog of the others. AGENT is a name or a file.',
   examples: ['activate reviewer', 'activate my-agent.md --dir ../team-plugins', 'activate skill-author --budget 1500'],
   async run({ args: [agent], flags, options, terminal }) {
-    const context = await open({ options, terminal });
-    const discloser = await discloserFor(context, flags.session);
-    const activation = await discloser.activate(agent, { ...flags, allowMissing: flags['allow-missing'] });
-    // Warnings with a line are repairs to the agent's file; the others are about the result.
-    summariseWarnings(
-      terminal,
-      activation.diagnostics.filter(({ line }) => line !== undefined),
-    );
+    const context = await inSession(await open({ options, terminal }), flags.session);
+    const activation = await activate(context, agent, { ...flags, allowMissing: flags['allow-missing'] });
+    const { diagnostics } = activation;
+    summariseWarnings(terminal, diagnostics.filter(isRepair));
     printWarnings(
       terminal,
-      activation.diagnostics.filter(({ line }) => line === undefined),
+      diagnostics.filter((diagnostic) => !isRepair(diagnostic)),
     );
     if (activation.missing.length > 0) terminal.warn(`missing: ${activation.missing.join(', ')}`);
     return textOutcome(activation);

@@ -1,5 +1,5 @@
-import { cacheInfo, pruneCache } from '../../api/sources.js';
-import { formatBytes, plural } from '../../core/wording.js';
+import { cacheInfo, pruneCache } from '../../sync/commands/cache.js';
+import { formatBytes, plural } from '../../util/wording.js';
 import { usageError } from '../arguments.js';
 import { defineCommand } from '../command.js';
 

@@ -1,6 +1,6 @@
-import { createDiscloser } from '../../api/discloser.js';
-import { plural } from '../../core/wording.js';
+import { catalog } from '../../disclosure/catalog.js';
 import { CATALOG_FORMATS } from '../../disclosure/catalog-formats.js';
+import { plural } from '../../util/wording.js';
 import { defineCommand, textOutcome } from '../command.js';
 import { open, warnOfItems } from '../open.js';
 
@@ -15,14 +15,14 @@ export default defineCommand({
   examples: ['catalog', 'catalog --budget 1000', 'catalog --full --format xml'],
   async run({ flags, options, terminal }) {
     const context = await open({ options, terminal });
-    const catalog = await createDiscloser(context).catalog(flags);
+    const result = await catalog(context, flags);
     warnOfItems(terminal, context.snapshot);
-    if (catalog.text === '' && catalog.omitted > 0) terminal.warn('the budget is too small for any catalog.');
-    else if (catalog.text === '' && catalog.hidden > 0) {
+    if (result.text === '' && result.omitted > 0) terminal.warn('the budget is too small for any catalog.');
+    else if (result.text === '' && result.hidden > 0) {
       terminal.warn(
-        `${plural(catalog.hidden, 'skill')} hidden, and no other; set showHidden in registry.yaml to offer them.`,
+        `${plural(result.hidden, 'skill')} hidden, and no other; set showHidden in registry.yaml to offer them.`,
       );
     }
-    return textOutcome(catalog);
+    return textOutcome(result);
   },
 });

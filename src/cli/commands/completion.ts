@@ -9,10 +9,10 @@ export default defineCommand({
   about:
     'It completes commands, options and the names of skills and agents. Add `source <(skillfold completion bash)` to .bashrc, the same for zsh, or `skillfold completion fish | source` to config.fish. The script passes the WORDs.',
   examples: ['completion bash', 'completion zsh', 'completion fish'],
-  async run({ args: [shell, words] }) {
+  async run({ args: [shell, words], commands }) {
     const script = COMPLETION_SCRIPTS.get(shell);
     if (script === undefined)
       throw usageError(`there is no completion for "${shell}"`, 'completion', 'Use bash, zsh or fish.');
-    return textOutcome({ text: words.length > 0 ? (await complete(words)).join('\n') : script });
+    return textOutcome({ text: words.length > 0 ? (await complete(commands, words)).join('\n') : script });
   },
 });

@@ -1,5 +1,5 @@
 import { connect } from '../../hosts/connect.js';
-import { TARGETS } from '../../project/hosts.js';
+import { TARGETS } from '../../workspace/host-table.js';
 import { defineCommand } from '../command.js';
 import { CONNECT_FLAGS, runConnection } from '../connect-output.js';
 

@@ -1,6 +1,6 @@
-import { groupBy } from '../../core/collections.js';
-import { paragraphs } from '../../core/wording.js';
-import type { FileDiff } from '../../sync/diff.js';
+import type { FileDiff } from '../../sync/commands/diff.js';
+import { groupBy } from '../../util/collections.js';
+import { paragraphs } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
 import { openSourcesFor, printFailures } from '../sync-output.js';

@@ -1,5 +1,5 @@
-import { queryDocs } from '../../context/docs/query.js';
-import { openWorkspace } from '../../project/workspace.js';
+import { queryDocs } from '../../providers/cadi-docs/query.js';
+import { openWorkspace } from '../../workspace/workspace.js';
 import { defineCommand, textOutcome } from '../command.js';
 import { printSomeWarnings } from '../warnings.js';
 

@@ -1,6 +1,6 @@
-import { openContext } from '../../api/registry.js';
-import { paragraphs, plural } from '../../core/wording.js';
-import { doctor } from '../../inspect/doctor.js';
+import { openDisclosureContext } from '../../disclosure/context.js';
+import { doctor } from '../../doctor/doctor.js';
+import { paragraphs, plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { formatTable } from '../table.js';
 import { describeDiagnostic, displayPath } from '../warnings.js';
@@ -11,7 +11,7 @@ export default defineCommand({
   about: 'It shows roots, sources, hosts, the cache and SQLite. It needs no network, and exits with 1 on a fault.',
   examples: ['doctor', 'doctor --json'],
   async run({ options, terminal: { out } }) {
-    const checkup = await doctor((await openContext(options)).snapshot);
+    const checkup = await doctor((await openDisclosureContext(options)).snapshot);
     const { roots, sources, hosts, cache, sqlite, diagnostics, next } = checkup;
     // An empty last column keeps paths from being cut to the terminal's width.
     const section = (title: string, rows: readonly string[][]): string => {

@@ -1,5 +1,5 @@
-import { checkKind } from '../../api/registry.js';
-import { plural } from '../../core/wording.js';
+import { checkKind } from '../../items/item.js';
+import { plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
 import { openSourcesFor } from '../sync-output.js';

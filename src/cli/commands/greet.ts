@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { findAgent } from '../../activation/agent.js';
-import { asProvided, greet } from '../../activation/greeting/greet.js';
-import { PREFERENCES, SESSION_TYPES } from '../../activation/greeting/options.js';
-import { renderProvided } from '../../context/provider.js';
-import { readText } from '../../core/read-file.js';
+import { readText } from '../../fs/read-file.js';
+import { asProvided, greet } from '../../providers/aios-greeting/greet.js';
+import { PREFERENCES, SESSION_TYPES } from '../../providers/aios-greeting/options.js';
+import { renderProvided } from '../../providers/provider.js';
 import { defineCommand } from '../command.js';
 import { open } from '../open.js';
 import { readStdin } from '../stdin.js';

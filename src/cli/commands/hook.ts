@@ -1,4 +1,4 @@
-import { answerHook } from '../../hosts/hook.js';
+import { answerHook } from '../../hosts/claude/hook.js';
 import { usageError } from '../arguments.js';
 import { defineCommand } from '../command.js';
 import { readStdin } from '../stdin.js';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { initScope } from '../../authoring/init.js';
-import { plural } from '../../core/wording.js';
-import { openWorkspace, writableScope } from '../../project/workspace.js';
-import type { Import } from '../../sync/import-lock.js';
+import type { Import } from '../../sync/commands/import-lock.js';
+import { plural } from '../../util/wording.js';
+import { initScope } from '../../workspace/init.js';
+import { openWorkspace, writableScope } from '../../workspace/workspace.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
 import type { Terminal } from '../terminal.js';
@@ -26,7 +26,7 @@ export default defineCommand({
       flags.import ||
       (canImport && result.created && (await confirm(terminal, `Import the sources of ${displayPath(other)}?`)));
     const imported = wantsImport
-      ? await (await import('../../sync/import-lock.js')).importLock({ workspace, scope }, other)
+      ? await (await import('../../sync/commands/import-lock.js')).importLock({ workspace, scope }, other)
       : undefined;
 
     const offer = `Found ${displayPath(other)}; \`skillfold init --import\` takes over its sources.`;

@@ -1,8 +1,8 @@
-import type { Diagnostic } from '../../core/diagnostics.js';
-import { pathWithin } from '../../core/paths.js';
-import { paragraphs, plural } from '../../core/wording.js';
-import { lint } from '../../inspect/lint/lint.js';
-import { openWorkspace } from '../../project/workspace.js';
+import type { Diagnostic } from '../../errors/diagnostics.js';
+import { pathWithin } from '../../fs/paths.js';
+import { lintItems } from '../../lint/lint.js';
+import { paragraphs, plural } from '../../util/wording.js';
+import { openWorkspace } from '../../workspace/workspace.js';
 import { defineCommand } from '../command.js';
 import type { Output } from '../terminal.js';
 import { displayPath } from '../warnings.js';
@@ -16,7 +16,7 @@ export default defineCommand({
   about: "Without a path it checks the project's own items. It exits with 1 on an error.",
   examples: ['lint', 'lint .skills/skills/release-notes', 'lint --strict --format github'],
   async run({ args: [paths], flags, options, terminal }) {
-    const { diagnostics, checked } = await lint(await openWorkspace(options), { ...options, paths });
+    const { diagnostics, checked } = await lintItems(await openWorkspace(options), { ...options, paths });
     const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
     const format = flags.format ?? (process.env.GITHUB_ACTIONS === 'true' ? 'github' : 'text');
     const counts = `${plural(errors, 'error')} and ${plural(diagnostics.length - errors, 'warning')}`;

@@ -1,5 +1,5 @@
-import { checkKind, listEntries } from '../../api/registry.js';
-import { toItem } from '../../registry/item.js';
+import { checkKind, toItem } from '../../items/item.js';
+import { listEntries } from '../../registry/list.js';
 import { defineCommand } from '../command.js';
 import { KIND_FLAG, open, warnOfItems } from '../open.js';
 import { tableLines } from '../table.js';

@@ -1,5 +1,6 @@
+import { load } from '../../disclosure/load.js';
 import { defineCommand, textOutcome } from '../command.js';
-import { discloserFor, open, SESSION_FLAGS } from '../open.js';
+import { inSession, open, SESSION_FLAGS } from '../open.js';
 
 export default defineCommand({
   args: ['NAME...'],
@@ -7,7 +8,7 @@ export default defineCommand({
   about: 'Gives the body of SKILL.md, and the names and sizes of its files.',
   examples: ['load writing-skills', 'load writing-skills splitting-skills --session task-42'],
   async run({ args: [names], flags, options, terminal }) {
-    const discloser = await discloserFor(await open({ options, terminal }), flags.session);
-    return textOutcome(await discloser.load(names, flags));
+    const context = await inSession(await open({ options, terminal }), flags.session);
+    return textOutcome(load(context, names, flags));
   },
 });

@@ -1,3 +1,4 @@
+import { serve } from '../../mcp/server.js';
 import { defineCommand } from '../command.js';
 import { open } from '../open.js';
 
@@ -7,7 +8,6 @@ export default defineCommand({
   about: 'Hosts start it themselves, after `skillfold connect`. It keeps the items that it found on starting.',
   examples: ['mcp', 'mcp --dir ../team-plugins'],
   async run({ options, terminal }) {
-    const { serve } = await import('../../mcp/server.js');
     await serve(await open({ options, terminal }), (message) => terminal.warn(message));
     return undefined;
   },

@@ -1,6 +1,6 @@
-import { memoryBank } from '../../context/memory-bank/load.js';
-import type { Role } from '../../context/memory-bank/role.js';
-import { openWorkspace } from '../../project/workspace.js';
+import { memoryBank } from '../../providers/specsmd-memory-bank/load.js';
+import type { Role } from '../../providers/specsmd-memory-bank/role.js';
+import { openWorkspace } from '../../workspace/workspace.js';
 import { defineCommand, textOutcome } from '../command.js';
 import { printSomeWarnings } from '../warnings.js';
 

@@ -1,6 +1,6 @@
-import { checkKind } from '../../api/registry.js';
-import { scaffoldItem } from '../../authoring/scaffold.js';
-import { openWorkspace, writableScope } from '../../project/workspace.js';
+import { checkKind } from '../../items/item.js';
+import { scaffoldItem } from '../../items/scaffold.js';
+import { openWorkspace, writableScope } from '../../workspace/workspace.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
 import { displayPath } from '../warnings.js';

@@ -1,6 +1,6 @@
-import { publish } from '../../api/sources.js';
-import { groupBy } from '../../core/collections.js';
-import { plural } from '../../core/wording.js';
+import { publish } from '../../publish/publish.js';
+import { groupBy } from '../../util/collections.js';
+import { plural } from '../../util/wording.js';
 import { usageError } from '../arguments.js';
 import { defineCommand } from '../command.js';
 import { displayPath, printWarnings, summariseWarnings } from '../warnings.js';

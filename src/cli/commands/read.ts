@@ -1,4 +1,4 @@
-import { createDiscloser } from '../../api/discloser.js';
+import { read } from '../../disclosure/read.js';
 import { defineCommand, textOutcome } from '../command.js';
 import { open } from '../open.js';
 
@@ -15,6 +15,6 @@ export default defineCommand({
     'read writing-skills .',
   ],
   async run({ args: [name, file], flags, options, terminal }) {
-    return textOutcome(await createDiscloser(await open({ options, terminal })).read(name, file, flags));
+    return textOutcome(read(await open({ options, terminal }), name, file, flags));
   },
 });

@@ -1,7 +1,7 @@
-import { checkKind, createRegistry } from '../../api/registry.js';
-import { paragraphs } from '../../core/wording.js';
-import type { Item } from '../../registry/item.js';
+import { checkKind, type Item } from '../../items/item.js';
+import { resolveItem } from '../../registry/list.js';
 import type { Snapshot } from '../../registry/snapshot.js';
+import { paragraphs } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { KIND_FLAG, open } from '../open.js';
 import { displayPath, printWarnings } from '../warnings.js';
@@ -14,7 +14,7 @@ export default defineCommand({
   async run({ args: [name], flags, options, terminal }) {
     const context = await open({ options, terminal });
     const { snapshot } = context;
-    const resolution = createRegistry(context).resolve(name, { kind: checkKind(flags.kind) });
+    const resolution = resolveItem(snapshot, name, { kind: checkKind(flags.kind) });
     const { item, shadowed } = resolution;
     printWarnings(
       terminal,

@@ -1,7 +1,7 @@
-import { plural } from '../../core/wording.js';
 import { describeSkills } from '../../disclosure/catalog-formats.js';
-import { toItem } from '../../registry/item.js';
+import { toItem } from '../../items/item.js';
 import { DEFAULT_LIMIT, search } from '../../search/search.js';
+import { plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { open } from '../open.js';
 import { withProgress } from '../progress.js';

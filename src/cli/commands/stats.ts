@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { writeAtomically } from '../../core/atomic-write.js';
-import { formatCount, oneLine, paragraphs, plural } from '../../core/wording.js';
-import { measure } from '../../inspect/stats/measure.js';
-import type { Levels, Stats } from '../../inspect/stats/shapes.js';
+import { writeAtomically } from '../../fs/atomic-write.js';
+import { measure } from '../../stats/measure.js';
+import { renderPage } from '../../stats/report/page.js';
+import type { Levels, Stats } from '../../stats/shapes.js';
 import {
   describeLevels,
   describeLibrary,
@@ -10,7 +10,8 @@ import {
   formatShare,
   NO_PLUGIN,
   shareOfEverything,
-} from '../../inspect/stats/summary.js';
+} from '../../stats/summary.js';
+import { formatCount, oneLine, paragraphs, plural } from '../../util/wording.js';
 import { usageError } from '../arguments.js';
 import { defineCommand } from '../command.js';
 import { open } from '../open.js';
@@ -18,7 +19,7 @@ import { formatTable } from '../table.js';
 import type { Output } from '../terminal.js';
 import { displayPath, summariseWarnings } from '../warnings.js';
 
-const MOST_ROWS = 6;
+const MAX_ROWS = 6;
 
 export default defineCommand({
   args: [],
@@ -37,7 +38,7 @@ export default defineCommand({
     if (flags.html === undefined) return { json: () => stats, text: () => formatStats(terminal.out, stats) };
 
     const path = resolve(workspace.cwd, flags.html);
-    writeAtomically(path, (await import('../../inspect/report/page.js')).renderPage(stats));
+    writeAtomically(path, renderPage(stats));
     return { json: () => stats, text: () => `Wrote ${displayPath(path)}: ${describeLibrary(stats)}.` };
   },
 });
@@ -68,7 +69,7 @@ function formatStats(output: Output, stats: Stats): string {
         plugin.skills,
         ...byLevel(plugin),
       ]),
-    formatHeaviest(output, 'workflow', ['STEPS', 'LARGEST STEP', 'WHOLE', 'OF WHOLE'], workflows, (workflow) => [
+    formatHeaviest(output, 'workflow', ['STEPS', 'MAX_SIZE STEP', 'WHOLE', 'OF WHOLE'], workflows, (workflow) => [
       workflow.id,
       workflow.steps,
       workflow.largestStep,
@@ -89,7 +90,7 @@ function formatHeaviest<Value>(
 ): string {
   if (values.length === 0) return '';
   const rows = values
-    .slice(0, MOST_ROWS)
+    .slice(0, MAX_ROWS)
     .map((value) => toRow(value).map((cell) => (typeof cell === 'number' ? formatCount(cell) : cell)));
   const figures = titles.map((title) => ({ title, alignRight: true }));
   const table = formatTable(output, [{ title: noun.toUpperCase(), style: 'cyan' }, ...figures], rows);

@@ -1,5 +1,5 @@
-import { projectStatus } from '../../context/status/project-status.js';
-import { openWorkspace } from '../../project/workspace.js';
+import { projectStatus } from '../../providers/status/project-status.js';
+import { openWorkspace } from '../../workspace/workspace.js';
 import { defineCommand, textOutcome } from '../command.js';
 
 export default defineCommand({

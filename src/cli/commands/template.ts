@@ -1,4 +1,4 @@
-import { createDiscloser } from '../../api/discloser.js';
+import { template } from '../../disclosure/templates.js';
 import { usageError } from '../arguments.js';
 import { defineCommand, textOutcome } from '../command.js';
 import { open } from '../open.js';
@@ -10,7 +10,7 @@ export default defineCommand({
   examples: ['template circuit-breakers', 'template pull-request --var title="Retry failed uploads"'],
   async run({ args: [name], flags, options, terminal }) {
     const variables = Object.fromEntries((flags.var ?? []).map(splitPair));
-    return textOutcome(await createDiscloser(await open({ options, terminal })).template(name, { variables }));
+    return textOutcome(await template(await open({ options, terminal }), name, { variables }));
   },
 });
 

@@ -1,5 +1,5 @@
-import { paragraphs, plural } from '../../core/wording.js';
-import type { VerifyProblem } from '../../sync/verify.js';
+import type { VerifyProblem } from '../../sync/commands/verify.js';
+import { paragraphs, plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
 import { openSourcesFor } from '../sync-output.js';

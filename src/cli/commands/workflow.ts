@@ -1,5 +1,5 @@
 import { createWorkflows, type Workflows } from '../../api/workflows.js';
-import { paragraphs } from '../../core/wording.js';
+import { paragraphs } from '../../util/wording.js';
 import type { WorkflowStep } from '../../workflows/run.js';
 import { usageError } from '../arguments.js';
 import { defineCommand, defineSubcommands, type Invocation, type Outcome, textOutcome } from '../command.js';

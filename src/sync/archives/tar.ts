@@ -4,8 +4,8 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { Parser } from 'tar/parse';
 import type { ReadEntry } from 'tar/read-entry';
-import { limitExceeded } from '../../core/limits.js';
-import type { TreeBuilder } from '../tree.js';
+import { limitExceeded } from '../../errors/limits.js';
+import type { TreeBuilder } from '../store/tree.js';
 
 const TAR_OVERHEAD_BYTES_PER_FILE = 2048;
 

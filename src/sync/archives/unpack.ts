@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { messageOf, SkillfoldError } from '../../core/errors.js';
-import type { TreeBuilder } from '../tree.js';
+import { messageOf, SkillfoldError } from '../../errors/skillfold-error.js';
+import type { TreeBuilder } from '../store/tree.js';
 
 /** Reads a .tar.gz, .tar or .zip into a tree. Its first bytes say which: servers often get the type wrong. */
 export async function unpack(file: string, origin: string, builder: TreeBuilder): Promise<void> {

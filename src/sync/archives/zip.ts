@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import yauzl from 'yauzl';
-import type { TreeBuilder } from '../tree.js';
+import type { TreeBuilder } from '../store/tree.js';
 
 const FILE_TYPE = 0o170000;
 const SYMBOLIC_LINK = 0o120000;

@@ -1,7 +1,7 @@
 import { Agent as HttpAgent } from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
 import { getProxyForUrl } from 'proxy-from-env';
-import { SkillfoldError } from '../../core/errors.js';
+import { SkillfoldError } from '../../errors/skillfold-error.js';
 
 const KEEP_ALIVE = { keepAlive: true };
 

@@ -2,9 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fetch, { type Response } from 'node-fetch';
 import pLimit from 'p-limit';
-import { version } from '../../core/build-info.js';
-import { SkillfoldError } from '../../core/errors.js';
-import type { Limits } from '../../core/limits.js';
+import type { Limits } from '../../errors/limits.js';
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { version } from '../../util/build-info.js';
+import { startTimer } from '../../util/deadline.js';
 import { Agents } from './agents.js';
 import { connectionFailure, HttpFailure, silenceFailure, statusFailure } from './failures.js';
 import { checkTransport, type TransportPolicy, unusableUrl } from './policy.js';
@@ -32,15 +33,15 @@ export interface Traffic {
   bytes: number;
 }
 
-const MOST_CONNECTIONS = 8;
+const MAX_CONNECTIONS = 8;
 const BACKOFF_MS = [250, 750];
-const LONGEST_WAIT_MS = 5000;
+const MAX_WAIT_MS = 5000;
 const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
 
 /** GET with what node-fetch leaves to its caller: a bound on silence, checked redirects, retries and proxies. */
 export class HttpClient {
   private readonly agents = new Agents();
-  private readonly inTurn = pLimit(MOST_CONNECTIONS);
+  private readonly inTurn = pLimit(MAX_CONNECTIONS);
 
   constructor(
     private readonly limits: Limits,
@@ -58,7 +59,7 @@ export class HttpClient {
           const backoff = BACKOFF_MS[attempt];
           const retry = error instanceof HttpFailure ? error.retry : undefined;
           // A longer wait is obeyed by giving up, and saying when to come back.
-          if (!retry || backoff === undefined || (retry.waitMs ?? 0) > LONGEST_WAIT_MS) throw error;
+          if (!retry || backoff === undefined || (retry.waitMs ?? 0) > MAX_WAIT_MS) throw error;
           await sleep(Math.max(retry.waitMs ?? 0, backoff), undefined, { signal: request.signal });
         }
       }
@@ -74,10 +75,7 @@ export class HttpClient {
     const stop = new AbortController();
     const abort = (): void => stop.abort(request.signal.reason);
     const { silenceSeconds } = this.limits;
-    const silence = setTimeout(
-      () => stop.abort(silenceFailure(request.url, silenceSeconds)),
-      Math.min(silenceSeconds * 1000, 2 ** 31 - 1),
-    );
+    const silence = startTimer(silenceSeconds * 1000, () => stop.abort(silenceFailure(request.url, silenceSeconds)));
     request.signal.addEventListener('abort', abort);
     try {
       return await consume(await this.follow(request, stop.signal, silence));

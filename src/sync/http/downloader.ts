@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { SkillfoldError, systemCode } from '../../core/errors.js';
-import { type Limits, limitExceeded } from '../../core/limits.js';
-import { sha256 } from '../../core/sha256.js';
-import { redactUrls } from '../../project/source-spec.js';
-import type { SyncState, Validator } from '../state.js';
-import type { Store } from '../store.js';
+import { type Limits, limitExceeded } from '../../errors/limits.js';
+import { SkillfoldError, systemCode } from '../../errors/skillfold-error.js';
+import { redactUrls } from '../../sources/spec.js';
+import { sha256 } from '../../util/sha256.js';
+import type { SyncState, Validator } from '../store/state.js';
+import type { Store } from '../store/store.js';
 import type { HttpClient, Reply, Request } from './client.js';
 import { connectionFailure, HttpFailure } from './failures.js';
 
@@ -126,6 +126,8 @@ function unaskedNotModified({ url }: Reply): never {
   );
 }
 
+export class UnexpectedWebPage extends SkillfoldError {}
+
 /** Gateways answer with a login page and status 200. */
 export function refuseWebPage({ bytes, url }: Fetched, expected: string): void {
   if (
@@ -134,7 +136,7 @@ export function refuseWebPage({ bytes, url }: Fetched, expected: string): void {
     )
   )
     return;
-  throw new SkillfoldError('INVALID_SOURCE', `${redactUrls(url)} is an HTML page, not ${expected}`, {
+  throw new UnexpectedWebPage('INVALID_SOURCE', `${redactUrls(url)} is an HTML page, not ${expected}`, {
     hint: 'It may be a login page. Get past the login or proxy, or use the address of the raw file.',
   });
 }

@@ -1,7 +1,7 @@
 import type { Response } from 'node-fetch';
-import { type ErrorCode, messageOf, SkillfoldError, systemCode } from '../../core/errors.js';
-import { plural } from '../../core/wording.js';
-import { redactUrls } from '../../project/source-spec.js';
+import { type ErrorCode, messageOf, SkillfoldError, systemCode } from '../../errors/skillfold-error.js';
+import { redactUrls } from '../../sources/spec.js';
+import { plural } from '../../util/wording.js';
 
 const PERMANENT_CAUSES = /^(?:ENOTFOUND|.*CERT.*|.*SSL.*|UNABLE_TO_.*|EPROTO)$/;
 
@@ -45,7 +45,7 @@ export function statusFailure(url: URL, { status, headers }: Response): HttpFail
 
 export function connectionFailure(url: URL, error: unknown): HttpFailure {
   const code = systemCode(error) ?? '';
-  const isCut = /PREMATURE|ECONNRESET|Z_BUF_ERROR/.test(code) || /aborted|premature/i.test(messageOf(error));
+  const isCut = /PREMATURE|ECONNRESET|Z_BUF_ERROR/.test(code);
   const reason = isCut ? 'the response was cut short' : messageOf(error).replace(/^.*reason: /, '') || code;
   const retry = PERMANENT_CAUSES.test(code) ? undefined : {};
   return new HttpFailure(

@@ -1,5 +1,5 @@
-import { SkillfoldError } from '../../core/errors.js';
-import { redactUrls } from '../../project/source-spec.js';
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { redactUrls } from '../../sources/spec.js';
 
 const ENCRYPTED: ReadonlySet<string> = new Set(['https:', 'ssh:']);
 const UNENCRYPTED: ReadonlySet<string> = new Set(['http:', 'git:']);

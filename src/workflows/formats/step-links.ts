@@ -1,4 +1,4 @@
-import { isRecord, unique } from '../../core/collections.js';
+import { isRecord, unique } from '../../util/collections.js';
 import type { Step } from '../definition.js';
 
 export interface StepLink {

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../../core/collections.js';
+import { groupBy, unique } from '../../util/collections.js';
 import type { Sequence, Step, Ways } from '../definition.js';
 import { linksOf, mentionsIn } from './step-links.js';
 

@@ -1,6 +1,6 @@
-import { type Diagnostic, warningAt } from '../../core/diagnostics.js';
-import { markdownLines, trimBlankLines } from '../../core/markdown.js';
-import { paragraphs } from '../../core/wording.js';
+import { type Diagnostic, warningAt } from '../../errors/diagnostics.js';
+import { markdownLines, trimBlankLines } from '../../text/markdown.js';
+import { paragraphs } from '../../util/wording.js';
 import { inlineStep, type Step } from '../definition.js';
 
 interface Tag {

@@ -1,0 +1,91 @@
+import { existsSync, type Stats } from 'node:fs';
+import { statOrUndefined } from '../fs/paths.js';
+
+/** Size, modification time, change time and inode. No program can set the change time back. */
+const STAMP_LENGTH = 4;
+const MISSING = -1;
+/** Equal to nothing, so a path with this stamp always counts as changed. */
+const UNSETTLED = Number.NaN;
+
+// A file that changed within one tick of the file system's clock could change again and keep its stamp.
+const FINE_TICK_MS = 20;
+const COARSE_TICK_MS = 2000;
+
+/** The paths that an answer depended on, each with a stamp that shows whether it has changed since. */
+export interface Stamps {
+  readonly paths: readonly string[];
+  readonly values: Float64Array;
+  /** Paths that did not exist. */
+  readonly absent: readonly string[];
+}
+
+/** Collects stamps while an answer is worked out. */
+export class StampRecorder {
+  private readonly startedAt = Date.now();
+  private readonly paths: string[] = [];
+  private readonly values: number[] = [];
+  private readonly absent: string[] = [];
+  private readonly earlierIndex: ReadonlyMap<string, number>;
+
+  constructor(private readonly earlier?: Stamps) {
+    this.earlierIndex = new Map(earlier?.paths.map((path, index) => [path, index]));
+  }
+
+  /** Call before reading a file or folder. `unchanged` says that what the earlier answer read there still holds. */
+  observe(path: string): { stats: Stats | undefined; unchanged: boolean } {
+    const stats = statOrUndefined(path);
+    this.paths.push(path);
+    if (stats)
+      this.values.push(
+        hasSettled(stats, this.startedAt) ? stats.size : UNSETTLED,
+        stats.mtimeMs,
+        stats.ctimeMs,
+        stats.ino,
+      );
+    else this.values.push(MISSING, 0, 0, 0);
+    const index = this.earlierIndex.get(path);
+    return { stats, unchanged: !!this.earlier && index !== undefined && matches(this.earlier.values, index, stats) };
+  }
+
+  /** Notes a path that is known not to exist, which is cheaper to check again than a stamp. */
+  observeAbsent(path: string): void {
+    this.absent.push(path);
+  }
+
+  /** For an answer that is not complete: the next one starts from it, but it never counts as fresh. */
+  markIncomplete(): void {
+    this.paths.push('');
+    this.values.push(UNSETTLED, 0, 0, 0);
+  }
+
+  get stamps(): Stamps {
+    return { paths: this.paths, values: Float64Array.from(this.values), absent: this.absent };
+  }
+}
+
+export function areUnchanged({ paths, values, absent }: Stamps): boolean {
+  return paths.every((path, index) => matches(values, index, statOrUndefined(path))) && !absent.some(existsSync);
+}
+
+function matches(values: Float64Array, index: number, stats: Stats | undefined): boolean {
+  const at = index * STAMP_LENGTH;
+  if (!stats) return values[at] === MISSING;
+  return (
+    values[at] === stats.size &&
+    values[at + 1] === stats.mtimeMs &&
+    values[at + 2] === stats.ctimeMs &&
+    values[at + 3] === stats.ino
+  );
+}
+
+/** One file's stamp as text, for an index to store. Take it before reading. Undefined when it cannot be trusted. */
+export function stampOf(path: string): string | undefined {
+  const now = Date.now();
+  const stats = statOrUndefined(path);
+  return stats && hasSettled(stats, now) ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : undefined;
+}
+
+function hasSettled(stats: Stats, now: number): boolean {
+  const tick = stats.mtimeMs % 1000 === 0 && stats.ctimeMs % 10 === 0 ? COARSE_TICK_MS : FINE_TICK_MS;
+  return stats.ctimeMs < now - tick;
+}

@@ -1,7 +1,0 @@
-const LITTER =
-  /^(?:__pycache__|node_modules|\.venv|\.(?:pytest|mypy|ruff)_cache|\.ipynb_checkpoints|\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|.*\.py[co]|\..*\.sw[op]|.*~)$/;
-
-/** Whether a file or folder of this name is left behind by a tool, rather than written by a person. */
-export function isLitter(name: string): boolean {
-  return LITTER.test(name);
-}

@@ -1,0 +1,95 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type BetterSqlite3 from 'better-sqlite3';
+import {
+  fileError,
+  hasCode,
+  messageOf,
+  SkillfoldError,
+  systemCode,
+  toSkillfoldError,
+} from '../errors/skillfold-error.js';
+
+export type Database = BetterSqlite3.Database;
+
+const BUSY_TIMEOUT_MS = 60_000;
+
+/** Opens or creates a database. The native module loads here, so that commands without one never need it. */
+export async function openDatabase(path: string): Promise<Database> {
+  try {
+    if (path !== ':memory:') mkdirSync(dirname(path), { recursive: true });
+  } catch (error) {
+    throw toSkillfoldError(error, dirname(path));
+  }
+  try {
+    const { default: Sqlite } = await import('better-sqlite3');
+    return new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+  } catch (error) {
+    if (isSqliteError(error)) throw describeSqliteError(error, path);
+    throw new SkillfoldError('SQLITE_UNAVAILABLE', 'this command needs SQLite, whose native module is not built', {
+      hint: 'Run `npm rebuild better-sqlite3` where Skillfold is installed, or install it again with --allow-scripts=better-sqlite3.',
+      cause: error,
+    });
+  }
+}
+
+/**
+ * Runs `work` on a database that holds nothing which cannot be had again. A damaged one is started afresh,
+ * and one that cannot be written is replaced by one in memory, so `work` may run more than once.
+ */
+export async function withCacheDatabase<Result>(
+  path: string,
+  work: (database: Database) => Result | Promise<Result>,
+  onTrouble: (problem: SkillfoldError) => void,
+): Promise<Result> {
+  const attempt = async (place: string): Promise<Result> => {
+    const database = await openDatabase(place);
+    try {
+      return await work(database);
+    } finally {
+      database.close();
+    }
+  };
+  for (let isRebuilt = false; ; isRebuilt = true) {
+    try {
+      return await attempt(path);
+    } catch (error) {
+      const cannotOpen = hasCode(error, 'IO_ERROR') && path.startsWith(error.path ?? '\0');
+      if (!isSqliteError(error) && !cannotOpen) throw error;
+      onTrouble(cannotOpen ? error : describeSqliteError(error, path));
+      if (isRebuilt || !isDamage(error) || !removeDatabase(path)) return attempt(':memory:');
+    }
+  }
+}
+
+export function isSqliteError(error: unknown): boolean {
+  return systemCode(error)?.startsWith('SQLITE_') === true && !(error instanceof SkillfoldError);
+}
+
+/** `SQLITE_ERROR` counts, as it is what a missing table or column gives. */
+function isDamage(error: unknown): boolean {
+  return /^SQLITE_(?:CORRUPT|NOTADB|ERROR)/.test(systemCode(error) ?? '');
+}
+
+export function describeSqliteError(error: unknown, path: string): SkillfoldError {
+  return isDamage(error)
+    ? fileError('INVALID_FILE', `the database is corrupt (${messageOf(error)})`, {
+        path,
+        hint: 'Restore it, or move it aside.',
+        cause: error,
+      })
+    : fileError('IO_ERROR', messageOf(error), {
+        path,
+        hint: 'Check that it can be written, and that the disk has room.',
+        cause: error,
+      });
+}
+
+function removeDatabase(path: string): boolean {
+  try {
+    for (const suffix of ['', '-journal', '-wal', '-shm']) rmSync(path + suffix, { force: true });
+    return true;
+  } catch {
+    return false;
+  }
+}

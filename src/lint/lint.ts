@@ -1,0 +1,131 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { findAgent, isAgentPath } from '../activation/agent.js';
+import type { DiagnosticCode } from '../errors/diagnostic-codes.js';
+import { type Diagnostic, errorAt, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { ancestorsOf, isFile, isFolder, isWithin, namesIn } from '../fs/paths.js';
+import { readText } from '../fs/read-file.js';
+import { type Entry, KINDS, type Kind } from '../items/item.js';
+import { PLUGIN_MANIFEST } from '../items/plugins.js';
+import { findStepFiles, isStepSkill, isWorkflowEntry } from '../items/step-files.js';
+import { isSkillFile } from '../items/walk.js';
+import { findRoots, type RootOptions } from '../registry/roots.js';
+import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
+import { InstallLayout } from '../sources/install-layout.js';
+import { findInvisible } from '../text/invisible.js';
+import { compareText } from '../util/collections.js';
+import { findWorkflow } from '../workflows/find-workflow.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { checkAgent } from './agent-rules.js';
+import { checkSkill } from './skill-rules.js';
+import { checkWorkflow } from './workflow-rules.js';
+
+export interface LintOptions {
+  /** Files or folders to check. Defaults to the project's own items: not the user's, and not synced copies. */
+  readonly paths?: readonly string[];
+}
+
+export interface LintResult {
+  readonly diagnostics: Diagnostic[];
+  /** How many items were checked. */
+  readonly checked: number;
+}
+
+type ItemRule = (snapshot: Snapshot, entry: Entry) => Diagnostic[] | Promise<Diagnostic[]>;
+
+const CHECKS: Readonly<Partial<Record<Kind, ItemRule>>> = {
+  skill: (snapshot, entry) => [
+    ...checkSkill(snapshot, entry),
+    ...(isStepSkill(entry.path) ? checkWorkflow(snapshot, entry) : []),
+  ],
+  agent: checkAgent,
+  workflow: checkWorkflow,
+};
+
+/** The reader lets these pass, but the Agent Skills specification does not. */
+const BROKEN_RULES: ReadonlySet<DiagnosticCode> = new Set(['name-missing', 'name-invalid', 'description-missing']);
+
+export async function lintItems(workspace: Workspace, options: RootOptions & LintOptions): Promise<LintResult> {
+  const paths = (options.paths ?? []).map((path) => resolve(workspace.cwd, path));
+  const dirs = [...(await rootsFor(paths, workspace, options)), ...(options.dirs ?? [])];
+  const snapshot = await openSnapshot(workspace, { ...options, dirs });
+  const isWanted = (path: string): boolean =>
+    paths.length > 0 ? paths.some((place) => isWithin(place, path)) : isProjectsOwn(snapshot, path);
+
+  const known = KINDS.flatMap((kind) => snapshot.names(kind).entries).filter(({ path }) => isWanted(path));
+  const entries = new Map(known.map((entry) => [entry.path, entry]));
+  const found = snapshot.diagnostics.filter(
+    (diagnostic) =>
+      (paths.length === 0 && snapshot.setupDiagnostics.includes(diagnostic)) || isWanted(diagnostic.path ?? ''),
+  );
+  for (const place of paths) {
+    if ([...entries.keys(), ...found.map(({ path = '' }) => path)].some((path) => isWithin(place, path))) continue;
+    const loose = looseItem(snapshot, place);
+    if (loose) entries.set(loose.path, loose);
+    else found.push(warningAt(place, NOTHING_THERE));
+  }
+  for (const entry of entries.values()) found.push(...(await checkEntry(snapshot, entry)));
+  return { diagnostics: tidy(found), checked: entries.size };
+}
+
+const NOTHING_THERE: Problem = {
+  code: 'nothing-to-check',
+  message: 'holds no skill, agent, template or workflow',
+  hint: 'Name a SKILL.md, an agent file, or a folder that has some.',
+};
+
+/** What must be scanned for the paths to be seen: each one's plugin, where it has one, so that names resolve as in use. */
+async function rootsFor(paths: readonly string[], workspace: Workspace, options: RootOptions): Promise<string[]> {
+  const { roots } = await findRoots(workspace, options);
+  return paths.flatMap((path) => {
+    if (!isFolder(path) && !isFile(path)) {
+      throw new SkillfoldError('NOT_FOUND', `there is nothing at ${path}`, { hint: 'ItemRule the path.' });
+    }
+    if (roots.some((root) => isWithin(root.path, path))) return [];
+    const plugin = ancestorsOf(path).find((folder) => isFile(join(folder, PLUGIN_MANIFEST)));
+    return plugin ?? (isFolder(path) ? path : isSkillFile(basename(path)) ? dirname(path) : []);
+  });
+}
+
+function isProjectsOwn({ roots, workspace }: Snapshot, path: string): boolean {
+  if (workspace.project && isWithin(new InstallLayout(workspace.project).folder, path)) return false;
+  return roots.some((root) => root.tier === 'project' && isWithin(root.path, path));
+}
+
+/** An item that no root holds: a workflow, named by its folder or any of its files, or else an agent's file. */
+function looseItem(snapshot: Snapshot, path: string): Entry | undefined {
+  const rest = { tier: 'project', description: '', alias: null, source: null, hidden: false } as const;
+  const entries = ancestorsOf(path)
+    .slice(0, 3)
+    .flatMap((folder) => namesIn(folder).flatMap((name) => (isWorkflowEntry(name) ? join(folder, name) : [])));
+  const owns = (entry: string): boolean =>
+    [entry, dirname(entry), ...findStepFiles(entry).map((step) => step.path)].includes(path);
+  const workflow = entries.find(owns) ?? (isFile(path) && /\.ya?ml$/i.test(path) ? path : undefined);
+  if (workflow) return { ...findWorkflow(snapshot, workflow), ...rest, kind: 'workflow' };
+  return isFile(path) && isAgentPath(basename(path))
+    ? { ...findAgent(snapshot, path), ...rest, kind: 'agent' }
+    : undefined;
+}
+
+async function checkEntry(snapshot: Snapshot, entry: Entry): Promise<Diagnostic[]> {
+  try {
+    const { text } = readText(entry.path, snapshot.workspace.settings.limits);
+    const invisible = findInvisible(text).map((found) => errorAt(entry.path, found));
+    return [...invisible, ...((await CHECKS[entry.kind]?.(snapshot, entry)) ?? [])];
+  } catch (error) {
+    return [skippedFile(entry.path, error)];
+  }
+}
+
+/** Each problem once, with a line, in the order of the files. */
+function tidy(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const distinct = new Map<string, Diagnostic>();
+  for (const diagnostic of diagnostics) {
+    const { path, line = 1, code, message, severity } = diagnostic;
+    const tidied = { ...diagnostic, line, severity: BROKEN_RULES.has(code) ? 'error' : severity } as const;
+    distinct.set([path, line, code, message].join('\0'), tidied);
+  }
+  return [...distinct.values()].sort(
+    (a, b) => compareText(a.path ?? '', b.path ?? '') || (a.line ?? 0) - (b.line ?? 0),
+  );
+}

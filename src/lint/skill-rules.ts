@@ -1,0 +1,75 @@
+import { basename, join } from 'node:path';
+import { findSections } from '../disclosure/sections.js';
+import { type Diagnostic, errorAt, skippedFile, warningAt } from '../errors/diagnostics.js';
+import type { Limits } from '../errors/limits.js';
+import { decodeText } from '../fs/decode.js';
+import { readBytes } from '../fs/read-file.js';
+import { listSkillFiles } from '../items/files.js';
+import { type Entry, folderOf } from '../items/item.js';
+import { isSkillFile } from '../items/walk.js';
+import type { Snapshot } from '../registry/snapshot.js';
+import { type Document, readDocument } from '../text/frontmatter/read.js';
+import { findInvisible } from '../text/invisible.js';
+import { countTokens } from '../text/tokens/count.js';
+import { formatCount } from '../util/wording.js';
+import { checkLinks } from './links.js';
+import { checkSpec } from './spec-rules.js';
+
+const MAX_BODY_TOKENS = 5000;
+const MAX_SECTIONS_NAMED = 5;
+/** A SKILL.md in one of these is material for the skill around it, not a skill that got lost. */
+const SAMPLE_FOLDER = /(?:^|\/)(?:tests?|fixtures|examples?|templates?|assets)\//;
+
+export function checkSkill({ workspace }: Snapshot, skill: Entry): Diagnostic[] {
+  const { limits } = workspace.settings;
+  const document = readDocument(skill.path, limits);
+  const files = listSkillFiles(skill);
+  return [
+    ...checkSpec(skill.path, document),
+    ...checkLength(skill.path, document),
+    ...checkLinks(skill, document, files),
+    ...files.flatMap((file) => checkFile(skill, file, limits)),
+  ];
+}
+
+function checkLength(path: string, { body, bodyLine }: Document): Diagnostic[] {
+  const tokens = countTokens(body);
+  if (tokens <= MAX_BODY_TOKENS) return [];
+  const message = `its body takes ${formatCount(tokens)} tokens on every load, past the advised ${formatCount(MAX_BODY_TOKENS)}`;
+  const sections = sectionsToMove(body, tokens);
+  const hint = `Move ${sections.join(', ') || 'what only some uses need'} to files in references/, and say when to read each.`;
+  return [warningAt(path, { code: 'body-too-long', message, hint, line: bodyLine })];
+}
+
+/** The largest sections, until the rest would fit. The title, under which nearly all lies, is passed over. */
+function sectionsToMove(body: string, total: number): string[] {
+  const sections = findSections(body).map((section) => ({ ...section, tokens: countTokens(section.text) }));
+  const wrappers = sections.filter(({ tokens }) => tokens > total * 0.9).map(({ title }) => title);
+  const candidates = sections
+    .filter(({ title, parents }) => !wrappers.includes(title) && parents.every((parent) => wrappers.includes(parent)))
+    .sort((a, b) => b.tokens - a.tokens);
+  const chosen: string[] = [];
+  let left = total;
+  for (const { title, tokens } of candidates.slice(0, MAX_SECTIONS_NAMED)) {
+    if (left <= MAX_BODY_TOKENS) break;
+    chosen.push(`"${title}" (${formatCount(tokens)})`);
+    left -= tokens;
+  }
+  return chosen;
+}
+
+function checkFile(skill: Entry, file: string, limits: Limits): Diagnostic[] {
+  const path = join(folderOf(skill), file);
+  try {
+    const text = decodeText(readBytes(path, limits, 'fileBytes'))?.text ?? '';
+    const found = findInvisible(text).map((problem) => errorAt(path, problem));
+    if (!isSkillFile(basename(file)) || SAMPLE_FOLDER.test(file)) return found;
+    const message = `lies inside the skill ${skill.id}, so it is never found`;
+    return [
+      ...found,
+      warningAt(path, { code: 'nested-skill', message, hint: 'Move its folder out, beside that skill.' }),
+    ];
+  } catch (error) {
+    return [skippedFile(path, error)];
+  }
+}

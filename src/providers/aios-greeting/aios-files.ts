@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type * as z from 'zod';
+import { memoize } from '../../cache/memo.js';
+import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
+import { isWithin } from '../../fs/paths.js';
+import { readYamlFile } from '../../text/data-file.js';
+import { AIOS_FOLDERS } from '../../workspace/host-table.js';
+import type { Workspace } from '../../workspace/workspace.js';
+
+/** A project's AIOS files, in either spelling. Each is optional, and one that cannot be read only leaves a warning. */
+export class AiosFiles {
+  readonly diagnostics: Diagnostic[] = [];
+  private readonly coreFolders: readonly string[];
+
+  constructor(
+    readonly workspace: Workspace,
+    agentPath: string,
+  ) {
+    const folders = AIOS_FOLDERS.map((name) => join(workspace.root, name));
+    const own = folders.find((folder) => isWithin(folder, agentPath)) ?? folders.find(existsSync);
+    this.coreFolders = folders.toSorted((a, b) => Number(b === own) - Number(a === own));
+  }
+
+  core(file: string): string {
+    return firstThere(this.coreFolders.map((folder) => join(folder, file)));
+  }
+
+  /** In `.aiox`, beside `.aiox-core`. */
+  state(file: string): string {
+    return firstThere(this.coreFolders.map((folder) => join(folder.replace(/-core$/, ''), file)));
+  }
+
+  /** An absent file reads as an empty one. Undefined for one that cannot be read. */
+  async read<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema> | undefined> {
+    if (!existsSync(path)) return schema.parse({});
+    const { cacheFolder, settings } = this.workspace;
+    try {
+      return await memoize(cacheFolder, ['aios', path, settings.limits], async (recorder) => {
+        recorder.observe(path);
+        return readYamlFile(path, schema, settings.limits);
+      });
+    } catch (error) {
+      this.warn(path, error);
+      return undefined;
+    }
+  }
+
+  warn(path: string, error: unknown): void {
+    this.diagnostics.push({ ...skippedFile(path, error), severity: 'warning' });
+  }
+}
+
+function firstThere(paths: readonly string[]): string {
+  return paths.find(existsSync) ?? paths[0] ?? '';
+}

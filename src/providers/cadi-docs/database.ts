@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileError, messageOf, systemCode } from '../../errors/skillfold-error.js';
+import { type Database, describeSqliteError, isSqliteError, openDatabase } from '../../fs/sqlite.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import { logProblems } from './error-log.js';
+import { ensureTables } from './tables.js';
+
+const MAX_WAIT_MS = 30_000;
+/** SQLite's own waiting holds up the whole process, so it is kept short, and repeated from here. */
+const BLOCKING_WAIT_MS = 50;
+
+function databasePath({ root }: Workspace): string {
+  return join(root, '.claude', 'project.db');
+}
+
+export function hasDatabase(workspace: Workspace): boolean {
+  return existsSync(databasePath(workspace));
+}
+
+/** The database is the user's and may be CADI's too, so a damaged one is reported, and never replaced. */
+export async function withProjectDatabase<Result>(
+  workspace: Workspace,
+  work: (database: Database) => Result,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const path = databasePath(workspace);
+  const database = await openDatabase(path);
+  const deadline = Date.now() + (signal ? workspace.settings.limits.contextMs / 3 : MAX_WAIT_MS);
+  try {
+    database.pragma(`busy_timeout = ${BLOCKING_WAIT_MS}`);
+    for (;;) {
+      signal?.throwIfAborted();
+      try {
+        ensureTables(database);
+        return work(database);
+      } catch (error) {
+        if (!isSqliteError(error)) throw error;
+        if (systemCode(error) === 'SQLITE_ERROR') {
+          const hint = 'Its tables are not those of CADI or Skillfold. It was left as it is.';
+          throw logged(database, fileError('IO_ERROR', messageOf(error), { path, hint }));
+        }
+        if (!systemCode(error)?.startsWith('SQLITE_BUSY')) throw logged(database, describeSqliteError(error, path));
+        if (Date.now() > deadline)
+          throw fileError('BUSY', 'another process is holding it', {
+            path,
+            hint: 'Try again when that has finished.',
+          });
+        await sleep(Math.random() * BLOCKING_WAIT_MS);
+      }
+    }
+  } finally {
+    database.close();
+  }
+}
+
+function logged<Failure extends Error>(database: Database, failure: Failure): Failure {
+  try {
+    logProblems(database, [{ severity: 'critical', type: 'database_failed', message: failure.message, hint: '' }]);
+  } catch {
+    // The log is in the database that has just failed.
+  }
+  return failure;
+}

@@ -1,0 +1,100 @@
+import { rmSync } from 'node:fs';
+import { statOrUndefined } from '../../fs/paths.js';
+import { readBytes } from '../../fs/read-file.js';
+import { groupBy, isRecord } from '../../util/collections.js';
+import { oneLine, paragraphs, printJson, shorten } from '../../util/wording.js';
+import { GATE_KEY } from './gates.js';
+import { FORMAT_VERSION } from './json-file.js';
+import { COMPLETED, type PhaseFile, readPhaseFiles } from './phases.js';
+import { readSummary } from './read.js';
+import { ARCHIVE, type RunFolder, SUMMARY_FILE, WORK } from './run-folder.js';
+import { statusOf } from './status.js';
+
+export interface CompactOptions {
+  /** Defaults to a few facts from each file. */
+  readonly summary?: string;
+}
+
+export interface Compaction {
+  /** The files that were archived, by the names that still read them. */
+  readonly archived: readonly string[];
+  /** What was added to summary.md. */
+  readonly summary: string;
+}
+
+/** What other tools read from a phase file, and so stays in its stub. */
+const STUB_KEY = /^(?:phase|name|status|timestamp|moduleIdentifier|moduleReady|allGates|final)$/;
+const SECRET_KEY = /secret|token|password|credential|key$/i;
+const MAX_FACTS = 4;
+const MAX_FACT_LENGTH = 80;
+
+/** Each file is copied to the archive before its place is given up, so a kill loses nothing. */
+export async function compact(run: RunFolder, options: CompactOptions): Promise<Compaction> {
+  return run.started().change(() => {
+    const { phases, nextPhase } = statusOf(run);
+    const isFinished = (number: number): boolean =>
+      number !== nextPhase && phases.some(({ phase, status }) => phase === number && status === COMPLETED);
+    const finished = readPhaseFiles(run).filter(({ phase }) => isFinished(phase));
+    const files = finished.filter(({ file, detail }) => detail === file);
+    const notes = run.filesIn(WORK).filter(
+      nextPhase === null
+        ? () => true
+        : belongsTo(
+            run,
+            files,
+            phases.every(({ phase }) => isFinished(phase)),
+          ),
+    );
+    const archived = [...files.map(({ file }) => file), ...notes];
+    for (const file of archived) archive(run, file);
+
+    const pointers = archived.length > 0 && `Full details, in ${ARCHIVE}/: ${archived.join(', ')}`;
+    const summary = paragraphs([
+      options.summary?.trim() || [...groupBy(files, ({ phase }) => phase).values()].map(summarise).join('\n'),
+      pointers,
+    ]);
+    if (!readSummary(run).includes(summary)) run.write(SUMMARY_FILE, `${paragraphs([readSummary(run), summary])}\n`);
+    for (const phaseFile of files) run.write(phaseFile.file, printJson(stubOf(phaseFile)));
+    for (const note of notes) rmSync(run.pathOf(note));
+    return { archived, summary };
+  });
+}
+
+/** A note says nothing of its phase. It is a finished phase's if that names it, or was written after it. */
+function belongsTo(run: RunFolder, files: readonly PhaseFile[], isBetweenPhases: boolean): (note: string) => boolean {
+  const timeOf = (file: string): number => statOrUndefined(run.pathOf(file))?.mtimeMs ?? 0;
+  const lastWritten = isBetweenPhases ? Math.max(...files.map(({ file }) => timeOf(file))) : 0;
+  const mentions = JSON.stringify(files.map(({ data }) => data));
+  return (note) => mentions.includes(note) || timeOf(note) <= lastWritten;
+}
+
+function archive(run: RunFolder, file: string): void {
+  const copy = `${ARCHIVE}/${file}`;
+  const [bytes, earlier] = [file, copy].map((name) =>
+    run.has(name) ? readBytes(run.pathOf(name), run.limits, 'fileBytes') : undefined,
+  );
+  if (!bytes || earlier?.equals(bytes)) return;
+  if (earlier) run.keepEarlier(copy);
+  run.write(copy, bytes);
+}
+
+function stubOf({ file, data }: PhaseFile): unknown {
+  const kept = Object.entries(data ?? {}).flatMap(([key, value]) => {
+    if (GATE_KEY.test(key)) return [[key, isRecord(value) ? { status: value.status } : value]];
+    return STUB_KEY.test(key) ? [[key, value]] : [];
+  });
+  return { formatVersion: FORMAT_VERSION, ...Object.fromEntries(kept), archived: `${ARCHIVE}/${file}` };
+}
+
+function summarise(files: readonly PhaseFile[]): string {
+  const { phase, data } = files[0] ?? {};
+  const factsIn = (record: Readonly<Record<string, unknown>>, prefix: string): string[] =>
+    Object.entries(record).flatMap(([key, value]) => {
+      if (SECRET_KEY.test(key) || GATE_KEY.test(key) || (prefix === '' && STUB_KEY.test(key))) return [];
+      if (isRecord(value)) return prefix === '' ? factsIn(value, `${key}.`) : [];
+      const shown = Array.isArray(value) && value.some(isRecord) ? `${value.length} entries` : String(value);
+      return `${prefix}${key} ${shorten(oneLine(shown), MAX_FACT_LENGTH)}`;
+    });
+  const facts = files.flatMap((file) => factsIn(file.data ?? {}, '').slice(0, MAX_FACTS));
+  return oneLine(`- Phase ${phase}, ${data?.name}${facts.length > 0 ? `: ${facts.join('; ')}` : ''}`);
+}

@@ -1,0 +1,27 @@
+import { join, posix } from 'node:path';
+import fastGlob from 'fast-glob';
+import type { StampRecorder } from '../cache/stamps.js';
+import { isReallyWithin } from '../fs/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+/** The Markdown files below a folder of the project, from its root and sorted. No link out of the project counts. */
+export function markdownFilesIn({ root }: Workspace, folder: string, recorder: StampRecorder): string[] {
+  const cwd = join(root, folder);
+  if (!recorder.observe(cwd).stats?.isDirectory() || !isReallyWithin(root, cwd)) return [];
+  const options = {
+    cwd,
+    onlyFiles: false,
+    objectMode: true,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+  } as const;
+  return fastGlob
+    .sync('**', { ...options, ignore: ['**/node_modules'] })
+    .filter(({ path, dirent }) => {
+      if (dirent.isDirectory()) recorder.observe(join(cwd, path));
+      const isAllowed = dirent.isSymbolicLink() ? isReallyWithin(root, join(cwd, path)) : !dirent.isDirectory();
+      return isAllowed && /\.md$/i.test(path);
+    })
+    .map(({ path }) => posix.join(folder, path))
+    .sort();
+}

@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { memoize } from '../../cache/memo.js';
+import type { StampRecorder } from '../../cache/stamps.js';
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { runGit } from '../../fs/git.js';
+import { gitRootOf, isFile } from '../../fs/paths.js';
+import type { Workspace } from '../../workspace/workspace.js';
+
+const TIMEOUT_MS = 1000;
+const FACTS_KEPT_MS = 5 * 60_000;
+const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+const HOSTS = ['github', 'gitlab', 'bitbucket'] as const;
+
+export interface GitFacts {
+  /** The project is in a work tree, and git answers. */
+  readonly configured: boolean;
+  /** Where `origin` is. Null without one. */
+  readonly type: (typeof HOSTS)[number] | 'other' | null;
+  /** Null on a detached HEAD. */
+  readonly branch: string | null;
+}
+
+export const NO_GIT: GitFacts = { configured: false, type: null, branch: null };
+
+/** Throws when git is absent or slow, so that no such answer is kept. */
+export async function readGitFacts(workspace: Workspace): Promise<GitFacts> {
+  if (findGitFolder(workspace) === undefined) return NO_GIT;
+  const read = async (recorder: StampRecorder): Promise<GitFacts> => {
+    observeGit(workspace, recorder, ['HEAD', 'config', 'reftable']);
+    const [inside, branch, origin] = await Promise.all([
+      git(workspace, 'rev-parse', '--is-inside-work-tree'),
+      git(workspace, 'branch', '--show-current'),
+      git(workspace, 'config', '--get', 'remote.origin.url'),
+    ]);
+    if (inside?.trim() !== 'true') return NO_GIT;
+    const host = /^(?:[a-z+]+:\/\/)?(?:[^@/]*@)?([^:/]*)/i.exec(origin ?? '')?.[1]?.toLowerCase();
+    const type = origin ? (HOSTS.find((name) => host?.includes(name)) ?? 'other') : null;
+    return { configured: true, type, branch: branch?.trim() || null };
+  };
+  return memoize(workspace.cacheFolder, ['git', workspace.root], read, { maxAgeMs: FACTS_KEPT_MS });
+}
+
+/** What git printed, or undefined when it said no. Takes no lock, and starts no program that the repository names. */
+export async function git({ root, variables }: Workspace, ...args: readonly string[]): Promise<string | undefined> {
+  const result = await runGit(
+    ['--no-optional-locks', '-c', 'core.fsmonitor=', '-c', 'log.showSignature=false', ...args],
+    {
+      cwd: root,
+      variables,
+      timeoutMs: TIMEOUT_MS,
+      maxOutputBytes: MAX_OUTPUT_BYTES,
+    },
+  );
+  if (result.outcome === 'done') return result.output;
+  if (result.outcome === 'failed') return undefined;
+  const problem = result.outcome === 'not-installed' ? 'git is not installed' : 'git did not answer within a second';
+  throw new SkillfoldError('IO_ERROR', problem, { hint: 'Check that `git status` works here.' });
+}
+
+/** Watches files of the repository, in a linked worktree's own folder and in the shared one. `BRANCH` is HEAD's ref. */
+export function observeGit(workspace: Workspace, recorder: StampRecorder, names: readonly string[]): void {
+  const own = findGitFolder(workspace);
+  if (own === undefined) return;
+  const branch = /^ref: (.+)/.exec(readPointer(join(own, 'HEAD')))?.[1] ?? 'HEAD';
+  for (const folder of new Set([own, resolve(own, readPointer(join(own, 'commondir')))])) {
+    for (const name of names) recorder.observe(join(folder, name === 'BRANCH' ? branch : name));
+  }
+}
+
+/** Found without git, since starting it is what the cache is there to spare. */
+function findGitFolder({ root }: Workspace): string | undefined {
+  const top = gitRootOf(root);
+  return top && resolve(top, /^gitdir: (.+)/.exec(readPointer(join(top, '.git')))?.[1] ?? '.git');
+}
+
+function readPointer(path: string): string {
+  try {
+    return isFile(path) ? readFileSync(path, 'utf8').trim() : '';
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,51 @@
+import type { AgentFile } from '../items/item.js';
+import type { Provider } from './provider.js';
+import type { ProviderName, Requests } from './requests.js';
+
+interface ProviderRow<Request> {
+  readonly title: string;
+  readonly load: (agent: AgentFile) => Promise<Provider<Request>>;
+  /** The command that gives the same. */
+  readonly words: (request: Request, agent: AgentFile) => readonly (string | undefined)[];
+}
+
+const flagged = (flag: string, value: string | undefined): string | undefined =>
+  value ? `--${flag}=${value}` : undefined;
+
+/** In the order of the text: what changes least comes first. */
+export const PROVIDERS: { readonly [Name in ProviderName]: ProviderRow<Requests[Name]> } = {
+  docs: {
+    title: 'Project docs',
+    load: async () => (await import('./cadi-docs/query.js')).provideDocs,
+    words: ({ request, category, tags, feature }) => [
+      'docs',
+      request,
+      flagged('category', category),
+      flagged('tags', tags?.join()),
+      flagged('feature', feature),
+    ],
+  },
+  'memory-bank': {
+    title: 'Memory bank',
+    load: async () => (await import('./specsmd-memory-bank/load.js')).provideMemoryBank,
+    words: ({ role, intent, unit }) => ['memory-bank', role, flagged('intent', intent), flagged('unit', unit)],
+  },
+  handoff: {
+    title: 'Hand-off',
+    load: async () => (await import('./handoff/provider.js')).provideHandoff,
+    words: ({ run }) => ['handoff', 'read', run],
+  },
+  status: {
+    title: 'Project status',
+    load: async () => (await import('./status/project-status.js')).provideStatus,
+    words: () => ['status'],
+  },
+  greeting: {
+    title: 'Greeting',
+    async load(agent) {
+      const { provideGreeting } = await import('./aios-greeting/greet.js');
+      return (workspace) => provideGreeting(workspace, agent);
+    },
+    words: (_, { id }) => ['greet', id, '--files'],
+  },
+};

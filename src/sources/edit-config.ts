@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { DEFAULT_LIMITS } from '../errors/limits.js';
+import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
+import { writeAtomically } from '../fs/atomic-write.js';
+import { encodeLike } from '../fs/decode.js';
+import { readText } from '../fs/read-file.js';
+import { appendToList, isMapAt, printScalar, removeKey, setKey } from '../text/edit/yaml.js';
+import { parseSettings } from '../workspace/settings-file.js';
+import { type SourceConfig, sourcesIn } from './config.js';
+
+/** A change that has been worked out and checked, and only needs writing. */
+export type SettingsEdit = () => void;
+
+/** Adds one source to registry.yaml, or changes what differs in it. Every other byte stays as it is. */
+export function planSourceEdit(path: string, source: SourceConfig): SettingsEdit {
+  const { name, from, only, exclude, allowHttp } = source;
+  return planEdit(path, (text, section) => {
+    const keys = [section, name];
+    const earlier = sourcesIn(parseSettings(text, path).settings).find((other) => other.name === name);
+    if (!earlier || !isMapAt(text, keys)) {
+      const details = {
+        ...(only?.length && { only }),
+        ...(exclude?.length && { exclude }),
+        ...(allowHttp && { allowHttp }),
+      };
+      return setKey(text, keys, Object.keys(details).length > 0 ? { from, ...details } : from);
+    }
+    const listed = (['only', 'exclude'] as const).reduce(
+      (edited, key) => setList(edited, [...keys, key], earlier[key], source[key]),
+      text,
+    );
+    return allowHttp && !earlier.allowHttp ? setKey(listed, [...keys, 'allowHttp'], true) : listed;
+  });
+}
+
+export function planSourceRemoval(path: string, name: string): SettingsEdit {
+  return planEdit(path, (text, section) => removeKey(text, [section, name]));
+}
+
+/** Appends where it can, which keeps the comments between the entries. */
+function setList(
+  text: string,
+  keys: readonly string[],
+  earlier: readonly string[] = [],
+  wanted: readonly string[] = [],
+): string {
+  if (earlier.some((entry) => !wanted.includes(entry))) return setKey(text, keys, wanted);
+  const added = wanted.filter((entry) => !earlier.includes(entry));
+  return added.reduce(
+    (edited, entry) => appendToList(edited, keys, printScalar(entry)) ?? setKey(edited, keys, wanted),
+    text,
+  );
+}
+
+function planEdit(path: string, change: (text: string, section: string) => string): SettingsEdit {
+  const original = existsSync(path) ? readText(path, DEFAULT_LIMITS) : undefined;
+  const before = original?.text ?? 'version: 1\n';
+  const text = change(before, /^["']?(sources)["']?\s*:/im.exec(before)?.[1] ?? 'sources');
+  try {
+    parseSettings(text, path);
+  } catch (error) {
+    if (!(error instanceof SkillfoldError)) throw error;
+    const hint = 'Make the change by hand, then run `skillfold sync`. YAML anchors are the usual reason.';
+    throw fileError('INVALID_CONFIG', 'could not be changed without breaking it', { path, hint, cause: error });
+  }
+  return () => {
+    if (text !== before) writeAtomically(path, original ? encodeLike(original, text) : text);
+  };
+}

@@ -1,0 +1,160 @@
+import { existsSync } from 'node:fs';
+import * as z from 'zod';
+import { DEFAULT_LIMITS } from '../errors/limits.js';
+import { fileError, hasCode, SkillfoldError } from '../errors/skillfold-error.js';
+import { pathProblem } from '../fs/portable-path.js';
+import { readText } from '../fs/read-file.js';
+import { parseJson, validate } from '../text/data-file.js';
+import { compareText, isRecord } from '../util/collections.js';
+import { printJson } from '../util/wording.js';
+import { sourceNameProblem } from '../workspace/settings-file.js';
+import type { SourceConfig } from './config.js';
+
+const LOCKFILE_VERSION = 1;
+/** Skillfold's own lock pins its bundled content under this name, which sync leaves alone. */
+export const BUNDLED_SOURCE = 'bundled';
+
+const CONFLICT_HINT =
+  'Resolve registry.yaml first. Then run `skillfold merge-lock`, which keeps the changes of both branches, and `skillfold install`. Or take one side with `git checkout --ours registry.lock.json`, and `skillfold sync` what it lacks.';
+
+/** An object as a Map, so that a key such as `constructor` is only a key. */
+function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodType<Map<string, z.output<Value>>> {
+  return z.preprocess((data) => (isRecord(data) ? new Map(Object.entries(data)) : data), z.map(key, value));
+}
+
+const digest = z.string().regex(/^[0-9a-f]{64}$/, 'expected a SHA-256');
+const storedPath = z.string().refine((path) => pathProblem(path) === undefined, 'expected a path inside the source');
+const fileSchema = z.object({ sha256: digest, executable: z.boolean() });
+const itemSchema = z.object({ id: z.string(), kind: z.string(), path: storedPath });
+const artifactSchema = z.object({
+  path: storedPath,
+  type: z.enum(['file', 'archive']),
+  url: z.string(),
+  sha256: digest,
+});
+
+export const contentSchema = z.object({ items: z.array(itemSchema), files: mapOf(storedPath, fileSchema) });
+const sourceSchema = contentSchema.extend({
+  from: z.string(),
+  only: z.array(z.string()).optional(),
+  exclude: z.array(z.string()).optional(),
+  commit: z
+    .string()
+    .regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/, 'expected a commit id')
+    .optional(),
+  index: z.string().optional(),
+  artifacts: z.array(artifactSchema).optional(),
+});
+const sourceName = z
+  .string()
+  .refine((name) => name === BUNDLED_SOURCE || !sourceNameProblem(name), 'expected the name of a source');
+const lockSchema = z.object({ lockfileVersion: z.literal(LOCKFILE_VERSION), sources: mapOf(sourceName, sourceSchema) });
+
+export type FileRecord = z.output<typeof fileSchema>;
+export type Files = ReadonlyMap<string, FileRecord>;
+/** `path` is its main file. */
+export type LockedItem = z.output<typeof itemSchema>;
+/** One download, and the file or folder that it becomes. */
+export type Artifact = z.output<typeof artifactSchema>;
+
+export interface Content {
+  readonly items: readonly LockedItem[];
+  readonly files: Files;
+}
+
+/** Exactly which version of a source: a commit, or a site's downloads. */
+export interface Pin {
+  readonly commit?: string;
+  /** Where a site's index was found. */
+  readonly index?: string;
+  readonly artifacts?: readonly Artifact[];
+}
+
+export interface LockedSource extends Pick<SourceConfig, 'from' | 'only' | 'exclude'>, Pin, Content {}
+export type Lock = ReadonlyMap<string, LockedSource>;
+
+/** Only a missing lock is an empty one. Any other trouble is an error, so that nothing is ever written over it. */
+export function readLock(path: string): Lock {
+  return existsSync(path) ? parseLock(() => readText(path, DEFAULT_LIMITS, 'sourceBytes').text, path) : new Map();
+}
+
+/** `read` is called here, so that a file which is not text gets the same advice as one which is not JSON. */
+export function parseLock(read: () => string, path: string): Lock {
+  try {
+    const text = read();
+    const conflict = /^(?:<{7}|>{7})(?: |$)/m.exec(text);
+    if (conflict) {
+      const line = text.slice(0, conflict.index).split('\n').length;
+      throw fileError('INVALID_LOCK', 'has a merge conflict', { path, line, hint: CONFLICT_HINT });
+    }
+    const data = parseJson(text, path);
+    if (isRecord(data) && Number(data.lockfileVersion) > LOCKFILE_VERSION) {
+      throw fileError('INVALID_LOCK', `has version ${data.lockfileVersion}, which a newer Skillfold wrote`, {
+        path,
+        hint: 'Upgrade Skillfold.',
+      });
+    }
+    return validate(lockSchema, data, { path }).sources;
+  } catch (error) {
+    if (!hasCode(error, 'INVALID_FILE')) throw error;
+    const hint =
+      'Restore it with `git checkout registry.lock.json`, or delete it and run `skillfold sync` to pin the latest versions.';
+    throw new SkillfoldError('INVALID_LOCK', error.message, { ...error, hint });
+  }
+}
+
+/** Equal content gives equal bytes, on any system. */
+export function formatLock(lock: Lock): string {
+  const sources = sorted(lock).map(([name, source]) => [name, plainSource(source)]);
+  return printJson({ lockfileVersion: LOCKFILE_VERSION, sources: Object.fromEntries(sources) });
+}
+
+export function plainContent({ items, files }: Content): object {
+  const byKindAndId = (a: LockedItem, b: LockedItem): number =>
+    compareText(a.kind, b.kind) || compareText(a.id, b.id) || compareText(a.path, b.path);
+  return {
+    items: items.toSorted(byKindAndId).map(({ id, kind, path }) => ({ id, kind, path })),
+    files: Object.fromEntries(sorted(files).map(([path, { sha256, executable }]) => [path, { sha256, executable }])),
+  };
+}
+
+export function isSameSpec(a: Pick<SourceConfig, 'from' | 'only' | 'exclude'>, b: typeof a): boolean {
+  return isSame(plainSpec, a, b);
+}
+
+export function isSamePin(a: Pin, b: Pin): boolean {
+  return isSame(plainPin, a, b);
+}
+
+export function isSameContent(a: Content | undefined, b: Content | undefined): boolean {
+  return isSame(plainContent, a, b);
+}
+
+export function isSameSource(a: LockedSource | undefined, b: LockedSource | undefined): boolean {
+  return isSame(plainSource, a, b);
+}
+
+function isSame<Value>(plain: (value: Value) => object, a: Value | undefined, b: Value | undefined): boolean {
+  return a === b || (a !== undefined && b !== undefined && JSON.stringify(plain(a)) === JSON.stringify(plain(b)));
+}
+
+function plainSource(source: LockedSource): object {
+  return { ...plainSpec(source), ...plainPin(source), ...plainContent(source) };
+}
+
+function plainSpec({ from, only, exclude }: Pick<SourceConfig, 'from' | 'only' | 'exclude'>): object {
+  return {
+    from,
+    only: only?.length ? only.toSorted() : undefined,
+    exclude: exclude?.length ? exclude.toSorted() : undefined,
+  };
+}
+
+function plainPin({ commit, index, artifacts }: Pin): object {
+  const ordered = artifacts?.toSorted((a, b) => compareText(a.path, b.path));
+  return { commit, index, artifacts: ordered?.map(({ path, type, url, sha256 }) => ({ path, type, url, sha256 })) };
+}
+
+function sorted<Value>(map: ReadonlyMap<string, Value>): [string, Value][] {
+  return [...map].sort(([a], [b]) => compareText(a, b));
+}

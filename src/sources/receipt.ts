@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { DEFAULT_LIMITS } from '../errors/limits.js';
+import { writeAtomically } from '../fs/atomic-write.js';
+import { readJsonFile } from '../text/data-file.js';
+import { printJson } from '../util/wording.js';
+import { type Content, contentSchema, plainContent } from './lock.js';
+
+const RECEIPT_VERSION = 1;
+
+/**
+ * What Skillfold put in a source's folder. The lock cannot say that, since git changes it without a sync;
+ * and only by knowing it can a user's edit be told from an older version.
+ */
+export interface Receipt {
+  readonly installed: Content;
+  /** While a swap is under way, the folder holds either this or the other. */
+  readonly incoming?: Content;
+}
+
+const receiptSchema = z.object({
+  receiptVersion: z.literal(RECEIPT_VERSION),
+  installed: contentSchema,
+  incoming: contentSchema.optional(),
+});
+
+/** Without a readable receipt, more files count as edits, and edits are never overwritten. */
+export function readReceipt(path: string): Receipt | undefined {
+  try {
+    return readJsonFile(path, receiptSchema, DEFAULT_LIMITS);
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeReceipt(path: string, { installed, incoming }: Receipt): void {
+  const receipt = {
+    receiptVersion: RECEIPT_VERSION,
+    installed: plainContent(installed),
+    incoming: incoming && plainContent(incoming),
+  };
+  writeAtomically(path, printJson(receipt));
+}

@@ -1,0 +1,130 @@
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { pathProblem } from '../fs/portable-path.js';
+
+/** `path` is a folder within the repository, or empty. */
+export type SourceSpec =
+  | { readonly type: 'folder'; readonly path: string }
+  | { readonly type: 'file'; readonly url: string }
+  | { readonly type: 'site'; readonly url: string }
+  | { readonly type: 'github'; readonly repository: string; readonly path: string; readonly ref?: string }
+  | { readonly type: 'git'; readonly url: string; readonly path: string; readonly ref?: string };
+
+export interface ParseOptions {
+  /** Decides whether `a/b` is a folder or a GitHub repository. */
+  readonly isFolder: (path: string) => boolean;
+  /** A GitHub Enterprise host, whose browser URLs are read like github.com's. */
+  readonly githubHost?: string;
+}
+
+const REPOSITORY = /^([A-Za-z0-9][\w-]*)\/(?!\.\.?(?:\/|$))([\w.-]+?)(?:\.git)?(?:\/(.*))?$/s;
+const SSH_REMOTE = /^(?:\w[\w.-]*@\w[\w.-]*|\w[\w-]*\.[\w.-]+):(?!\/\/|-|:|\d+(?:\/|$))[^\s#]+$/;
+const URL_SCHEME = /^(git\+)?([a-z][a-z0-9+.-]*):\/\//i;
+const GIT_SCHEMES: ReadonlySet<string> = new Set(['https', 'http', 'ssh', 'git', 'file']);
+const GIT_HOSTS: ReadonlySet<string> = new Set(['gitlab.com', 'bitbucket.org', 'codeberg.org']);
+const FORMS =
+  'A source is an https URL, github:owner/repo[/path][#ref], a git URL[#ref[:path]], or a folder such as ./skills.';
+
+/** Reads a source as people write or paste it. Nothing that it accepts can pass for an option to git. */
+export function parseSource(written: string, options: ParseOptions): SourceSpec {
+  const text = written.trim();
+  if (text === '' || text.startsWith('-') || /[\x00-\x1f\x7f]/.test(text)) throw invalid(text, 'is not a source');
+  if (/^(?:[.~]{1,2}(?:[/\\]|$)|[/\\]|[a-z]:[/\\])/i.test(text)) return { type: 'folder', path: text };
+
+  const hash = text.indexOf('#');
+  const [place, fragment] = hash < 0 ? [text, ''] : [text.slice(0, hash), text.slice(hash + 1)];
+  if (place.startsWith('github:')) return github(text, place.slice('github:'.length), fragment);
+  if (SSH_REMOTE.test(place)) return git(text, place, fragment);
+  if (URL_SCHEME.test(place)) return fromUrl(text, place, fragment, options);
+  if (options.isFolder(text)) return { type: 'folder', path: text };
+  if (/^[\w-]+(?:\.[\w-]+)+\//.test(place)) return fromUrl(text, `https://${place}`, fragment, options);
+  if (REPOSITORY.test(place)) return github(text, place, fragment);
+  if (text.includes(':')) throw invalid(text, 'is not a source');
+  return { type: 'folder', path: text };
+}
+
+/** A URL without its credentials and query, either of which may be a secret. */
+export function redactUrls(text: string): string {
+  return text
+    .replace(/(\bhttps?:\/\/)[^\s/]*@|(:\/\/)[^\s/:@]*:[^\s/]*@/gi, '$1$2')
+    .replace(/(:\/\/[^\s?'"]{1,2000})\?[^\s'"]+/g, '$1?…');
+}
+
+function fromUrl(text: string, place: string, fragment: string, options: ParseOptions): SourceSpec {
+  const [, gitPrefix = '', scheme = ''] = URL_SCHEME.exec(place) ?? [];
+  const address = place.slice(gitPrefix.length);
+  if (!GIT_SCHEMES.has(scheme.toLowerCase()) || !URL.canParse(address))
+    throw invalid(text, 'is not a URL that can be used');
+  const url = new URL(address);
+  const isWeb = url.protocol.startsWith('http');
+  const hasSecretQuery = [...url.searchParams.keys()].some((key) =>
+    /token|secret|passw|sig|auth|key|credential/i.test(key),
+  );
+  if (hasSecretQuery || url.password !== '' || (isWeb && url.username !== '' && !url.hostname.endsWith('azure.com'))) {
+    throw invalid(
+      text,
+      'has credentials in it, which would be committed',
+      "Remove them. Use GITHUB_TOKEN, or git's own credential helper.",
+    );
+  }
+  if (/^(?:-|%2d)/i.test(url.hostname) || /^(?:-|%2d)/i.test(url.username))
+    throw invalid(text, 'is not a URL that can be used');
+  const path = decode(url.pathname).replace(/^\/|\/$/g, '');
+  if (gitPrefix === '' && url.protocol === 'file:' && !path.endsWith('.git')) {
+    return { type: 'folder', path: /^[a-z]:/i.test(path) ? path : `/${path}` };
+  }
+  if (gitPrefix !== '' || !isWeb) return git(text, address, fragment);
+
+  if (['github.com', 'www.github.com', options.githubHost].includes(url.host))
+    return fromGithubPage(text, path, fragment);
+  const [, project, ref, folder = ''] = /^(.+?)\/-\/(?:tree|blob)\/([^/]+)(?:\/(.*))?$/s.exec(path) ?? [];
+  if (project) return git(text, `${url.origin}/${project}.git`, `${ref}:${folderOfPage(folder)}`);
+  if (/\.md$/i.test(path)) return { type: 'file', url: url.href };
+  if (path.endsWith('.git') || path.includes('/_git/') || GIT_HOSTS.has(url.host)) return git(text, address, fragment);
+  return { type: 'site', url: url.href };
+}
+
+function fromGithubPage(text: string, path: string, fragment: string): SourceSpec {
+  const [owner, repository, view, ref = '', ...rest] = path.split('/');
+  const isPage = view === 'tree' || view === 'blob';
+  if (view !== undefined && !isPage) throw invalid(text, 'is not the page of a repository, or of a folder in one');
+  const place = `${owner}/${repository ?? ''}/${view === 'blob' ? folderOfPage(rest.join('/')) : rest.join('/')}`;
+  return github(text, place, isPage ? ref : fragment.replace(/^readme$/, ''));
+}
+
+/** The page of a file stands for its folder. */
+function folderOfPage(path: string): string {
+  return path.replace(/(?:^|\/)[^/]{1,255}\.md$/i, '');
+}
+
+function github(text: string, place: string, ref: string): SourceSpec {
+  const [, owner, name, path = ''] = REPOSITORY.exec(place) ?? [];
+  if (!owner) throw invalid(text, 'does not name a repository as owner/repo');
+  return { type: 'github', repository: `${owner}/${name}`, ...pointer(text, ref, path) };
+}
+
+function git(text: string, url: string, fragment: string): SourceSpec {
+  const [ref = '', ...path] = fragment.split(':');
+  return { type: 'git', url, ...pointer(text, ref, path.join(':')) };
+}
+
+function pointer(text: string, ref: string, folder: string): { path: string; ref?: string } {
+  const path = folder.replace(/^\.?\/|\/$/g, '');
+  const problem = path === '' ? undefined : pathProblem(path);
+  if (problem) throw invalid(text, `has a path that ${problem}`);
+  if (ref === '') return { path };
+  if (!/^[\p{L}\p{N}_@][\p{L}\p{N}_./@+-]*$/u.test(ref) || ref.includes('..'))
+    throw invalid(text, 'has a branch, tag or commit that git would not accept');
+  return { path, ref };
+}
+
+function decode(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
+function invalid(text: string, problem: string, hint = FORMS): SkillfoldError {
+  return new SkillfoldError('INVALID_SOURCE', `"${redactUrls(text)}" ${problem}`, { hint });
+}

@@ -1,0 +1,48 @@
+import { activate } from '../activation/activate.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { Ledger, type LedgerEntry } from '../disclosure/ledger.js';
+import { type Entry, toItem } from '../items/item.js';
+import { sum } from '../util/collections.js';
+import type { AgentStats, SkillStats } from './shapes.js';
+
+/** Measures agents by really activating them, so that its figures cannot drift from what they are given. */
+export class AgentMeter {
+  private readonly l3ById: ReadonlyMap<string, number>;
+  private readonly allOfL2: number;
+
+  constructor(
+    private readonly context: DisclosureContext,
+    skills: readonly SkillStats[],
+  ) {
+    this.l3ById = new Map(skills.map(({ id, l3 }) => [id, l3]));
+    this.allOfL2 = sum(skills.map(({ l2 }) => l2));
+  }
+
+  async measure(agent: Entry): Promise<AgentStats> {
+    const ledger = new Ledger(this.context.snapshot.workspace.cacheFolder);
+    const { tokens, loaded, deferred, missing } = await activate(
+      { ...this.context, ledger, withoutProject: true },
+      agent,
+      {
+        allowMissing: true,
+      },
+    );
+    const spentOn = (kind: LedgerEntry['kind']): number =>
+      sum(ledger.entries.filter((entry) => entry.kind === kind).map((entry) => entry.tokens));
+    const [l1, l2] = [spentOn('catalog'), spentOn('skill')];
+    // As the remainder it takes in the blank lines between the parts, and the parts add up.
+    const instructions = Math.max(0, tokens - l1 - l2);
+    return {
+      ...toItem(agent),
+      l1,
+      l2,
+      l3: sum(loaded.map((id) => this.l3ById.get(id) ?? 0)),
+      instructions,
+      activation: tokens,
+      everything: instructions + this.allOfL2,
+      loaded,
+      deferred,
+      missing,
+    };
+  }
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { isOffered } from '../disclosure/catalog.js';
+import { describeSkills } from '../disclosure/catalog-formats.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { renderSkill } from '../disclosure/load.js';
+import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
+import type { Limits } from '../errors/limits.js';
+import { decodeText } from '../fs/decode.js';
+import { readBytes } from '../fs/read-file.js';
+import { listSkillFiles } from '../items/files.js';
+import { type Entry, folderOf, toItem } from '../items/item.js';
+import { countTokens } from '../text/tokens/count.js';
+import { sum } from '../util/collections.js';
+import type { FileStats, SkillStats } from './shapes.js';
+
+export interface MeasuredSkill {
+  readonly skill: SkillStats;
+  readonly files: readonly FileStats[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function measureSkill(context: DisclosureContext, entry: Entry): MeasuredSkill {
+  const { snapshot } = context;
+  const l2 = countTokens(renderSkill(context, entry));
+  const { files, diagnostics } = measureFiles(entry, snapshot.workspace.settings.limits);
+  const l3 = sum(files.map(({ tokens }) => tokens));
+  const l1 = isOffered(entry, snapshot) ? countTokens(describeSkills(snapshot, [entry])) : 0;
+  return { skill: { ...toItem(entry), l1, l2, l3 }, files, diagnostics };
+}
+
+function measureFiles(skill: Entry, limits: Limits): Omit<MeasuredSkill, 'skill'> {
+  const files: FileStats[] = [];
+  const diagnostics: Diagnostic[] = [];
+  for (const file of listSkillFiles(skill)) {
+    const path = join(folderOf(skill), file);
+    try {
+      const decoded = decodeText(readBytes(path, limits, 'fileBytes'));
+      if (decoded) files.push({ skill: skill.id, file, tokens: countTokens(decoded.text) });
+    } catch (error) {
+      diagnostics.push(skippedFile(path, error));
+    }
+  }
+  return { files, diagnostics };
+}

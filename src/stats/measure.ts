@@ -1,0 +1,82 @@
+import { catalog } from '../disclosure/catalog.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
+import { type Entry, type Kind, toItem } from '../items/item.js';
+import { countTokens } from '../text/tokens/count.js';
+import { compareText, groupBy, sum } from '../util/collections.js';
+import { allSteps } from '../workflows/definition.js';
+import { readWorkflow } from '../workflows/read-workflow.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { AgentMeter } from './agent-meter.js';
+import { measureSkill } from './measure-skill.js';
+import type { Levels, Stats, WorkflowStats } from './shapes.js';
+
+/** Measures the winning items. One that fails is left out, with a diagnostic. */
+export async function measure(context: DisclosureContext): Promise<Stats> {
+  const { snapshot } = context;
+  const diagnostics = snapshot.diagnostics.filter(({ severity }) => severity === 'error');
+  const entriesOf = (kind: Kind): Entry[] =>
+    snapshot
+      .viewFor(kind)
+      .winners(kind)
+      .sort((a, b) => compareText(a.id, b.id));
+
+  const measured = await measureEach(entriesOf('skill'), (entry) => measureSkill(context, entry), diagnostics);
+  const skills = measured.map(({ skill }) => skill);
+  const files = measured.flatMap((skill) => skill.files);
+  const meter = new AgentMeter(context, skills);
+  const agents = await measureEach(entriesOf('agent'), (entry) => meter.measure(entry), diagnostics);
+  const workflows = await measureEach(
+    entriesOf('workflow'),
+    (entry) => measureWorkflow(snapshot.workspace, entry),
+    diagnostics,
+  );
+  const plugins = [...groupBy(skills, ({ plugin }) => plugin)].map(([name, members]) => ({
+    name,
+    skills: members.length,
+    ...addLevels(members),
+  }));
+
+  return {
+    totals: addLevels(skills),
+    catalog: (await catalog(context)).tokens,
+    skills: skills.sort((a, b) => b.l2 - a.l2),
+    plugins: plugins.sort((a, b) => b.l2 - a.l2),
+    agents: agents.sort((a, b) => b.activation - a.activation),
+    workflows: workflows.sort((a, b) => b.whole - a.whole),
+    files: files.sort((a, b) => b.tokens - a.tokens),
+    diagnostics: [...diagnostics, ...measured.flatMap((skill) => skill.diagnostics)],
+  };
+}
+
+export function addLevels(parts: readonly Levels[]): Levels {
+  const total = (level: keyof Levels): number => sum(parts.map((part) => part[level]));
+  return { l1: total('l1'), l2: total('l2'), l3: total('l3') };
+}
+
+async function measureEach<Result>(
+  entries: readonly Entry[],
+  measureOne: (entry: Entry) => Result | Promise<Result>,
+  failures: Diagnostic[],
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const entry of entries) {
+    try {
+      results.push(await measureOne(entry));
+    } catch (error) {
+      failures.push(skippedFile(entry.path, error));
+    }
+  }
+  return results;
+}
+
+export function measureWorkflow(workspace: Workspace, entry: Entry): WorkflowStats {
+  const workflow = readWorkflow(entry, workspace);
+  const sizes = allSteps(workflow).map(({ body }) => countTokens(body));
+  return {
+    ...toItem(entry),
+    steps: sizes.length,
+    largestStep: sizes.reduce((most, size) => Math.max(most, size), 0),
+    whole: countTokens(workflow.instructions) + sum(sizes),
+  };
+}

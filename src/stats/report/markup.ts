@@ -1,0 +1,41 @@
+import { escapeXml } from '../../util/escape.js';
+import { formatCount } from '../../util/wording.js';
+
+/** HTML that is safe as it stands. */
+export class Markup {
+  constructor(readonly source: string) {}
+}
+
+type MarkupContent = Markup | string | number | false | undefined | readonly MarkupContent[];
+
+/** A template tag that escapes every string, so that none can be forgotten. A number is written as a count. */
+export function html(literals: TemplateStringsArray, ...values: readonly MarkupContent[]): Markup {
+  return new Markup(literals.map((literal, index) => literal + toSource(values[index])).join(''));
+}
+
+/** A CSS percentage. */
+export function percent(part: number, whole: number): string {
+  return `${whole > 0 ? Number(((100 * part) / whole).toFixed(2)) : 0}%`;
+}
+
+/** A group of radio buttons, the first of them chosen. */
+export function choice(name: string, label: string, options: readonly string[]): Markup {
+  const buttons = options.map(
+    (option, index) =>
+      html`<label><input type="radio" name="${name}" value="${String(index)}" autocomplete="off"${index === 0 && html` checked`}>${option}</label>`,
+  );
+  return html`<div class="choice" role="radiogroup" aria-label="${label}">${buttons}</div>`;
+}
+
+/** Says what each colour means. Its keys are the colours' classes. */
+export function legend(titles: Readonly<Record<string, string>>): Markup {
+  const keys = Object.entries(titles).map(([colour, title]) => html`<span class="key ${colour}">${title}</span>`);
+  return html`<p class="legend">${keys}</p>`;
+}
+
+function toSource(content: MarkupContent): string {
+  if (content instanceof Markup) return content.source;
+  if (typeof content === 'string') return escapeXml(content);
+  if (typeof content === 'number') return formatCount(content);
+  return content ? content.map(toSource).join('') : '';
+}

@@ -1,0 +1,67 @@
+import type { Diagnostic } from '../errors/diagnostics.js';
+import type { Item } from '../items/item.js';
+
+/** Estimated tokens at each level of disclosure. */
+export interface Levels {
+  readonly l1: number;
+  readonly l2: number;
+  readonly l3: number;
+}
+
+/** `l1` is its line in a full catalog, `l2` what `load` gives, and `l3` all the text files in its folder. */
+export interface SkillStats extends Item, Levels {}
+
+export interface PluginStats extends Levels {
+  /** Null stands for all the skills that have no plugin. */
+  readonly name: string | null;
+  readonly skills: number;
+}
+
+/** `l1` is its catalog and `l2` its loaded skills. `l3` is those skills' files, which are no part of the activation. */
+export interface AgentStats extends Item, Levels {
+  /** Its own text, with any notes and its list of templates. */
+  readonly instructions: number;
+  /** `instructions`, `l1` and `l2` together: what `activate` gives. */
+  readonly activation: number;
+  /** What it would take instead to give it its instructions and every skill's L2. */
+  readonly everything: number;
+  readonly loaded: readonly string[];
+  readonly deferred: readonly string[];
+  readonly missing: readonly string[];
+}
+
+/** A run holds one step at a time, so `largestStep` is what the workflow costs at most, against `whole`. */
+export interface WorkflowStats extends Item {
+  readonly steps: number;
+  readonly largestStep: number;
+  /** Its instructions and all its steps. */
+  readonly whole: number;
+}
+
+export interface FileStats {
+  /** The id of its skill. */
+  readonly skill: string;
+  /** As `read` takes it. */
+  readonly file: string;
+  readonly tokens: number;
+}
+
+/** Where the context goes. Each list has its heaviest first. */
+export interface Stats {
+  /** Over all skills. */
+  readonly totals: Levels;
+  /** The tokens of the catalog within its budget, which is what L1 really costs. */
+  readonly catalog: number;
+  /** By `l2`. */
+  readonly skills: readonly SkillStats[];
+  /** By `l2`. */
+  readonly plugins: readonly PluginStats[];
+  /** By `activation`. */
+  readonly agents: readonly AgentStats[];
+  /** By `whole`. */
+  readonly workflows: readonly WorkflowStats[];
+  /** The text files of L3. */
+  readonly files: readonly FileStats[];
+  /** What could not be measured, and so is in no figure. */
+  readonly diagnostics: readonly Diagnostic[];
+}

@@ -1,0 +1,115 @@
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import type { Artifact, Pin } from '../../sources/lock.js';
+import { redactUrls } from '../../sources/spec.js';
+import { sha256 } from '../../util/sha256.js';
+import { unpack } from '../archives/unpack.js';
+import type { Request } from '../http/client.js';
+import { refuseWebPage } from '../http/downloader.js';
+import { policyFor } from '../http/policy.js';
+import type { Refusal, Tree, TreeFile } from '../store/store.js';
+import { pathsUnder, Quota, TreeBuilder } from '../store/tree.js';
+import { type BackendOptions, storedOrFetched } from './backend.js';
+
+/** The downloads of a source that is pinned by URLs and digests. */
+export class ArtifactDownloads {
+  private readonly lockedPaths: readonly string[];
+  private readonly lockedDigests: ReadonlyMap<string, string>;
+  private readonly inFlight = new Map<string, Promise<Tree>>();
+  private readonly quota: Quota;
+
+  constructor(
+    private readonly origin: string,
+    private readonly options: BackendOptions,
+  ) {
+    this.lockedPaths = [...(options.locked?.files.keys() ?? [])].sort();
+    this.lockedDigests = new Map(options.locked?.artifacts?.map(({ path, sha256 }) => [path, sha256]));
+    this.quota = new Quota(options.config.name, options.limits);
+  }
+
+  request(url: string): Request {
+    return { url, policy: policyFor(this.origin, this.options.config.allowHttp), signal: this.options.signal };
+  }
+
+  /** Pins a file that no index gives a digest for, by asking for it. */
+  pinFile(url: string, path: string): Promise<Artifact> {
+    const pinned = this.options.downloader.revalidate(this.request(url), (fetched): Artifact => {
+      if (/\.md$/i.test(path)) refuseWebPage(fetched, 'Markdown');
+      this.quota.spend(fetched.bytes.length);
+      return { path, type: 'file', url, sha256: sha256(fetched.bytes) };
+    });
+    return this.options.track(pinned);
+  }
+
+  async fetch({ artifacts = [] }: Pin): Promise<Tree> {
+    const files = new Map<string, TreeFile>();
+    const refused = new Map<string, Refusal>();
+    await Promise.all(
+      artifacts.map(async (artifact) => {
+        const key = artifact.type + artifact.sha256;
+        const pending =
+          this.inFlight.get(key) ?? (artifact.type === 'file' ? this.fetchFile(artifact) : this.fetchArchive(artifact));
+        this.inFlight.set(key, pending);
+        const tree = await pending;
+        const placed = (path: string): string => (path === '' ? artifact.path : `${artifact.path}/${path}`);
+        for (const [path, file] of tree.files) files.set(placed(path), file);
+        for (const [path, refusal] of tree.refused) refused.set(placed(path), refusal);
+      }),
+    );
+    return { files, refused };
+  }
+
+  private async fetchFile(artifact: Artifact): Promise<Tree> {
+    const { store, downloader, track } = this.options;
+    let bytes = store.get(artifact.sha256);
+    if (!bytes) {
+      bytes = await track(downloader.bytes(this.request(artifact.url)));
+      if (sha256(bytes) !== artifact.sha256) refuseWebPage({ bytes, url: artifact.url }, 'the file');
+      checkDigest(artifact, sha256(bytes));
+      this.quota.spend(bytes.length);
+      store.put(bytes);
+    }
+    return {
+      files: new Map([['', { sha256: artifact.sha256, executable: false, size: bytes.length }]]),
+      refused: new Map(),
+    };
+  }
+
+  private async fetchArchive(artifact: Artifact): Promise<Tree> {
+    const { store, downloader, track } = this.options;
+    const download = (): Promise<Tree> =>
+      downloader.withFile(this.request(artifact.url), async (file, digest) => {
+        checkDigest(artifact, digest);
+        const builder = new TreeBuilder(store, this.quota);
+        await unpack(file, redactUrls(artifact.url), builder);
+        return builder.build('if-skill');
+      });
+    return (
+      this.asLocked(artifact) ?? storedOrFetched(this.options, `archive ${artifact.sha256}`, () => track(download()))
+    );
+  }
+
+  /** The lock says what an unchanged archive holds, even where the cache was emptied. */
+  private asLocked({ path: folder, sha256: digest }: Artifact): Tree | undefined {
+    const { locked, store } = this.options;
+    if (this.lockedDigests.get(folder) !== digest) return undefined;
+    const files = new Map<string, TreeFile>();
+    for (const path of pathsUnder(this.lockedPaths, `${folder}/`)) {
+      const record = locked?.files.get(path);
+      const size = record && store.get(record.sha256)?.length;
+      if (!record || size === undefined) return undefined;
+      files.set(path.slice(folder.length + 1), { ...record, size });
+    }
+    return files.size > 0 ? { files, refused: new Map() } : undefined;
+  }
+}
+
+function checkDigest({ url, sha256: expected }: Artifact, actual: string): void {
+  if (actual === expected) return;
+  throw new SkillfoldError(
+    'INTEGRITY',
+    `${redactUrls(url)} has the SHA-256 digest ${actual}, not the expected ${expected}`,
+    {
+      hint: 'It was not used. If the site is being updated, try again; otherwise tell its owner.',
+    },
+  );
+}

@@ -1,0 +1,48 @@
+import type { Diagnostic } from '../../errors/diagnostics.js';
+import type { Limits } from '../../errors/limits.js';
+import type { SourceConfig } from '../../sources/config.js';
+import type { LockedSource, Pin } from '../../sources/lock.js';
+import type { Environment } from '../../workspace/environment.js';
+import type { Traffic } from '../http/client.js';
+import type { Downloader } from '../http/downloader.js';
+import type { Store, Tree } from '../store/store.js';
+
+/** All that sync knows of a kind of source. */
+export interface Backend {
+  /** What upstream has now, at the least cost. */
+  latest(): Promise<Pin>;
+  /** The files of exactly that version, with their content in the store. Fetches only what the store lacks. */
+  fetch(pin: Pin): Promise<Tree>;
+}
+
+export interface BackendOptions {
+  readonly config: SourceConfig;
+  /** The lock's entry, where it was made from the same address. */
+  readonly locked: LockedSource | undefined;
+  readonly environment: Environment;
+  readonly limits: Limits;
+  readonly store: Store;
+  readonly downloader: Downloader;
+  readonly traffic: Traffic;
+  /** Aborted when the source has failed, to stop its other downloads. */
+  readonly signal: AbortSignal;
+  /** Ignore ETags, and where the index was last found. */
+  readonly refresh: boolean;
+  readonly warn: (diagnostic: Diagnostic) => void;
+  /** Counts a download in the progress. */
+  readonly track: <Result>(download: Promise<Result>) => Promise<Result>;
+}
+
+/** A stored tree is good only while all its content verifies, and the limits are those it was read under. */
+export async function storedOrFetched(
+  { store, limits }: BackendOptions,
+  identity: string,
+  fetch: () => Promise<Tree>,
+): Promise<Tree> {
+  const key = `${identity} ${limits.fileBytes}`;
+  const stored = store.getTree(key);
+  if (stored && [...stored.files.values()].every(({ sha256 }) => store.has(sha256))) return stored;
+  const tree = await fetch();
+  store.putTree(key, tree);
+  return tree;
+}

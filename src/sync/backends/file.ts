@@ -1,0 +1,14 @@
+import type { SourceSpec } from '../../sources/spec.js';
+import { ArtifactDownloads } from './artifacts.js';
+import type { Backend, BackendOptions } from './backend.js';
+
+/** One Markdown file: a template named after the source, or a lone SKILL.md. */
+export function fileBackend({ url }: SourceSpec & { type: 'file' }, options: BackendOptions): Backend {
+  const artifacts = new ArtifactDownloads(url, options);
+  const { name } = options.config;
+  const path = /\/skill\.md$/i.test(new URL(url).pathname) ? `skills/${name}/SKILL.md` : `templates/${name}.md`;
+  return {
+    latest: async () => ({ artifacts: [await artifacts.pinFile(url, path)] }),
+    fetch: (pin) => artifacts.fetch(pin),
+  };
+}

@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import { fileError, hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
+import { decodeText } from '../../fs/decode.js';
+import { pathProblem } from '../../fs/portable-path.js';
+import { redactUrls } from '../../sources/spec.js';
+import { parseJson, validate } from '../../text/data-file.js';
+import { type Fetched, refuseWebPage } from '../http/downloader.js';
+import { unusableUrl } from '../http/policy.js';
+
+export const INDEX_SCHEMA = 'https://schemas.agentskills.io/discovery/0.2.0/schema.json';
+export const INDEX_PATH = '.well-known/agent-skills/index.json';
+export const LEGACY_INDEX_PATH = '.well-known/skills/index.json';
+
+/** One download that an index names. Version 0.1 gives no digests. */
+export interface Listing {
+  readonly name: string;
+  readonly path: string;
+  readonly type: 'file' | 'archive';
+  readonly url: string;
+  readonly sha256?: string;
+}
+
+export interface SiteIndex {
+  readonly listings: readonly Listing[];
+  /** Entries of a type that a later version of the protocol may define. */
+  readonly skipped: readonly string[];
+}
+
+const relativePath = z.string().superRefine((path, context) => {
+  const problem = pathProblem(path);
+  if (problem) context.addIssue({ code: 'custom', message: `"${path}" ${problem}` });
+});
+const name = relativePath.refine((text) => !text.includes('/') && !text.startsWith('.'), 'expected a plain name');
+const entrySchema = z.object({
+  name,
+  type: z.string(),
+  url: z.string(),
+  digest: z.string().regex(/^sha256:[0-9a-f]{64}$/i, 'expected sha256: and 64 hex digits'),
+});
+// Skillfold's own fields, which other clients ignore. Another tool's fields of these names are ignored in turn.
+const digestsByName = z.record(z.string(), z.string().regex(/^[0-9a-f]{64}$/)).catch({});
+const indexSchema = z.object({
+  skills: z.array(z.looseObject({ name: z.string(), type: z.string() })),
+  agents: digestsByName,
+  templates: digestsByName,
+  workflows: digestsByName,
+});
+const legacySchema = z.object({ skills: z.array(z.object({ name, files: z.array(relativePath) })) });
+
+/** The whole index is sent on every change, so published files have short names: 64 bits of their digest. */
+export function publishedUrl(sha256: string, type: Listing['type']): string {
+  return `files/${sha256.slice(0, 16)}${type === 'archive' ? '.tar.gz' : '.md'}`;
+}
+
+export function parseIndex(fetched: Fetched): SiteIndex {
+  refuseWebPage(fetched, 'an index of skills');
+  const path = redactUrls(fetched.url);
+  try {
+    const data = parseJson(decodeText(fetched.bytes)?.text ?? '', path);
+    const { $schema } = validate(z.object({ $schema: z.string().optional() }), data, { path });
+    if ($schema !== undefined && $schema !== INDEX_SCHEMA) {
+      throw fileError('INVALID_SOURCE', `has an unknown $schema, ${$schema}`, { path, hint: 'Upgrade Skillfold.' });
+    }
+    const index = $schema === undefined ? readLegacy(data, fetched.url, path) : readCurrent(data, fetched.url, path);
+    const seen = new Set<string>();
+    const twice = index.listings.find(
+      (listing) => seen.size === seen.add(listing.path.replace(/\/SKILL\.md$/, '')).size,
+    );
+    if (twice) throw fileError('INVALID_FILE', `lists ${twice.name} twice`, { path, hint: '' });
+    return index;
+  } catch (error) {
+    if (!hasCode(error, 'INVALID_FILE')) throw error;
+    throw new SkillfoldError('INVALID_SOURCE', error.message, {
+      hint: 'It is not a valid index of skills. Tell the owner of the site.',
+    });
+  }
+}
+
+function readCurrent(data: unknown, indexUrl: string, path: string): SiteIndex {
+  const index = validate(indexSchema, data, { path });
+  const isKnown = ({ type }: { type: string }): boolean => type === 'skill-md' || type === 'archive';
+  const skills = index.skills.filter(isKnown).map((written): Listing => {
+    const { name, type, url, digest } = validate(entrySchema, written, { path: `${path}: ${written.name}` });
+    const download = { name, url: resolveUrl(url, indexUrl), sha256: digest.slice('sha256:'.length).toLowerCase() };
+    return type === 'archive'
+      ? { ...download, type, path: `skills/${name}` }
+      : { ...download, type: 'file', path: `skills/${name}/SKILL.md` };
+  });
+  const others = (['agents', 'templates', 'workflows'] as const).flatMap((field) =>
+    Object.entries(index[field]).map(([written, sha256]): Listing => {
+      const type = field === 'workflows' ? 'archive' : 'file';
+      const place = `${field}/${validate(name, written, { path })}${type === 'file' ? '.md' : ''}`;
+      return { name: written, path: place, type, url: resolveUrl(publishedUrl(sha256, type), indexUrl), sha256 };
+    }),
+  );
+  const skipped = index.skills.filter((entry) => !isKnown(entry)).map((entry) => `${entry.name} (${entry.type})`);
+  return { listings: [...skills, ...others], skipped };
+}
+
+function readLegacy(data: unknown, indexUrl: string, path: string): SiteIndex {
+  const listings = validate(legacySchema, data, { path }).skills.flatMap(({ name, files }) =>
+    [...new Set(files)].map((file): Listing => {
+      const url = resolveUrl(`./${[name, ...file.split('/')].map(encodeURIComponent).join('/')}`, indexUrl);
+      return { name, path: `skills/${name}/${file}`, type: 'file', url };
+    }),
+  );
+  return { listings, skipped: [] };
+}
+
+function resolveUrl(url: string, indexUrl: string): string {
+  if (!URL.canParse(url, indexUrl)) throw unusableUrl(url);
+  return new URL(url, indexUrl).href;
+}

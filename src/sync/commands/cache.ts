@@ -1,0 +1,60 @@
+import { rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import fastGlob from 'fast-glob';
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { readLock } from '../../sources/lock.js';
+import { sum } from '../../util/collections.js';
+import { type LocationOptions, readEnvironment } from '../../workspace/environment.js';
+import { SyncState } from '../store/state.js';
+
+export interface CacheInfo {
+  readonly path: string;
+  readonly files: number;
+  readonly bytes: number;
+  /** The locks that were synced or installed with this cache, and when each last changed anything. */
+  readonly locks: readonly { readonly path: string; readonly changedAt: string }[];
+}
+
+export interface PruneOptions extends LocationOptions {
+  /** Remove what is older than this. Defaults to 30. */
+  readonly days?: number;
+}
+
+const DEFAULT_DAYS = 30;
+const DAY_MS = 24 * 60 * 60 * 1000;
+/** Only what Skillfold writes: SKILLFOLD_CACHE may name a folder with other things in it. */
+const AGEING = ['store-v1/**', 'memo/*', 'rendered/*', 'sessions/*', 'search/*'];
+
+export async function cacheInfo(options: LocationOptions = {}): Promise<CacheInfo> {
+  const { cacheFolder } = readEnvironment(options);
+  const locks = await new SyncState(cacheFolder, () => {}).lockFiles();
+  const files = listFiles(cacheFolder, [...AGEING, '*.sqlite']);
+  return { path: cacheFolder, files: files.length, bytes: sum(files.map(({ size }) => size)), locks };
+}
+
+/** Removes old entries, except content that a lock on this machine still pins. Gives what went. */
+export async function pruneCache(
+  options: PruneOptions = {},
+): Promise<{ readonly files: number; readonly bytes: number }> {
+  const { path, locks } = await cacheInfo(options);
+  const pinned = new Set(locks.flatMap((lock) => pinnedBy(lock.path)));
+  const oldest = Date.now() - (options.days ?? DEFAULT_DAYS) * DAY_MS;
+  const old = listFiles(path, AGEING).filter((file) => file.modifiedMs <= oldest && !pinned.has(basename(file.path)));
+  for (const file of old) rmSync(file.path, { force: true });
+  return { files: old.length, bytes: sum(old.map(({ size }) => size)) };
+}
+
+function pinnedBy(lockFile: string): string[] {
+  try {
+    return [...readLock(lockFile).values()].flatMap(({ files }) => [...files.values()].map(({ sha256 }) => sha256));
+  } catch (error) {
+    if (!(error instanceof SkillfoldError)) throw error;
+    throw new SkillfoldError(error.code, `nothing was pruned, since a lock cannot be read: ${error.message}`, error);
+  }
+}
+
+function listFiles(folder: string, patterns: string[]): { path: string; size: number; modifiedMs: number }[] {
+  return fastGlob
+    .sync(patterns, { cwd: folder, dot: true, stats: true, followSymbolicLinks: false, suppressErrors: true })
+    .map(({ path, stats }) => ({ path: join(folder, path), size: stats?.size ?? 0, modifiedMs: stats?.mtimeMs ?? 0 }));
+}

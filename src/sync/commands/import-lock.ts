@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { withMutex } from '../../fs/mutex.js';
+import { type SourceConfig, sourcesIn, specOf } from '../../sources/config.js';
+import { planSourceEdit } from '../../sources/edit-config.js';
+import { readJsonFile } from '../../text/data-file.js';
+import { groupBy, unique } from '../../util/collections.js';
+import { SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+import { defaultName } from './pasted-source.js';
+
+export interface Import {
+  readonly sources: readonly SourceConfig[];
+  /** Skills whose source Skillfold cannot use. */
+  readonly skipped: readonly string[];
+}
+
+const entrySchema = z.object({
+  source: z.string(),
+  sourceType: z.string(),
+  sourceUrl: z.string().optional(),
+  ref: z.string().optional(),
+});
+const lockSchema = z.object({ skills: z.record(z.string(), entrySchema.nullable().catch(null)) });
+
+/** Turns another tool's skills-lock.json into sources in registry.yaml. It pins no commits, so a sync must follow. */
+export function importLock(target: SyncTarget, file: string): Promise<Import> {
+  const { scope, workspace } = target;
+  const { skills } = readJsonFile(file, lockSchema, workspace.settings.limits);
+  const groups = groupBy(Object.keys(skills).sort(), (name) => addressOf(skills[name], target));
+  return SyncRun.with(target, {}, (run) =>
+    withMutex(scope.lockFile, () => {
+      const existing = sourcesIn(run.readFiles().settings);
+      const sources: SourceConfig[] = [];
+      for (const [from, names] of groups) {
+        if (from === undefined) continue;
+        const known = existing.find((source) => source.from === from);
+        const name = known?.name ?? defaultName(specOf(from, scope.folder, workspace), [...existing, ...sources]);
+        const source = {
+          ...known,
+          name,
+          from,
+          only: known && !known.only?.length ? [] : unique([...(known?.only ?? []), ...names]),
+        };
+        planSourceEdit(scope.settingsFile, source)();
+        sources.push(source);
+      }
+      return { sources, skipped: groups.get(undefined) ?? [] };
+    }),
+  );
+}
+
+function addressOf(
+  entry: z.output<typeof entrySchema> | null | undefined,
+  { scope, workspace }: SyncTarget,
+): string | undefined {
+  if (!entry) return undefined;
+  const { source, sourceType, sourceUrl = source } = entry;
+  const ref = entry.ref ? `#${entry.ref}` : '';
+  const gitUrl = `${sourceUrl.replace(/^(?=https?:|file:)/, 'git+')}${ref}`;
+  const from = new Map([
+    ['github', `github:${source}${ref}`],
+    ['git', gitUrl],
+    ['gitlab', gitUrl],
+    ['local', source.replace(/^(?![./~]|[a-z]:)/i, './')],
+    ['well-known', sourceUrl.replace(/^(?!https?:)/, 'https://').replace(/\/\.well-known\/.*/, '')],
+  ]).get(sourceType);
+  try {
+    return from && specOf(from, scope.folder, workspace) && from;
+  } catch (error) {
+    if (error instanceof SkillfoldError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,76 @@
+import { basename, isAbsolute, relative } from 'node:path';
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { isFolder, toPosix } from '../../fs/paths.js';
+import { specOf } from '../../sources/config.js';
+import type { SourceSpec } from '../../sources/spec.js';
+import { sourceNameProblem } from '../../workspace/settings-file.js';
+import { backendFor } from '../backends/table.js';
+import type { SyncTarget } from '../pipeline/sync-run.js';
+
+/** Words that say nothing about a source, so that its owner or host makes a better name. */
+const GENERIC_NAMES =
+  /^(?:www|skills?|agents?|agent-skills|claude-skills|plugins?|templates?|workflows?|index|raw|\.?claude|\d+)?$/i;
+
+/** What to write in registry.yaml for a source as it was typed. Several, where a branch's name may hold slashes. */
+export function spellingsOf(
+  typed: string,
+  { workspace, scope }: SyncTarget,
+): { spec: SourceSpec; spellings: string[] } {
+  const spec = specOf(typed, workspace.cwd, workspace);
+  if (spec.type === 'folder') return { spec, spellings: [spellFolder(typed.trim(), spec.path, scope)] };
+  if (spec.type !== 'github') return { spec, spellings: [typed.trim()] };
+
+  const segments = spec.path === '' ? [] : spec.path.split('/');
+  const spell = (inRef: number): string => {
+    const ref = spec.ref && [spec.ref, ...segments.slice(0, inRef)].join('/');
+    return `github:${[spec.repository, ...segments.slice(inRef)].join('/')}${ref ? `#${ref}` : ''}`;
+  };
+  const isPage = /\/(?:tree|blob)\//.test(typed) && !typed.startsWith('github:');
+  return {
+    spec,
+    spellings: Array.from({ length: isPage ? Math.min(segments.length, 3) + 1 : 1 }, (_, inRef) => spell(inRef)),
+  };
+}
+
+/** The page of one agent or template means that one, not its whole folder. */
+export function itemOfPage(typed: string): string[] {
+  const stem = /\/blob\/.*\/(?:agents|templates)\/(?:.*\/)?([^/]+)\.md(?:$|[?#])/i.exec(typed)?.[1];
+  return stem === undefined || /^(?:skill|readme)$/i.test(stem) ? [] : [stem];
+}
+
+/** A telling word from the source's address that no other source has. */
+export function defaultName(spec: SourceSpec, others: readonly { readonly name: string }[]): string {
+  const stem = tellingWord(spec);
+  const folder =
+    spec.type === 'github' || spec.type === 'git' ? tellingWord({ type: 'folder', path: spec.path }) : 'source';
+  const numbered = Array.from({ length: others.length + 1 }, (_, index) => `${stem.slice(0, 58)}-${index + 2}`);
+  const names = [stem, ...(folder === 'source' ? [] : [`${stem}-${folder}`.slice(0, 64)]), ...numbered];
+  return names.find((name) => !others.some((other) => other.name.toLowerCase() === name)) ?? stem;
+}
+
+function tellingWord(spec: SourceSpec): string {
+  const name = (spec.type === 'folder' ? [basename(spec.path)] : backendFor(spec).nameWords(spec))
+    .map((word) =>
+      word
+        .toLowerCase()
+        .replace(/\.(?:git|md)$/, '')
+        .replace(/[^\p{L}\p{N}]+/gu, '-')
+        .replace(/^-|-$/g, '')
+        .slice(0, 64),
+    )
+    .filter((word) => !sourceNameProblem(word));
+  return name.find((word) => !GENERIC_NAMES.test(word)) ?? name[0] ?? 'source';
+}
+
+/** Relative to registry.yaml, so that it holds in every clone. */
+function spellFolder(typed: string, path: string, scope: SyncTarget['scope']): string {
+  if (!isFolder(path)) {
+    throw new SkillfoldError('NOT_FOUND', `${path} is not a folder`, {
+      hint: 'For a remote source, give its URL, or owner/repo for GitHub.',
+    });
+  }
+  if (typed.startsWith('~')) return typed;
+  const way = relative(scope.folder, path);
+  if (scope.tier === 'user' || isAbsolute(way)) return toPosix(path);
+  return toPosix(way).replace(/^(?!\.\.(?:\/|$))/, './');
+}

@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { fileError, SkillfoldError } from '../../errors/skillfold-error.js';
+import { sourcesIn } from '../../sources/config.js';
+import { unlockedSources } from '../../sources/drift.js';
+import { isSameSource } from '../../sources/lock.js';
+import { readSettingsFile } from '../../workspace/settings-file.js';
+import {
+  abandonedSources,
+  remoteSources,
+  remoteSpec,
+  removalGoal,
+  unknownSource,
+  updateGoal,
+} from '../pipeline/goals.js';
+import { obtainLocked } from '../pipeline/obtain.js';
+import { type ChangeOptions, type Goal, reconcile } from '../pipeline/reconcile.js';
+import type { SyncReport } from '../pipeline/report.js';
+import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+
+export interface SyncOptions extends ChangeOptions, RunOptions {
+  /** Only these sources. Defaults to all. */
+  readonly sources?: readonly string[];
+}
+
+export interface InstallOptions extends ChangeOptions, Pick<RunOptions, 'onProgress'> {
+  /** Use only the store. */
+  readonly offline?: boolean;
+}
+
+/** Asks each source what changed, installs that, and rewrites the lock. */
+export function sync(target: SyncTarget, options: SyncOptions = {}): Promise<SyncReport> {
+  return SyncRun.with(target, options, (run) => {
+    const { settings, lock } = run.readFiles();
+    const abandoned = abandonedSources(run, settings, lock);
+    if (!options.force && !options.sources?.length) refuseAccident(run, abandoned);
+    const goals = [
+      ...remoteSources(run, settings).map((config) => updateGoal(run, config, lock, options.force)),
+      ...abandoned.map((name) => removalGoal(run, name)),
+    ];
+    const known = [...new Set([...sourcesIn(settings), ...goals].map(({ name }) => name))];
+    const { sources = [] } = options;
+    for (const name of sources) if (!known.includes(name)) throw unknownSource(name, known);
+    return reconcile(run, sources.length > 0 ? goals.filter(({ name }) => sources.includes(name)) : goals, options);
+  });
+}
+
+/** Reproduces the lock exactly, and never writes it. */
+export function install(target: SyncTarget, options: InstallOptions = {}): Promise<SyncReport> {
+  return SyncRun.with(target, options, (run) => {
+    const { settings, lock } = run.readFiles();
+    const remotes = remoteSources(run, settings);
+    const abandoned = abandonedSources(run, settings, lock);
+    const disputed = [...unlockedSources(remotes, lock), ...abandoned.filter((name) => lock.has(name))];
+    if (disputed.length > 0) {
+      throw new SkillfoldError(
+        'LOCK_MISMATCH',
+        `${run.scope.lockFile} does not match registry.yaml for ${disputed.join(', ')}`,
+        {
+          hint: `Run \`skillfold sync ${disputed.join(' ')}${run.scope.tier === 'user' ? ' --user' : ''}\`, which leaves the other sources as they are pinned. To roll back instead, restore registry.yaml from the same commit as the lock.`,
+          candidates: disputed,
+        },
+      );
+    }
+
+    const goals = [
+      ...remotes.map((config) => ({
+        name: config.name,
+        obtain: async () => obtainLocked(run, config, remoteSpec(run, config), lock, options.offline),
+      })),
+      ...abandoned.map((name) => removalGoal(run, name)),
+    ].map(
+      (goal): Goal => ({ ...goal, stillApplies: (_, now) => isSameSource(now.get(goal.name), lock.get(goal.name)) }),
+    );
+    return reconcile(run, goals, options);
+  });
+}
+
+/** A registry.yaml that is gone, or has a mistyped key, has not asked for its sources to be removed. */
+function refuseAccident({ scope }: SyncRun, abandoned: readonly string[]): void {
+  if (abandoned.length === 0) return;
+  const doubt = existsSync(scope.settingsFile)
+    ? readSettingsFile(scope.settingsFile).diagnostics[0]?.message
+    : 'it is missing';
+  if (doubt === undefined) return;
+  throw fileError('LOCK_MISMATCH', `${doubt}, and a sync would remove ${abandoned.join(', ')}`, {
+    path: scope.settingsFile,
+    hint: 'Mend the file. If they are meant to go, use --force.',
+  });
+}

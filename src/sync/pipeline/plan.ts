@@ -1,0 +1,104 @@
+import type { InstallLayout } from '../../sources/install-layout.js';
+import {
+  type Content,
+  type Files,
+  isSameContent,
+  isSameSource,
+  type LockedItem,
+  type LockedSource,
+} from '../../sources/lock.js';
+import { type Receipt, readReceipt } from '../../sources/receipt.js';
+import { unique } from '../../util/collections.js';
+import { type InstalledCopy, isInPlace, readInstalled } from './installed.js';
+import { filesOfItem } from './item-files.js';
+
+/** Ids of items. */
+export interface Changes {
+  readonly added: readonly string[];
+  readonly updated: readonly string[];
+  readonly removed: readonly string[];
+  readonly unchanged: readonly string[];
+}
+
+/** The way from what is on disk to what one source should be. */
+export interface Plan {
+  readonly name: string;
+  /** Undefined when the source is to go. */
+  readonly target: LockedSource | undefined;
+  readonly copy: InstalledCopy;
+  /** What Skillfold put in the folder, as far as it is still there. */
+  readonly previous: Content;
+  /** Files that no version which Skillfold knows of accounts for. */
+  readonly edits: readonly string[];
+  readonly changes: Changes;
+  readonly needsSwap: boolean;
+  readonly isUpToDate: boolean;
+}
+
+const NOTHING: Content = { items: [], files: new Map() };
+
+export function planSource(
+  layout: InstallLayout,
+  name: string,
+  locked: LockedSource | undefined,
+  target: LockedSource | undefined,
+): Plan {
+  const receipt = readReceipt(layout.receipt(name));
+  const versions = [receipt?.installed, receipt?.incoming, locked, target].flatMap((version) => version?.files ?? []);
+  const copy = readInstalled(layout.readable(name), versions);
+  const isOurs = (path: string): boolean =>
+    versions.some((files) => files.get(path)?.sha256 === copy.files.get(path)?.sha256);
+  const previous: Content = {
+    items: copy.exists ? (receipt?.installed ?? locked ?? NOTHING).items : [],
+    files: new Map([...copy.files].filter(([path]) => isOurs(path))),
+  };
+
+  const wanted = target ?? NOTHING;
+  const differing = pathsOf(copy.files, wanted.files).filter(
+    (path) => !isInPlace(copy.files.get(path), wanted.files.get(path)),
+  );
+  const needsSwap = differing.length > 0 || copy.exists !== (target !== undefined);
+  // After a kill, or where a teammate's lock is older, the files may be right while the lock is not.
+  const relocked = pathsOf(locked?.files, wanted.files).filter(
+    (path) => locked && !isInPlace(locked.files.get(path), wanted.files.get(path)),
+  );
+  return {
+    name,
+    target,
+    copy,
+    previous,
+    edits: [...copy.files.keys()].filter((path) => !isOurs(path)).sort(),
+    changes: compareItems(
+      target ? previous.items : (locked ?? previous).items,
+      wanted,
+      unique([...differing, ...relocked]).sort(),
+    ),
+    needsSwap,
+    isUpToDate: !needsSwap && isSameSource(locked, target) && isSettled(receipt, target),
+  };
+}
+
+function isSettled(receipt: Receipt | undefined, target: LockedSource | undefined): boolean {
+  return !receipt?.incoming && isSameContent(receipt?.installed, target);
+}
+
+export function pathsOf(...lists: readonly (Files | undefined)[]): string[] {
+  return unique(lists.flatMap((files) => [...(files?.keys() ?? [])]));
+}
+
+function compareItems(before: readonly LockedItem[], after: Content, changedPaths: readonly string[]): Changes {
+  const keyOf = ({ kind, id }: LockedItem): string => `${kind} ${id}`;
+  const [had, has] = [new Set(before.map(keyOf)), new Set(after.items.map(keyOf))];
+  const changed = new Set(changedPaths);
+  const touched = new Set(
+    after.items.filter((item) => filesOfItem(item, changedPaths).some((path) => changed.has(path))).map(keyOf),
+  );
+  const ids = (items: readonly LockedItem[], test: (key: string) => boolean): string[] =>
+    [...new Map(items.map((item) => [keyOf(item), item.id]))].flatMap(([key, id]) => (test(key) ? id : [])).sort();
+  return {
+    added: ids(after.items, (key) => !had.has(key)),
+    updated: ids(after.items, (key) => had.has(key) && touched.has(key)),
+    removed: ids(before, (key) => !has.has(key)),
+    unchanged: ids(after.items, (key) => had.has(key) && !touched.has(key)),
+  };
+}

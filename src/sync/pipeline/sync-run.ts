@@ -1,0 +1,123 @@
+import { existsSync } from 'node:fs';
+import type { Diagnostic } from '../../errors/diagnostics.js';
+import type { SourceConfig } from '../../sources/config.js';
+import { InstallLayout } from '../../sources/install-layout.js';
+import { type Lock, readLock } from '../../sources/lock.js';
+import type { Scope } from '../../workspace/scopes.js';
+import { readSettingsFile, type SettingsFile } from '../../workspace/settings-file.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import type { BackendOptions } from '../backends/backend.js';
+import { HttpClient, type Traffic } from '../http/client.js';
+import { Downloader } from '../http/downloader.js';
+import { SyncState } from '../store/state.js';
+import { Store } from '../store/store.js';
+
+export interface SyncProgress {
+  /** Downloads finished, of those known so far. */
+  readonly done: number;
+  readonly total: number;
+  readonly bytes: number;
+}
+
+export interface RunOptions {
+  /** Ignore ETags, and ask for every index in full. */
+  readonly refresh?: boolean;
+  readonly onProgress?: (progress: SyncProgress) => void;
+}
+
+/** The tier that a command works on. */
+export interface SyncTarget {
+  readonly workspace: Workspace;
+  readonly scope: Scope;
+}
+
+/** What the sources of one command share. */
+export class SyncRun {
+  readonly workspace: Workspace;
+  readonly scope: Scope;
+  readonly layout: InstallLayout;
+  readonly store: Store;
+  readonly state: SyncState;
+  readonly traffic: Traffic = { requests: 0, bytes: 0 };
+  readonly diagnostics: Diagnostic[] = [];
+  readonly downloader: Downloader;
+  private readonly client: HttpClient;
+  private readonly downloads = { done: 0, total: 0 };
+
+  private constructor(
+    { workspace, scope }: SyncTarget,
+    private readonly options: RunOptions,
+  ) {
+    const { cacheFolder, settings } = workspace;
+    this.workspace = workspace;
+    this.scope = scope;
+    this.layout = new InstallLayout(scope);
+    this.store = new Store(cacheFolder);
+    this.state = new SyncState(cacheFolder, this.warn);
+    this.client = new HttpClient(settings.limits, this.traffic);
+    this.downloader = new Downloader(this.client, this.store, this.state, settings.limits, options.refresh === true);
+  }
+
+  static async with<Result>(
+    target: SyncTarget,
+    options: RunOptions,
+    work: (run: SyncRun) => Promise<Result>,
+  ): Promise<Result> {
+    const run = new SyncRun(target, options);
+    try {
+      return await work(run);
+    } finally {
+      await run.client.close();
+    }
+  }
+
+  readonly warn = (diagnostic: Diagnostic): void => {
+    this.diagnostics.push(diagnostic);
+  };
+
+  /** Always from the disk: another process may have changed either since this one started. */
+  readFiles(): { settings: SettingsFile; lock: Lock } {
+    const { settingsFile, lockFile } = this.scope;
+    return {
+      settings: existsSync(settingsFile) ? readSettingsFile(settingsFile).settings : {},
+      lock: readLock(lockFile),
+    };
+  }
+
+  /** Gives `work` a source's context, and stops that source's downloads when it is over. */
+  async forSource<Result>(
+    config: SourceConfig,
+    lock: Lock,
+    work: (context: BackendOptions) => Promise<Result>,
+  ): Promise<Result> {
+    const { workspace, store, downloader, traffic, warn } = this;
+    const stop = new AbortController();
+    const locked = lock.get(config.name);
+    try {
+      return await work({
+        config,
+        locked: locked?.from === config.from ? locked : undefined,
+        environment: workspace,
+        limits: workspace.settings.limits,
+        refresh: this.options.refresh === true,
+        signal: stop.signal,
+        track: (download) => this.track(download),
+        ...{ store, downloader, traffic, warn },
+      });
+    } finally {
+      stop.abort();
+    }
+  }
+
+  private async track<Result>(download: Promise<Result>): Promise<Result> {
+    const report = (): void => this.options.onProgress?.({ ...this.downloads, bytes: this.traffic.bytes });
+    this.downloads.total++;
+    report();
+    try {
+      return await download;
+    } finally {
+      this.downloads.done++;
+      report();
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { isUtf8 } from 'node:buffer';
+import matter from 'gray-matter';
+import { type Diagnostic, type Problem, warningAt } from '../../errors/diagnostics.js';
+import { type Limits, limitExceeded } from '../../errors/limits.js';
+import { hasCode } from '../../errors/skillfold-error.js';
+import { readBytes, readText } from '../../fs/read-file.js';
+import { type ParsedFile, parseYaml } from '../yaml.js';
+import { type Field, readFields, toRecord } from './fields.js';
+import { locateFrontmatter } from './locate.js';
+import { readPlainFields } from './plain.js';
+
+export interface Document {
+  readonly hasFrontmatter: boolean;
+  readonly data: Readonly<Record<string, unknown>>;
+  readonly fields: readonly Field[];
+  readonly body: string;
+  readonly bodyLine: number;
+  /** One for each repair that the reading took. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export type Metadata = Pick<Document, 'data' | 'fields' | 'diagnostics'>;
+
+/** The one reader of Markdown files with frontmatter. It throws only for a file that is unreadable or past a limit. */
+export function readDocument(path: string, limits: Limits, options: { firstLineOnly?: boolean } = {}): Document {
+  const { text, encoding, hasByteOrderMark } = readText(path, limits);
+  const document = parseDocument(text, { path, limits }, options);
+  if (encoding === 'utf-8' && !hasByteOrderMark) return document;
+  const reencoded: Problem = {
+    code: 'encoding',
+    message: encoding === 'utf-8' ? 'starts with a byte order mark' : `is saved as ${encoding.toUpperCase()}`,
+    hint: 'Save it as UTF-8 without a byte order mark, which is what other tools expect.',
+    line: 1,
+  };
+  return { ...document, diagnostics: [warningAt(path, reencoded), ...document.diagnostics] };
+}
+
+const MAX_BLANK_RUN = 200;
+const SPARE_BUFFER = Buffer.allocUnsafeSlow(256 * 1024);
+const OPENING_FENCE = Buffer.from('---\n');
+const CLOSING_FENCE = Buffer.from('\n---\n');
+
+/** As `readDocument`, less the body. For a clean file with plain frontmatter, that spares decoding and parsing. */
+export function readMetadata(path: string, limits: Limits): Metadata {
+  const bytes = readBytes(path, limits, 'itemBytes', SPARE_BUFFER);
+  const start = OPENING_FENCE.length;
+  const end = OPENING_FENCE.every((byte, at) => bytes[at] === byte) ? bytes.indexOf(CLOSING_FENCE) : -1;
+  const isClean = end > start && end - start <= limits.frontmatterBytes && isUtf8(bytes) && !bytes.includes(0);
+  const fields = isClean ? readPlainFields(bytes.toString('utf8', start, end), 2) : undefined;
+  return fields ? { data: toRecord(fields), fields, diagnostics: [] } : readDocument(path, limits);
+}
+
+export function parseDocument(text: string, file: ParsedFile, options: { firstLineOnly?: boolean } = {}): Document {
+  const { block, blockLine, body, bodyLine, repairs } = locateFrontmatter(text, options);
+  if (Buffer.byteLength(block?.join('\n') ?? '') > file.limits.frontmatterBytes) {
+    throw limitExceeded(file.path, 'the frontmatter', 'frontmatterBytes', file.limits);
+  }
+  const read = parseLeniently(block ?? [], blockLine, file);
+  const diagnostics = [...repairs.map((repair) => warningAt(file.path, repair)), ...read.diagnostics];
+  return { ...read, hasFrontmatter: block !== undefined, body, bodyLine, diagnostics };
+}
+
+/** Reads lines of YAML keys, repairing what it must. */
+export function parseLeniently(block: readonly string[], firstLine: number, file: ParsedFile): Metadata {
+  const { fields, repairs } = readFields(block, firstLine, (yaml) => tryParse(yaml, file));
+  return { data: toRecord(fields), fields, diagnostics: repairs.map((repair) => warningAt(file.path, repair)) };
+}
+
+/**
+ * gray-matter only ever sees a fence that we wrote, so no `---js` reaches it, and its script engines are
+ * replaced all the same. Passing options also bypasses its cache, which answers bad YAML with `{}`.
+ */
+function tryParse(yaml: string, file: ParsedFile): unknown {
+  if (/^---/m.test(yaml)) return undefined;
+  const engines = { yaml: (source: string) => parseYaml(source, file) as object, js: refuse, javascript: refuse };
+  // gray-matter looks for comments from the start of every line, which over a run of blank ones takes quadratic time.
+  const compact = yaml.replace(/\s{200,}/g, (run) => run.slice(-MAX_BLANK_RUN));
+  try {
+    return matter(`---\n${compact}\n---`, { engines }).data;
+  } catch (error) {
+    if (hasCode(error, 'INVALID_FILE')) return undefined;
+    throw error;
+  }
+}
+
+function refuse(): never {
+  throw new Error('Frontmatter is never executed.');
+}

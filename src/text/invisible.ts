@@ -1,0 +1,26 @@
+import type { Problem } from '../errors/diagnostics.js';
+import { plural, shorten } from '../util/wording.js';
+
+// The first branch passes over the three flags that are spelled with tag characters: England, Scotland and Wales.
+const INVISIBLE =
+  /\u{1f3f4}\u{e0067}\u{e0062}(?:\u{e0065}\u{e006e}\u{e0067}|\u{e0073}\u{e0063}\u{e0074}|\u{e0077}\u{e006c}\u{e0073})\u{e007f}|([\u{e0000}-\u{e007f}]+|[\u202a-\u202e\u2066-\u2069])/gu;
+const FIRST_TAG = 0xe0000;
+const MAX_QUOTE_LENGTH = 80;
+
+/** Tag and bidi characters, with which a file can show a reviewer one text and a model another. One for each line. */
+export function findInvisible(text: string): Problem[] {
+  if (!/[\u202a-\u202e\u2066-\u2069\udb40]/.test(text)) return [];
+  return text.split('\n').flatMap((line, index): Problem[] => {
+    const runs = [...line.matchAll(INVISIBLE)].flatMap(([, run]) => run ?? []);
+    const codes = runs.flatMap((run) => [...run].map((character) => character.codePointAt(0) ?? 0));
+    if (codes.length === 0) return [];
+    const tags = codes.filter((code) => code >= FIRST_TAG);
+    const spelled = tags.map((code) => String.fromCharCode(code - FIRST_TAG)).join('');
+    const message =
+      tags.length > 0
+        ? `holds ${plural(tags.length, 'invisible tag character')}, read as ${JSON.stringify(shorten(spelled, MAX_QUOTE_LENGTH))}`
+        : `holds U+${codes[0]?.toString(16).toUpperCase()}, which shows text in another order than it is read`;
+    const hint = 'Remove the invisible characters, and check what else came from the same place.';
+    return [{ code: 'invisible-unicode', message, hint, line: index + 1 }];
+  });
+}

@@ -1,0 +1,56 @@
+import { featureAt, knownTokens, PIECE, STEPS, VALUE_BITS } from './model.js';
+import { COMMON_TOKENS, WEIGHTS } from './weights.js';
+
+/** The share of ordinary text's tokens that are guessed from spelling. */
+const USUALLY_GUESSED = 0.15;
+/** The margin for each guessed token beyond that share. */
+const DOUBT = 0.6;
+const MAX_MARGIN = 0.15;
+/** About as many characters as one token can hold, even of a run of dashes. */
+const MAX_TOKEN_LENGTH = 100;
+
+/**
+ * An estimate of how many tokens the o200k tokenizer, whose vocabulary is too slow to load, makes of the text.
+ *
+ * The text is cut into the pieces that no token crosses. Most are common tokens, which a Bloom filter remembers, and
+ * cost one. Any other costs the sum of a fitted weight for each character, so an odd spelling costs more than a usual
+ * one. scripts/fit-tokens.mjs writes both tables, and bench/tokens.mjs measures the error.
+ */
+export function countTokens(text: string): number {
+  const { known, guessed } = tally(text);
+  return Math.ceil(known + guessed);
+}
+
+/**
+ * What to charge a budget for the text. For ordinary text that is the estimate, since errors cancel out. Where much is
+ * guessed they may all lean one way, as in a list of coined names, so more is charged.
+ */
+export function chargeTokens(text: string): number {
+  const { known, guessed } = tally(text);
+  const estimate = known + guessed;
+  const margin = Math.min(MAX_MARGIN * estimate, DOUBT * (guessed - USUALLY_GUESSED * estimate));
+  return Math.ceil(estimate + Math.max(0, margin));
+}
+
+function tally(text: string): { known: number; guessed: number } {
+  let known = 0;
+  let guessed = 0;
+  PIECE.lastIndex = 0;
+  for (let start = 0; PIECE.test(text); ) {
+    const end = PIECE.lastIndex;
+    const tokens = end - start > MAX_TOKEN_LENGTH ? 0 : knownTokens(COMMON_TOKENS, text, start, end);
+    if (tokens > 0) known += tokens;
+    else guessed += priceBySpelling(text, start, end);
+    start = end;
+  }
+  return { known, guessed };
+}
+
+function priceBySpelling(text: string, start: number, end: number): number {
+  let squares = 0;
+  for (let at = start; at < end; at++) {
+    const root = WEIGHTS.charCodeAt(featureAt(COMMON_TOKENS, text, start, at)) & VALUE_BITS;
+    squares += root * root;
+  }
+  return Math.max(1, (end - start) / MAX_TOKEN_LENGTH, squares / (STEPS * STEPS));
+}

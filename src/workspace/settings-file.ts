@@ -1,0 +1,141 @@
+import * as z from 'zod';
+import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
+import { DEFAULT_LIMITS, type LimitName } from '../errors/limits.js';
+import { didYouMean, nearNames } from '../errors/near-names.js';
+import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
+import { pathProblem } from '../fs/portable-path.js';
+import { readText } from '../fs/read-file.js';
+import { lineOfKey, validate } from '../text/data-file.js';
+import { flag, text, textList } from '../text/schemas.js';
+import { parseYaml } from '../text/yaml.js';
+import { isRecord } from '../util/collections.js';
+import { TRACKS } from './track.js';
+
+const SETTINGS_VERSION = 1;
+const BYTES_IN: Readonly<Record<string, number>> = { '': 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 };
+
+const count = text
+  .transform((written) => written.replace(/(?<=\d)[,_ ](?=\d{3})/g, ''))
+  .pipe(z.string().regex(/^\d+$/, 'expected a whole number'))
+  .transform(Number)
+  .pipe(z.int().min(0));
+
+const size = text
+  .transform((written, context) => {
+    const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([kmg]?)i?b?$/i.exec(written) ?? [];
+    if (amount === undefined) context.addIssue({ code: 'custom', message: 'expected a size, such as 65536 or 4 MiB' });
+    return Math.round(Number(amount) * (BYTES_IN[unit.toLowerCase()] ?? 1));
+  })
+  .meta({
+    anyOf: [
+      { type: 'integer', minimum: 0 },
+      { type: 'string', examples: ['4 MiB'] },
+    ],
+  });
+
+const limitsSchema = z.object(
+  Object.fromEntries(
+    Object.keys(DEFAULT_LIMITS).map((name) => [name, (name.endsWith('Bytes') ? size : count).optional()]),
+  ) as Record<LimitName, z.ZodOptional<typeof size | typeof count>>,
+);
+
+export const sourceSchema = z.preprocess(
+  (entry) => (isRecord(entry) ? entry : { from: entry }),
+  z.strictObject({
+    from: text.pipe(z.string().trim().min(1)).describe('A URL, github:owner/repo[/path][#ref], or a folder.'),
+    only: textList.optional().describe('Take only the items that match one of these names or patterns.'),
+    exclude: textList.optional().describe('Leave out the items that match one of these.'),
+    allowHttp: flag.optional().describe('Allow unencrypted http: or git: beyond this machine.'),
+  }),
+);
+
+const sourcesSchema = z
+  .record(z.string(), sourceSchema, { error: 'expected lines of "name: source"' })
+  .superRefine((sources, context) => {
+    const names = Object.keys(sources);
+    for (const [index, name] of names.entries()) {
+      const message = sourceNameProblem(name, names.slice(0, index));
+      if (message) context.addIssue({ code: 'custom', path: [name], message });
+    }
+  });
+
+export const settingsSchema = z
+  .object(
+    {
+      version: count
+        .refine(
+          (version) => version <= SETTINGS_VERSION,
+          'this file was written for a newer Skillfold; upgrade to read it',
+        )
+        .describe('The version of this format.'),
+      paths: textList.describe('More folders of skills, plugins or marketplaces, relative to this file.'),
+      sources: sourcesSchema.describe('Remote and local sources by name, in order of precedence.'),
+      vendor: flag.describe('Keep the installed copies in git.'),
+      budget: count.describe('The most tokens that one activation may take.'),
+      catalogBudget: count.describe('The most tokens that the catalog may take.'),
+      allowMissing: flag.describe('Activate an agent even when a skill that it requires is missing.'),
+      showHidden: flag.describe('Offer skills marked disable-model-invocation in the catalog.'),
+      track: z
+        .enum(TRACKS, { error: `expected one of ${TRACKS.join(', ')}` })
+        .describe('The track to use unless one is asked for.'),
+      tracks: z.partialRecord(z.enum(TRACKS), textList).describe('The workflows of each track, in order.'),
+      docFolders: textList.describe('The folders that the docs index covers, from the project root.'),
+      limits: limitsSchema.describe('Raises or lowers the limits on sizes and counts.'),
+    },
+    { error: 'expected settings, one "key: value" to a line' },
+  )
+  .partial();
+
+export type SettingsFile = z.output<typeof settingsSchema>;
+
+export interface ReadSettings {
+  readonly settings: SettingsFile;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function readSettingsFile(path: string): ReadSettings {
+  try {
+    return parseSettings(readText(path, DEFAULT_LIMITS).text, path);
+  } catch (error) {
+    if (!hasCode(error, 'INVALID_FILE')) throw error;
+    throw new SkillfoldError('INVALID_CONFIG', error.message, error);
+  }
+}
+
+export function parseSettings(source: string, path: string): ReadSettings {
+  const diagnostics: Diagnostic[] = [];
+
+  /** Spells each key as the schema does (`allow-missing` is `allowMissing`), and drops those left empty. */
+  const normalize = (data: unknown, known: readonly string[], parents: readonly string[]): unknown => {
+    if (!isRecord(data)) return data;
+    const entries = Object.entries(data).flatMap(([written, value]) => {
+      const key = known.find((name) => name.toLowerCase() === written.toLowerCase().replace(/[-_]/g, ''));
+      if (key === undefined && written !== '$schema') {
+        const keys = [...parents, written];
+        const hint = didYouMean(nearNames(written, known), `The settings are ${known.join(', ')}.`);
+        const message = `unknown setting "${keys.join('.')}" was ignored`;
+        diagnostics.push(warningAt(path, { code: 'unknown-setting', message, hint, line: lineOfKey(source, keys) }));
+      }
+      if (key === undefined || value === null) return [];
+      return [[key, key === 'limits' ? normalize(value, Object.keys(DEFAULT_LIMITS), [key]) : value]];
+    });
+    return Object.fromEntries(entries);
+  };
+
+  const data = normalize(
+    parseYaml(source, { path, limits: DEFAULT_LIMITS }) ?? {},
+    Object.keys(settingsSchema.shape),
+    [],
+  );
+  return { settings: validate(settingsSchema, data, { path, text: source, code: 'INVALID_CONFIG' }), diagnostics };
+}
+
+/** A source's name is both a folder and a qualifier, as in `team:lint`. Undefined when it will do. */
+export function sourceNameProblem(name: string, others: readonly string[] = []): string | undefined {
+  if (['project', 'user', 'bundled'].includes(name)) return 'project, user and bundled are the names of tiers';
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u.test(name) || pathProblem(name) !== undefined) {
+    return 'a name is up to 64 letters, digits, dots, hyphens and underscores, and none that Windows reserves';
+  }
+  const twin = others.find((other) => other !== name && other.toLowerCase() === name.toLowerCase());
+  return twin && `it differs from ${twin} only in letter case`;
+}
