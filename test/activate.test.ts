@@ -22,7 +22,9 @@ const activate = async (box, options) => (await box.open()).activate('worker', o
 test('gives instructions, declared skills, the catalog and templates, in that order, and nothing more', async () => {
   const box = project('skills: {required: [c, a], optional: [z]}\ntemplates: [report]');
   const { text, loaded, deferred, missing } = await activate(box);
-  expect([loaded, deferred, missing]).toEqual([['c', 'a'], [], []]);
+  expect(loaded).toEqual(['c', 'a']);
+  expect(deferred).toEqual([]);
+  expect(missing).toEqual([]);
   expect(text.match(/INSTRUCTIONS INLINE|BODY-\w|REFERENCE|EXTERNAL|- \w+: .*/g)).toEqual([
     'INSTRUCTIONS INLINE',
     'BODY-C',
@@ -82,7 +84,8 @@ describe('names that do not resolve', () => {
     ['the setting', {}, { 'registry.yaml': 'allow-missing: true' }],
   ])('are named in the text under %s', async (_, options, files) => {
     const { text, loaded, missing } = await activate(project(MANIFEST, { ...twins, ...files }), options);
-    expect([loaded, missing]).toEqual([['a'], ['gone', 'a:b:c', 'twin', '404']]);
+    expect(loaded).toEqual(['a']);
+    expect(missing).toEqual(['gone', 'a:b:c', 'twin', '404']);
     expect(text).toContain('- twin (skill, ambiguous: p:twin or q:twin)');
   });
 
@@ -96,18 +99,17 @@ describe('under a budget', () => {
     const { text, loaded, deferred } = await activate(
       project('skills: [a, b, c]', { 'registry.yaml': 'budget: 1000' }),
     );
-    expect([loaded, deferred]).toEqual([['a', 'c'], ['b']]);
+    expect(loaded).toEqual(['a', 'c']);
+    expect(deferred).toEqual(['b']);
     expect(text).toContain('`skillfold load b`');
     expect(text).not.toContain('BODY-B');
   });
 
   test('the instructions are never cut', async () => {
     const { text, deferred, diagnostics } = await activate(project('skills: [a]'), { budget: 1 });
-    expect([text.startsWith('INSTRUCTIONS INLINE'), deferred, diagnostics[0].code]).toEqual([
-      true,
-      ['a'],
-      'over-budget',
-    ]);
+    expect(text).toMatch(/^INSTRUCTIONS INLINE/);
+    expect(deferred).toEqual(['a']);
+    expect(diagnostics[0].code).toBe('over-budget');
   });
 
   test('any budget is kept, and every skill is loaded or deferred', async () => {
@@ -125,7 +127,8 @@ describe('under a budget', () => {
 test('without a budget, a heavy activation warns and names the heaviest skills', async () => {
   const box = project('skills: [a, big]', { '.skills/skills/big/SKILL.md': skill('big', 'Big.', words(30_000)) });
   const { code, stderr } = await box.run('activate', 'worker');
-  expect([code, stderr]).toEqual([0, expect.stringMatching(/heaviest skills are big \([\d,]+\), a /)]);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/heaviest skills are big \([\d,]+\), a /);
 });
 
 describe('a session', () => {

@@ -124,7 +124,8 @@ test('the budget is a setting, and full lifts it', async () => {
     'registry.yaml': 'catalog-budget: 60',
     '.skills/skills/a/SKILL.md': skill('a', DESCRIPTION.repeat(5)),
   }).open();
-  expect([(await registry.catalog()).shortened, (await registry.catalog({ full: true })).shortened]).toEqual([1, 0]);
+  expect((await registry.catalog()).shortened).toBe(1);
+  expect((await registry.catalog({ full: true })).shortened).toBe(0);
 });
 
 test('XML keeps markup in a description as text', async () => {

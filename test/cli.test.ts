@@ -8,7 +8,8 @@ const COMMANDS = [
 
 test.each(COMMANDS)('%s --help has examples', async (name) => {
   const { code, stdout } = await sandbox().run(name, '--help');
-  expect([code, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples:\\n {2}skillfold ${name}\\b`))]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(new RegExp(`Examples:\\n {2}skillfold ${name}\\b`));
 });
 
 test.each([
@@ -131,7 +132,8 @@ describe('init and new', () => {
     expect(await box.json('init')).toMatchObject({ path: box.path('registry.yaml'), created: true });
     expect((await box.open()).diagnostics).toEqual([]);
     box.write({ 'registry.yaml': '# Mine\n' });
-    expect([(await box.json('init')).created, box.read('registry.yaml')]).toEqual([false, '# Mine\n']);
+    expect((await box.json('init')).created).toBe(false);
+    expect(box.read('registry.yaml')).toBe('# Mine\n');
     expect((await box.run('init', '-C', box.home)).stderr).toContain('--user');
   });
 
@@ -139,7 +141,8 @@ describe('init and new', () => {
     const box = sandbox();
     const { path } = await box.json('new', kind, '2048');
     const registry = await box.open();
-    expect([registry.resolve('2048', { kind }).item.path, registry.diagnostics]).toEqual([path, []]);
+    expect(registry.resolve('2048', { kind }).item.path).toEqual(path);
+    expect(registry.diagnostics).toEqual([]);
     expect((await box.json('new', kind, '2048')).error.code).toBe('ALREADY_EXISTS');
     expect((await box.json('new', kind, '2048', '--user')).path).toContain(box.home);
   });

@@ -77,7 +77,8 @@ test('the walk goes six deep, stops at a skill, and skips tests unless they are 
 
 test('a stray SKILL.md in a skills folder hides nothing', async () => {
   const registry = await sandbox({ '.claude/skills/SKILL.md': skill('stray'), ...at('.claude/skills/real') }).open();
-  expect([registry.list().map(({ id }) => id), registry.diagnostics[0].code]).toEqual([['real'], 'stray-skill-file']);
+  expect(registry.list().map(({ id }) => id)).toEqual(['real']);
+  expect(registry.diagnostics[0].code).toBe('stray-skill-file');
 });
 
 test('agents, templates and workflows are found by their folders', async () => {
@@ -228,7 +229,8 @@ test('a registry keeps the items that it opened with', async () => {
 
 test.skipIf(!hasShared)('every skill and agent of a real corpus is found, and every name loads', async () => {
   const registry = await sandbox().open({ dirs: [join(SHARED, 'corpus')] });
-  expect([registry.list({ all: true }).length, registry.list({ kind: 'agent' }).length]).toEqual([522, 226]);
+  expect(registry.list({ all: true })).toHaveLength(522);
+  expect(registry.list({ kind: 'agent' })).toHaveLength(226);
   for (const { id, path } of registry.list()) expect(registry.resolve(id).item.path).toBe(path);
   expect((await registry.load(registry.list().map(({ id }) => id))).text.match(/^<skill_content /gm)).toHaveLength(522);
   expect((await failureOf(() => registry.resolve('access'))).candidates).toEqual([

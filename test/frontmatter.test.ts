@@ -69,7 +69,9 @@ describe('a file reads the same as a clean one when saved', () => {
     ['as JSON', fenced('{\n  "name": "tool",\n  "description": "Café “menus”."\n}'), undefined],
   ])('%s', async (_, content, code) => {
     const { item, body, diagnostics } = await readSkill(content);
-    expect([item.name, item.description, body]).toEqual(['tool', 'Café “menus”.', 'Body.']);
+    expect(item.name).toBe('tool');
+    expect(item.description).toBe('Café “menus”.');
+    expect(body).toBe('Body.');
     expect(diagnostics[0]?.code).toBe(code);
     for (const diagnostic of diagnostics)
       expect(diagnostic).toMatchObject({ path: item.path, line: expect.any(Number) });
@@ -119,7 +121,9 @@ test.each([
   [' null', 'Body.'],
 ])('description:%j', async (value, expected) => {
   const { item, body } = await readSkill(described(value));
-  expect([item.name, item.description, body]).toEqual(['tool', expected, 'Body.']);
+  expect(item.name).toBe('tool');
+  expect(item.description).toEqual(expected);
+  expect(body).toBe('Body.');
 });
 
 test.each([
@@ -150,7 +154,8 @@ test('a repair names its line', async () => {
 
 test('text above the frontmatter is kept in the body', async () => {
   const { item, body } = await readSkill(`<!-- Licence -->\n# Title\n${CLEAN}`);
-  expect([item.name, body]).toEqual(['tool', '<!-- Licence -->\n# Title\n\nBody.']);
+  expect(item.name).toBe('tool');
+  expect(body).toBe('<!-- Licence -->\n# Title\n\nBody.');
 });
 
 test.each([
@@ -164,7 +169,8 @@ test.each([
 
 test('paragraphs of a description stay in it, up to the fence', async () => {
   const { item, body } = await readSkill('---\nname: tool\ndescription: First.\n\nSecond.\n\n---\nBody.');
-  expect([item.description, body]).toEqual(['First. Second.', 'Body.']);
+  expect(item.description).toBe('First. Second.');
+  expect(body).toBe('Body.');
 });
 
 test('Windows-1252 that happens to be valid UTF-8 in places is still Windows-1252', async () => {
@@ -178,17 +184,20 @@ test('frontmatter that a document goes on to show is only an example', async () 
 
 test('a rule in the body does not stand in for a missing fence', async () => {
   const { item, body } = await readSkill(`---\n${KEYS}\n\n# Title\n\nNote: first.\n\n---\n\nSecond.\n`);
-  expect([item.description, body]).toEqual(['Café “menus”.', '# Title\n\nNote: first.\n\n---\n\nSecond.']);
+  expect(item.description).toBe('Café “menus”.');
+  expect(body).toBe('# Title\n\nNote: first.\n\n---\n\nSecond.');
 });
 
 test('frontmatter shown in a code block is only an example', async () => {
   const { item } = await readSkill(`# Title\n\nExplains skills.\n\n\`\`\`\n${CLEAN}\`\`\`\n`);
-  expect([item.name, item.description]).toEqual(['folder', 'Explains skills.']);
+  expect(item.name).toBe('folder');
+  expect(item.description).toBe('Explains skills.');
 });
 
 test('skill.md is a skill in any letter case', async () => {
   const { item, diagnostics } = await readSkill(CLEAN, '.skills/skills/folder/Skill.MD');
-  expect([item.name, diagnostics[0].code]).toEqual(['tool', 'skill-file-case']);
+  expect(item.name).toBe('tool');
+  expect(diagnostics[0].code).toBe('skill-file-case');
 });
 
 test.each(['---js', '---javascript', '---JS', '--- js', '\ufeff---js', '---\n---js'])(

@@ -10,7 +10,8 @@ test('a value followed by thousands of blank lines reads as that value', async (
     '.skills/skills/a/SKILL.md': `---\nname: a\nmetadata:${'\n'.repeat(60_000)}  k: v\ndescription: A.\n---\n`,
   });
   const registry = await box.open();
-  expect([registry.list()[0].description, registry.diagnostics]).toEqual(['A.', []]);
+  expect(registry.list()[0].description).toBe('A.');
+  expect(registry.diagnostics).toEqual([]);
 });
 
 test.each(Object.keys(readersIn('', {})))('the %s reader answers or refuses, whatever it is given', async (name) => {

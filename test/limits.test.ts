@@ -13,7 +13,8 @@ test.each([
     { '.skills/skills/a/SKILL.md': skillOf(limit), '.skills/skills/b/SKILL.md': skill('b') },
     { NODE_OPTIONS: '--max-old-space-size=128' },
   );
-  expect([(await box.run('load', 'a')).code, await box.ids()]).toEqual([0, ['a', 'b']]);
+  expect((await box.run('load', 'a')).code).toBe(0);
+  expect(await box.ids()).toEqual(['a', 'b']);
   box.write({ '.skills/skills/a/SKILL.md': skillOf(limit + 1) });
   expect(await box.json('list', '--no-bundled')).toMatchObject({
     items: [{ id: 'b' }],

@@ -52,7 +52,8 @@ test('a long body names the sections worth moving', async () => {
   const words = (count) => 'word '.repeat(count);
   const box = sandbox({ [A]: skill('a', 'A.', `# Title\n## Small\n${words(2000)}\n## Large\n${words(4000)}`) });
   const [{ code, hint }] = await lint({ cwd: box.root, env: box.env });
-  expect([code, hint]).toEqual(['body-too-long', expect.stringMatching(/^Move "Large" \(4,0\d\d\) to/)]);
+  expect(code).toBe('body-too-long');
+  expect(hint).toMatch(/^Move "Large" \(4,0\d\d\) to/);
 });
 
 test('finds hidden skills, duplicates and invisible text in references', async () => {

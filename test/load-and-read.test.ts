@@ -104,7 +104,8 @@ describe('read', () => {
 
   test('never picks between two sections of one title', async () => {
     const { code, candidates } = await failureOf(() => read('references/guide.md', { section: 'Example' }));
-    expect([code, candidates]).toEqual(['AMBIGUOUS', ['Forms & fields > Example', 'Tables > Example']]);
+    expect(code).toBe('AMBIGUOUS');
+    expect(candidates).toEqual(['Forms & fields > Example', 'Tables > Example']);
     expect(await read('references/guide.md', { section: candidates[1] })).toBe('### Example\nTwo.');
   });
 

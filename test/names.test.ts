@@ -56,7 +56,9 @@ test('a copy is dropped quietly, and a different one in the same tier is a warni
     [`${USER}/a/SKILL.md`]: skill('a'),
   });
   const quiet = await box.open();
-  expect([quiet.list({ all: true }).length, quiet.resolve('a').shadowed, quiet.diagnostics]).toEqual([1, [], []]);
+  expect(quiet.list({ all: true })).toHaveLength(1);
+  expect(quiet.resolve('a').shadowed).toEqual([]);
+  expect(quiet.diagnostics).toEqual([]);
   expect(quiet.resolve('user:a').item.tier).toBe('user');
 
   box.write({ '.claude/skills/a/SKILL.md': skill('a', 'Does b.'), [`${USER}/a/SKILL.md`]: skill('a', 'Mine.') });

@@ -23,7 +23,8 @@ function restore() {
 test('registry.yaml, the lock, the receipt and the store', async () => {
   const box = restore();
   const [sources, lock] = [await box.sources(), box.read('registry.lock.json')];
-  expect([(await box.open()).diagnostics, await sources.verify()]).toEqual([[], { ok: true, files: 1, problems: [] }]);
+  expect((await box.open()).diagnostics).toEqual([]);
+  expect(await sources.verify()).toEqual({ ok: true, files: 1, problems: [] });
   box.remove('.skills/sources');
   expect(await sources.install({ offline: true })).toMatchObject({
     added: ['team:lint'],
@@ -66,10 +67,8 @@ test('a compacted hand-off with a gate and a failure', async () => {
     failures: [{ message: 'Broke.', recovery: 'Retry.' }],
     diagnostics: [],
   });
-  expect([JSON.parse((await run.read('1')).text).detail, (await run.read('_work/note.md')).text]).toEqual([
-    'Kept.',
-    'Note.\n',
-  ]);
+  expect(JSON.parse((await run.read('1')).text).detail).toBe('Kept.');
+  expect((await run.read('_work/note.md')).text).toBe('Note.\n');
 });
 
 test("the docs index and a greeting's session", async () => {

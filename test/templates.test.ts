@@ -53,7 +53,8 @@ test('a cycle, a missing include and runaway growth are errors', async () => {
 test('the cache is keyed by everything that went in, and a damaged entry is not used', async () => {
   const box = sandbox(templates({ page: '{{> part}} {{n}}', part: 'one' }));
   const folder = box.path('~/.cache/skillfold/rendered');
-  expect([await render(box, 'page', { n: '1' }), await render(box, 'page', { n: '1' })]).toEqual(['one 1', 'one 1']);
+  expect(await render(box, 'page', { n: '1' })).toBe('one 1');
+  expect(await render(box, 'page', { n: '1' })).toBe('one 1');
   expect(readdirSync(folder)).toHaveLength(1);
   expect(await render(box, 'page', { n: '2' })).toBe('one 2');
   box.write(templates({ part: 'two' }));

@@ -34,17 +34,16 @@ test('context comes last, in activate, the hook and MCP', async () => {
   const box = sandbox(FILES);
   const { text } = await box.json('activate', 'a');
   const { hook, mcp } = await throughHosts(box);
-  expect([text, mcp.text, (await box.json('activate', 'a')).text]).toEqual([
-    expect.stringMatching(EVERYTHING),
-    expect.stringMatching(EVERYTHING),
-    text,
-  ]);
+  expect(text).toMatch(EVERYTHING);
+  expect(mcp.text).toMatch(EVERYTHING);
+  expect((await box.json('activate', 'a')).text).toEqual(text);
   expect(hook).toMatch(/Doc text.*Stack text.*Note text/s);
 });
 
 test('the quick track gives lists with sizes, and no content', async () => {
   const { text } = await (await sandbox(FILES).open()).activate('a', { track: 'quick' });
-  expect([/ text\./.test(text), /- docs\/backend\/api.md \(41\d\)/.test(text)]).toEqual([false, true]);
+  expect(text).not.toMatch(/ text\./);
+  expect(text).toMatch(/- docs\/backend\/api.md \(41\d\)/);
 });
 
 test('every budget holds, cuts no file in half, and says what it left out', async () => {
@@ -67,10 +66,8 @@ test.skipIf(process.platform === 'win32')('a provider that fails or is slow beco
   chmodSync(box.path('bin/git'), 0o755);
   box.env.PATH = box.path('bin');
   const { code, stdout } = await box.run('activate', 'a');
-  expect([code, stdout]).toEqual([
-    0,
-    expect.stringMatching(/Body of x.*\nMemory bank is not available: [^\n]*not valid YAML/s),
-  ]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/Body of x.*\nMemory bank is not available: [^\n]*not valid YAML/s);
   expect(stdout).toMatch(/\nProject status is not available: it took more|git did not answer/);
 });
 
@@ -103,7 +100,8 @@ test.each([
   ['context: {weather: true}', 'context-shape'],
 ])('%s asks no provider', async (manifest, code) => {
   const { text, diagnostics } = await (await sandbox({ 'a.md': agent(manifest) }).open()).activate('a.md');
-  expect([text.includes('##'), diagnostics[0]?.code]).toEqual([false, code]);
+  expect(text).not.toContain('##');
+  expect(diagnostics[0]?.code).toEqual(code);
 });
 
 test('stats and lint ask no provider', async () => {

@@ -86,7 +86,8 @@ test.each([
     ['frontmatter_missing', warning],
     ['invalid_category', warning],
   ]);
-  expect([rows('SELECT sql FROM sqlite_schema'), rows('SELECT * FROM context_loads')]).toEqual([schema, [['[41]']]]);
+  expect(rows('SELECT sql FROM sqlite_schema')).toEqual(schema);
+  expect(rows('SELECT * FROM context_loads')).toEqual([['[41]']]);
 });
 
 test('new, changed and deleted files and new features are noticed, even within a second', async () => {
@@ -101,9 +102,8 @@ test('new, changed and deleted files and new features are noticed, even within a
   box.remove('docs/design');
   database.exec("INSERT INTO features (id, name, planning_doc_path) VALUES (3, 'fuel', '')");
   expect((await docs()).index).toMatchObject({ added: 1, updated: 2, removed: 1 });
-  expect([await found({ request: 'zebra' }), rows('SELECT title FROM context_documents WHERE feature_id = 3')]).toEqual(
-    [['api', 'new'], [['Forms']]],
-  );
+  expect(await found({ request: 'zebra' })).toEqual(['api', 'new']);
+  expect(rows('SELECT title FROM context_documents WHERE feature_id = 3')).toEqual([['Forms']]);
 });
 
 test('past the budget it lists and warns, until asked', async () => {
@@ -117,7 +117,9 @@ test('past the budget it lists and warns, until asked', async () => {
     stderr: expect.stringContaining('past the budget of 5,000'),
   });
   const loaded = async (...flags) => (await box.json('docs', ...flags)).loaded;
-  expect([await loaded(), await loaded('--yes'), await loaded('--budget', '6000')]).toEqual([false, true, true]);
+  expect(await loaded()).toBe(false);
+  expect(await loaded('--yes')).toBe(true);
+  expect(await loaded('--budget', '6000')).toBe(true);
 });
 
 test('an empty result says what to try, and a project without docs gets no database', async () => {
@@ -127,7 +129,8 @@ test('an empty result says what to try, and a project without docs gets no datab
   );
   expect((await failureOf(() => docs({ category: 'styling' }))).code).toBe('USAGE');
   const empty = sandbox();
-  expect([(await empty.json('docs')).text, treeOf(empty.root)]).toEqual([expect.stringContaining('docFolders'), {}]);
+  expect((await empty.json('docs')).text).toContain('docFolders');
+  expect(treeOf(empty.root)).toEqual({});
 });
 
 test('a corrupt database is reported and kept', async () => {
@@ -148,7 +151,8 @@ test('a row is left as it is, and believed, until its file changes', async () =>
   await docs();
   database.exec(`INSERT INTO features (id, name, planning_doc_path) VALUES (3, 'maps', '');
     UPDATE context_documents SET tags = 'sea, chart', feature_id = 3, file_path = './docs\\design\\map.md' WHERE id = 3`);
-  expect([await found({ tags: ['chart'] }), await found({ feature: 'maps' })]).toEqual([['map'], ['map']]);
+  expect(await found({ tags: ['chart'] })).toEqual(['map']);
+  expect(await found({ feature: 'maps' })).toEqual(['map']);
   box.write({ 'docs/design/map.md': doc('tags: [land]') });
   utimesSync(box.path('docs/design/map.md'), 5, 5);
   await docs();

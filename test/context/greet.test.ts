@@ -55,7 +55,8 @@ test.each([
   ['bare visibility', 'commands:\n  - {name: moor, visibility: quick}\n  - {name: exit}', '`*moor`\n'],
 ])('commands as %s', async (_, commands, shown) => {
   const greeting = await project({ [DEV]: definition(commands).replaceAll('\n', '\r\n') }).greet();
-  expect([greeting.commands, greeting.text]).toEqual([['moor', 'exit'], expect.stringContaining(shown)]);
+  expect(greeting.commands).toEqual(['moor', 'exit']);
+  expect(greeting.text).toContain(shown);
 });
 
 test('an agent with frontmatter gets the defaults, and at most 12 commands', async () => {
@@ -63,10 +64,8 @@ test('an agent with frontmatter gets the defaults, and at most 12 commands', asy
   const { text, commands } = await project({
     '.claude/agents/x.md': `---\ndescription: Helps.\ncommands: [${names}]\n---\n`,
   }).greet({}, 'x');
-  expect([text.split('\n\n').slice(0, 2), commands]).toEqual([
-    ['🤖 x ready [⚠️ Ask]', '**Role:** Helps.'],
-    names.slice(0, 12),
-  ]);
+  expect(text.split('\n\n').slice(0, 2)).toEqual(['🤖 x ready [⚠️ Ask]', '**Role:** Helps.']);
+  expect(commands).toEqual(names.slice(0, 12));
 });
 
 test('the sections come in order, under their conditions', async () => {
@@ -149,14 +148,12 @@ test("an agent's config sections and files are loaded, and lazy ones listed", as
     '~/c.md': 'Outside',
   });
   const { config, files, diagnostics } = await greet();
-  expect([config, files.map(({ path, text }) => [path, text]), diagnostics.length]).toEqual([
-    { wanted: 1 },
-    [
-      ['a.md', 'Eager'],
-      ['b.md', null],
-    ],
-    2,
+  expect(config).toEqual({ wanted: 1 });
+  expect(files.map(({ path, text }) => [path, text])).toEqual([
+    ['a.md', 'Eager'],
+    ['b.md', null],
   ]);
+  expect(diagnostics).toHaveLength(2);
   expect((await box.run('greet', 'dev', '--files')).stdout).toMatch(/- wanted: 1.*Eager.*- b.md \(1\)/s);
 });
 
@@ -199,10 +196,8 @@ describe('fallbacks', () => {
     chmodSync(box.path('bin/git'), 0o755);
     box.env.PATH = box.path('bin');
     const { commands, diagnostics } = await box.json('greet', 'dev');
-    expect([commands, diagnostics.map(({ code }) => code)]).toEqual([
-      ['a'],
-      [expect.stringMatching(/slow-context|git-unavailable/)],
-    ]);
+    expect(commands).toEqual(['a']);
+    expect(diagnostics.map(({ code }) => code)).toEqual([expect.stringMatching(/slow-context|git-unavailable/)]);
     expect((await box.json('status')).text).toBe('- Git: git did not answer within a second');
   });
 });

@@ -30,9 +30,8 @@ test('the CLI writes from stdin or a file, and reads back', async () => {
   expect((await box.run('handoff', 'read', 'fix-a', '_work/deep/n.md')).stdout).toBe('A note.\n');
   expect((await box.run('handoff', 'read', 'fix-a')).stdout).toMatch(/resume at phase 2.*- _work\/deep\/n.md \(3\)/s);
   expect((await box.json('handoff', 'status')).runs).toMatchObject([{ run: 'fix-a', nextPhase: 2 }]);
-  expect([(await box.run('handoff', 'check', 'fix-a', '2')).code, box.read('.claude/.localmemory/.gitignore')]).toEqual(
-    [1, '*\n'],
-  );
+  expect((await box.run('handoff', 'check', 'fix-a', '2')).code).toBe(1);
+  expect(box.read('.claude/.localmemory/.gitignore')).toBe('*\n');
 });
 
 test.each([
@@ -95,7 +94,8 @@ test('check names every problem at once', async () => {
     '../x forbidden',
     'gate-1 missing',
   ]);
-  expect([(await run.check([], { phase: 2 })).ok, (await run.check([], { phase: 5 })).ok]).toEqual([true, false]);
+  expect((await run.check([], { phase: 2 })).ok).toBe(true);
+  expect((await run.check([], { phase: 5 })).ok).toBe(false);
 });
 
 test('all three gate notations are read, and failure wins', async () => {
@@ -162,9 +162,11 @@ test('compact loses nothing, and leaves the unfinished alone', async () => {
   });
   const { archived, summary } = await run.compact();
   expect(archived).toEqual(['phase-01-a.json', '_work/a.md']);
-  expect([/endpoint \/hooks.*_archive/s.test(summary), summary.includes('hush')]).toEqual([true, false]);
+  expect(summary).toMatch(/endpoint \/hooks.*_archive/s);
+  expect(summary).not.toContain('hush');
   expect(box.read(`${RUN}/phase-01-a.json`).length).toBeLessThan(300);
-  expect([(await run.read('1')).text, (await run.read('_work/a.md')).text]).toEqual([first, 'Old.']);
+  expect((await run.read('1')).text).toEqual(first);
+  expect((await run.read('_work/a.md')).text).toBe('Old.');
   expect((await run.check(['1', '_work/a.md', 'gate-1'])).ok).toBe(true);
 
   await run.write('phase-01-a.json', phase(1));
@@ -191,7 +193,8 @@ test('parallel agents lose nothing', async () => {
     ]),
   );
   const { gates, phases } = await run.status();
-  expect([gates.map(({ gate }) => gate), phases.map((one) => one.phase)]).toEqual([numbers, numbers]);
+  expect(gates.map(({ gate }) => gate)).toEqual(numbers);
+  expect(phases.map((one) => one.phase)).toEqual(numbers);
 });
 
 test('a kill at any write of a compaction leaves every file whole', async () => {
@@ -267,8 +270,8 @@ test('a needed phase must not have failed, and a failure that was overcome stays
 
 test('one passed gate does not finish a run, and a refused one starts none', async () => {
   const { box, run } = await open({ 'phase-08-b.json': phase(8) });
-  expect([(await run.gate(1, 'passed')).nextPhase, (await run.gate(6, 'passed')).nextPhase]).toEqual([9, null]);
-  expect([(await box.run('handoff', 'gate', 'typo', '1', 'maybe')).code, box.has('.claude/.localmemory/typo')]).toEqual(
-    [2, false],
-  );
+  expect((await run.gate(1, 'passed')).nextPhase).toBe(9);
+  expect((await run.gate(6, 'passed')).nextPhase).toBeNull();
+  expect((await box.run('handoff', 'gate', 'typo', '1', 'maybe')).code).toBe(2);
+  expect(box.has('.claude/.localmemory/typo')).toBe(false);
 });

@@ -57,7 +57,8 @@ test("AC-3: construction gets its standards and its active bolt's unit, and no m
     standards: { techStack: { text: 'All of tech-stack.' }, architecture: null },
     bolts: [{ name: 'b' }],
   });
-  expect([/All of coding-standards.*The brief/s.test(text), /tone|Text, draft/.test(text)]).toEqual([true, false]);
+  expect(text).toMatch(/All of coding-standards.*The brief/s);
+  expect(text).not.toMatch(/tone|Text, draft/);
 });
 
 test('AC-4: what is missing or broken is null and noted', async () => {
@@ -91,11 +92,9 @@ test('templates and context-config.yaml are followed', async () => {
     },
     'master',
   );
-  expect([project.phase, config.ownership, diagnostics.map(({ code }) => code)]).toEqual([
-    'construction',
-    { master: ['a'] },
-    ['missing-context'],
-  ]);
+  expect(project.phase).toBe('construction');
+  expect(config.ownership).toEqual({ master: ['a'] });
+  expect(diagnostics.map(({ code }) => code)).toEqual(['missing-context']);
   expect(text).toMatch(/Required\..*- plan\/b.md \(2\)$/s);
 });
 
@@ -104,7 +103,8 @@ test('only the command creates a missing config, and what it writes reads the sa
   expect((await box.json('activate', 'a.md')).text).toContain('Phase: none');
   expect(Object.keys(treeOf(box.root))).toEqual(['a.md']);
   const first = await box.json('memory-bank', 'master');
-  expect([first.config.path, (await box.json('memory-bank', 'master')).config]).toEqual([CONFIG, first.config]);
+  expect(first.config.path).toEqual(CONFIG);
+  expect((await box.json('memory-bank', 'master')).config).toEqual(first.config);
 });
 
 test.each([
@@ -113,7 +113,8 @@ test.each([
   ["schema:\n  intents: '../home/{intent-name}/'", { code: 'FORBIDDEN_PATH' }],
 ])('the config %j is refused and kept', async (text, error) => {
   const box = sandbox({ [CONFIG]: text });
-  expect([await box.json('memory-bank', 'master'), box.read(CONFIG)]).toMatchObject([{ error }, text]);
+  expect(await box.json('memory-bank', 'master')).toMatchObject({ error });
+  expect(box.read(CONFIG)).toBe(text);
 });
 
 test.skipIf(!hasShared)('a real memory bank', async () => {

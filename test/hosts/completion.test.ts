@@ -47,5 +47,6 @@ test.for([
   const env = { ...box.env, PATH: box.path('~/bin') + delimiter + box.env.PATH };
   const { error, stdout } = spawnSync(shell, ['-c', script], { cwd: box.root, env, encoding: 'utf8' });
   if (error) skip(`${shell} is not installed.`);
-  expect([stdout, box.has('ran')]).toEqual([expected, false]);
+  expect(stdout).toEqual(expected);
+  expect(box.has('ran')).toBe(false);
 });

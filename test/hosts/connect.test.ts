@@ -47,7 +47,8 @@ test.each([
   expect(dataOf(box, file)).toEqual(data);
   expect((await connect([host], where(box, { tier }))).changes).toEqual([]);
   await disconnect([], where(box, { tier }));
-  expect([box.has(file), readdirSync(box.root)]).toEqual([false, []]);
+  expect(box.has(file)).toBe(false);
+  expect(readdirSync(box.root)).toEqual([]);
 });
 
 const OTHER_HOOK = '{ "matcher": "x", "hooks": [{ "type": "command", "command": "mine" }] }';
@@ -120,7 +121,8 @@ test('an entry written by hand is left alone, and later additions survive a disc
   const own = '{"mcpServers":{"skillfold":{"command":"docker"}}}';
   const box = installed({ '.mcp.json': own, '.gemini/settings.json': '{}' });
   const { hosts, diagnostics } = await connect([], where(box));
-  expect([hosts, diagnostics]).toMatchObject([['claude', 'gemini'], [{ code: 'own-entry' }]]);
+  expect(hosts).toEqual(['claude', 'gemini']);
+  expect(diagnostics).toMatchObject([{ code: 'own-entry' }]);
   box.write({ '.gemini/settings.json': box.read('.gemini/settings.json').replace('{', '{\n  "later": 1,') });
   await disconnect([], where(box));
   expect(treeOf(box.root)).toEqual({ '.mcp.json': own, '.gemini/settings.json': '{\n  "later": 1\n}' });
@@ -144,10 +146,8 @@ test.each(['global', 'dependency', 'clone'])('the commands really start: %s', as
   const [{ hooks }, ...others] = dataOf(box, settings).hooks.SessionStart;
   const input = JSON.stringify({ hook_event_name: 'SessionStart', cwd: box.root });
   const env = { ...box.env, CLAUDE_PROJECT_DIR: box.root };
-  expect([execSync(hooks[0].command, { cwd: box.path('.skills'), env, input }).toString(), others]).toEqual([
-    expect.stringContaining('Does a.'),
-    [],
-  ]);
+  expect(execSync(hooks[0].command, { cwd: box.path('.skills'), env, input }).toString()).toContain('Does a.');
+  expect(others).toEqual([]);
 });
 
 test('the block in AGENTS.md holds any description as text, and nothing private', async () => {
@@ -189,7 +189,8 @@ test('an export is flat, valid, not counted again, and never touches what is not
 
   box.write({ '.gemini/skills/x-twin/mine.md': 'An edit.' });
   const { diagnostics } = await connect(['gemini'], where(box, { export: true, agent: 'one' }));
-  expect([folders(), diagnostics]).toMatchObject([['taken', 'twin', 'x-twin'], [{ code: 'edited-copy' }]]);
+  expect(folders()).toEqual(['taken', 'twin', 'x-twin']);
+  expect(diagnostics).toMatchObject([{ code: 'edited-copy' }]);
   await disconnect(['gemini'], where(box, { force: true }));
   expect(treeOf(box.root)).toEqual(before);
 });
@@ -199,7 +200,8 @@ test('a sync refreshes the copies', async () => {
   await connect(['claude'], where(box, { export: true }));
   server.publish({ a: version(2).a });
   await sources.sync();
-  expect([box.read('.claude/skills/a/SKILL.md'), box.has('.claude/skills/b')]).toEqual([version(2).a, false]);
+  expect(box.read('.claude/skills/a/SKILL.md')).toEqual(version(2).a);
+  expect(box.has('.claude/skills/b')).toBe(false);
 });
 
 test('doctor shows the set-up, and what to run next', async () => {

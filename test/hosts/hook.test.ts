@@ -9,7 +9,9 @@ const subagent = (type, id = 'a1') => ({ hook_event_name: 'SubagentStart', agent
 async function hook(box, event) {
   const input = JSON.stringify({ session_id: 's1', cwd: box.root, ...event });
   const { code, stdout, stderr } = await box.start(['hook', 'claude', '--no-bundled'], { input, cwd: box.home }).done;
-  expect([code, stderr, stdout.length <= 10_000]).toEqual([0, '', true]);
+  expect(code).toBe(0);
+  expect(stderr).toBe('');
+  expect(stdout.length).toBeLessThanOrEqual(10_000);
   if (stdout === '') return '';
   const { hookEventName, additionalContext } = JSON.parse(stdout).hookSpecificOutput;
   expect(hookEventName).toBe(event.hook_event_name);

@@ -97,10 +97,10 @@ test('serves the skills extension, whose client verifies every file, and agents 
   const { client } = await connectClient(sandbox(FILES));
   const extension = new SkillsClient(client);
   const { skills, invalid } = await extension.list();
-  expect([skills.map(({ uri }) => uri), invalid]).toEqual([
+  expect(skills.map(({ uri }) => uri)).toEqual(
     expect.arrayContaining(['skill://notes/SKILL.md', 'skill://x/twin/SKILL.md', 'skill://y/twin/SKILL.md']),
-    [],
-  ]);
+  );
+  expect(invalid).toEqual([]);
   const { skill: notes } = await extension.get('skill://notes/SKILL.md');
   expect(notes.frontmatter).toEqual({ name: 'notes', description: 'Use when: writing release notes' });
   expect(notes.resources).toHaveLength(3);
@@ -118,6 +118,7 @@ test.skipIf(!hasShared)('the extension lists real skills in pages', async () => 
   const { client } = await connectClient(sandbox({ 'registry.yaml': `paths: ['${join(SHARED, 'corpus/wshobson')}']` }));
   const extension = new SkillsClient(client);
   const { skills, invalid } = await extension.list();
-  expect([skills.length > 180, invalid]).toEqual([true, []]);
+  expect(skills.length).toBeGreaterThan(180);
+  expect(invalid).toEqual([]);
   for (const entry of skills) expect((await extension.read(entry)).verified).toBe(true);
 });

@@ -74,7 +74,8 @@ test('--refresh gets past an ETag that lies', async () => {
   const etag = server.etagOf(server.routes[INDEX]);
   server.etagOf = () => etag;
   server.publish(version(2));
-  expect([(await box.json('sync')).updated, (await box.json('sync', '--refresh')).updated]).toEqual([[], ['team:a']]);
+  expect((await box.json('sync')).updated).toEqual([]);
+  expect((await box.json('sync', '--refresh')).updated).toEqual(['team:a']);
 });
 
 test('a compressed index is counted as it was sent', async () => {

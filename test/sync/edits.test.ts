@@ -27,11 +27,9 @@ test.each([
   });
 
   const { backups, updated } = await sources.sync({ force: true });
-  expect([Object.values(treeOf(backups[0])), updated, (await sources.verify()).ok]).toEqual([
-    ['Mine.'],
-    ['team:a', 'team:b'],
-    true,
-  ]);
+  expect(Object.values(treeOf(backups[0]))).toEqual(['Mine.']);
+  expect(updated).toEqual(['team:a', 'team:b']);
+  expect((await sources.verify()).ok).toBe(true);
 });
 
 test('litter is no edit, and survives an update', async () => {
@@ -56,7 +54,8 @@ test('only what was installed is ever removed', async () => {
   const { box, sources } = await synced();
   box.write({ 'registry.yaml': '', '.skills/sources/mine/x/SKILL.md': skill('x') });
   expect((await sources.sync()).removed).toEqual(['team:a', 'team:b']);
-  expect([box.has('.skills/sources/team'), box.has('.skills/sources/mine/x/SKILL.md')]).toEqual([false, true]);
+  expect(box.has('.skills/sources/team')).toBe(false);
+  expect(box.has('.skills/sources/mine/x/SKILL.md')).toBe(true);
 });
 
 test('diff shows local edits and upstream changes apart, and changes nothing', async () => {
@@ -88,8 +87,10 @@ test('eject moves the edits to a copy that wins under every name, and sync goes 
   expect(await sources.sync()).toMatchObject({ updated: ['team:a'], failed: [] });
 
   const registry = await box.open();
-  expect(['b', 'team:b'].map((name) => registry.resolve(name).item.description)).toEqual(['Patched.', 'Patched.']);
-  expect([registry.list().length, registry.diagnostics]).toEqual([2, []]);
+  expect(registry.resolve('b').item.description).toBe('Patched.');
+  expect(registry.resolve('team:b').item.description).toBe('Patched.');
+  expect(registry.list()).toHaveLength(2);
+  expect(registry.diagnostics).toEqual([]);
   expect((await failureOf(() => sources.eject('b'))).code).toBe('ALREADY_EXISTS');
 });
 

@@ -174,7 +174,9 @@ test('a token goes to its own origin only, never across a redirect, and is never
   );
   const result = await box.run('sync', '--verbose');
   const tokensAt = (server) => [...new Set(server.log.map(({ headers }) => headers.authorization))];
-  expect([api, api.downloads, other].map(tokensAt)).toEqual([['Bearer hunter2'], [undefined], [undefined]]);
+  expect(tokensAt(api)).toEqual(['Bearer hunter2']);
+  expect(tokensAt(api.downloads)).toEqual([undefined]);
+  expect(tokensAt(other)).toEqual([undefined]);
   expect(JSON.stringify([result, treeOf(box.base)])).not.toContain('hunter2');
 });
 
@@ -202,7 +204,8 @@ test.each([
   const [lock, installed] = [box.read('registry.lock.json'), treeOf(box.path('.skills'))];
   accident(box, server);
   expect((await box.run('sync')).code).toBe(1);
-  expect([box.read('registry.lock.json'), treeOf(box.path('.skills'))]).toEqual([lock, installed]);
+  expect(box.read('registry.lock.json')).toEqual(lock);
+  expect(treeOf(box.path('.skills'))).toEqual(installed);
   expect((await box.json('sync', '--force')).removed).toContain('team:a');
 });
 

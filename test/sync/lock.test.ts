@@ -35,14 +35,16 @@ describe('install', () => {
     expect((await second.run('list')).stderr).toContain('Run `skillfold install`');
     expect(await second.json('install')).toMatchObject({ added: ['team:a', 'team:b'], failed: [] });
     expect(treeOf(second.root)).toEqual(treeOf(box.root));
-    expect([(await second.run('verify')).code, (await second.run('list')).stderr]).toEqual([0, '']);
+    expect((await second.run('verify')).code).toBe(0);
+    expect((await second.run('list')).stderr).toBe('');
   });
 
   test('works offline from the store', async () => {
     const { server, box, clone, cache } = await synced();
     const second = clone({ SKILLFOLD_CACHE: cache });
     expect((await second.run('install', '--offline')).code).toBe(0);
-    expect([treeOf(second.root), server.requests()]).toEqual([treeOf(box.root), []]);
+    expect(treeOf(second.root)).toEqual(treeOf(box.root));
+    expect(server.requests()).toEqual([]);
   });
 
   test('reproduces an old commit of GitHub and of git', async () => {
@@ -65,7 +67,8 @@ describe('install', () => {
     const stamp = project()[LOCK];
     expect((await box.open()).diagnostics).toMatchObject([{ code: 'install-outdated' }]);
     expect(await sources.install({ offline: true })).toMatchObject({ updated: ['team:a'], removed: ['team:c'] });
-    expect([treeOf(box.root), project()[LOCK]]).toEqual([old, stamp]);
+    expect(treeOf(box.root)).toEqual(old);
+    expect(project()[LOCK]).toEqual(stamp);
   });
 
   test('never takes a newer version for a pinned one that is gone', async () => {
@@ -140,7 +143,8 @@ test('the documented way out of a merge conflict moves no other pin', async () =
   const { hint, candidates } = await failureOf(() => sources.install());
   expect(hint).toContain('`skillfold sync theirs`');
   await sources.sync({ sources: candidates });
-  expect([(await sources.verify()).ok, box.read(A)]).toEqual([true, version(1).a]);
+  expect((await sources.verify()).ok).toBe(true);
+  expect(box.read(A)).toEqual(version(1).a);
 });
 
 test('--dry-run and --check change nothing in the project', async () => {
@@ -182,5 +186,6 @@ test('pruning keeps what is young or still pinned, and what is not ours', async 
   expect((await box.json('cache', 'prune', '--days', '0')).files).toBeGreaterThan(0);
   expect(Object.values(treeOf(cache))).not.toContain(version(1).a);
   box.remove('.skills');
-  expect([(await sources.install({ offline: true })).failed, box.has(join(cache, 'other.txt'))]).toEqual([[], true]);
+  expect((await sources.install({ offline: true })).failed).toEqual([]);
+  expect(box.has(join(cache, 'other.txt'))).toBe(true);
 });

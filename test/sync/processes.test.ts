@@ -56,11 +56,10 @@ test('after SIGKILL at any moment a reader sees one whole release, and the next 
     seen[visible === tag ? 'new' : 'old']++;
 
     expect((await sources.sync()).failed).toEqual([]);
-    expect([await releaseSeen(box), (await sources.verify()).ok]).toEqual([tag, true]);
-    expect([readdirSync(box.root).sort(), readdirSync(box.path('.skills/sources')).sort()]).toEqual([
-      ['.skills', 'registry.lock.json', 'registry.yaml'],
-      ['.gitignore', '.receipts', 'team'],
-    ]);
+    expect(await releaseSeen(box)).toEqual(tag);
+    expect((await sources.verify()).ok).toBe(true);
+    expect(readdirSync(box.root).sort()).toEqual(['.skills', 'registry.lock.json', 'registry.yaml']);
+    expect(readdirSync(box.path('.skills/sources')).sort()).toEqual(['.gitignore', '.receipts', 'team']);
     previous = tag;
   }
   expect(seen.kills).toBeGreaterThanOrEqual(100);
@@ -77,7 +76,8 @@ test('concurrent adds and syncs in one project lose nothing', async () => {
   ]);
   expect(results.map(({ code, stderr }) => [code, stderr])).toEqual(results.map(() => [0, '']));
   expect(Object.keys(JSON.parse(box.read('registry.lock.json')).sources)).toEqual(NAMES);
-  expect([await box.ids(), (await box.json('verify')).ok]).toEqual([NAMES.map((name) => `${name}:${name}`), true]);
+  expect(await box.ids()).toEqual(NAMES.map((name) => `${name}:${name}`));
+  expect((await box.json('verify')).ok).toBe(true);
 });
 
 test('projects that share a cache can sync at once', async () => {

@@ -48,15 +48,14 @@ test('the index is valid for any v0.2 client', async () => {
   const box = sandbox(LIBRARY);
   const { index } = await box.json('publish', 'lib', '--out', 'site');
   const { $schema, skills, ...extra } = JSON.parse(readFileSync(index, 'utf8'));
-  expect([index, $schema]).toEqual([
-    box.path(`site${INDEX}`),
-    'https://schemas.agentskills.io/discovery/0.2.0/schema.json',
-  ]);
+  expect(index).toEqual(box.path(`site${INDEX}`));
+  expect($schema).toBe('https://schemas.agentskills.io/discovery/0.2.0/schema.json');
   expect(skills.map(({ name }) => name).sort()).toEqual(['long-title', 'p-twin', 'plain', 'q-twin', 'rich']);
   expect(Object.keys(extra)).toEqual(['agents', 'templates', 'workflows']);
   for (const { name, type, url, digest, description } of skills) {
     const bytes = readFileSync(join(dirname(index), url));
-    expect([digest, description.length <= 1024]).toEqual([`sha256:${sha256(bytes)}`, true]);
+    expect(digest).toBe(`sha256:${sha256(bytes)}`);
+    expect(description.length).toBeLessThanOrEqual(1024);
     if (type === 'skill-md') expect(bytes.toString()).toContain(`name: ${name}\n`);
   }
 });
@@ -76,7 +75,8 @@ test('a skill that cannot be read does not vanish from a live site', async () =>
   await box.run('publish', 'lib', '--out', 'site');
   const before = box.read(`site${INDEX}`);
   box.write({ 'lib/plain/SKILL.md': '' });
-  expect([(await box.run('publish', 'lib', '--out', 'site')).code, box.read(`site${INDEX}`)]).toEqual([1, before]);
+  expect((await box.run('publish', 'lib', '--out', 'site')).code).toBe(1);
+  expect(box.read(`site${INDEX}`)).toEqual(before);
 });
 
 test('behind nginx, every publish is seen, even within one second, and old locks still install', async ({ skip }) => {
@@ -92,19 +92,13 @@ test('behind nginx, every publish is seen, even within one second, and old locks
   const sources = await user.sources();
   await sources.add(await nginx(author), { name: 'team' });
   const registry = await user.open();
-  expect([(await registry.activate('helper')).loaded, (await registry.read('rich', LONG_NAME)).text]).toEqual([
-    ['team:rich'],
-    'Deep.',
-  ]);
-  expect([registry.resolve('ship', { kind: 'workflow' }).item.id, (await registry.template('note')).text]).toEqual([
-    'team:ship',
-    'Note.',
-  ]);
+  expect((await registry.activate('helper')).loaded).toEqual(['team:rich']);
+  expect((await registry.read('rich', LONG_NAME)).text).toBe('Deep.');
+  expect(registry.resolve('ship', { kind: 'workflow' }).item.id).toBe('team:ship');
+  expect((await registry.template('note')).text).toBe('Note.');
   const first = treeOf(user.root);
-  expect([first['.skills/sources/team/skills/rich/run.sh'], Object.values(first).includes('PRIVATE')]).toEqual([
-    'echo (x)',
-    false,
-  ]);
+  expect(first['.skills/sources/team/skills/rich/run.sh']).toBe('echo (x)');
+  expect(Object.values(first)).not.toContain('PRIVATE');
   expect(await sources.sync()).toMatchObject({ requests: 1, bytes: 0 });
 
   for (const number of [2, 3, 4, 5]) {

@@ -94,10 +94,8 @@ describe('a repository', () => {
     );
     expect(box.read('registry.yaml')).toContain('acme: github:acme/kit\n');
     const registry = await box.open();
-    expect([registry.resolve('acme:a').item.id, (await registry.read('a', 'scripts/run.sh')).text]).toEqual([
-      'kit:a',
-      'echo',
-    ]);
+    expect(registry.resolve('acme:a').item.id).toBe('kit:a');
+    expect((await registry.read('a', 'scripts/run.sh')).text).toBe('echo');
   });
 
   test('gives part of itself by filter, and adding again adds to that', async () => {
@@ -156,17 +154,16 @@ test('a folder is read in place, and never copied or locked', async () => {
   box.write({ '../shared/c/SKILL.md': skill('c') });
   expect(await box.ids()).toEqual(['shared:a', 'shared:c']);
   expect((await box.json('remove', 'shared')).removed).toEqual(['shared:a', 'shared:c']);
-  expect([Object.keys(treeOf(box.root)), box.has('../shared/a')]).toEqual([['registry.yaml'], true]);
+  expect(Object.keys(treeOf(box.root))).toEqual(['registry.yaml']);
+  expect(box.has('../shared/a')).toBe(true);
 });
 
 test('the user tier has the same files under ~/.skills', async () => {
   const box = sandbox();
   await box.run('add', (await site({ a: skill('a') })).url, '--name', 'mine', '--user');
-  expect([treeOf(box.root), box.has('~/.skills/registry.lock.json'), box.has('~/.skills/sources/mine')]).toEqual([
-    {},
-    true,
-    true,
-  ]);
+  expect(treeOf(box.root)).toEqual({});
+  expect(box.has('~/.skills/registry.lock.json')).toBe(true);
+  expect(box.has('~/.skills/sources/mine')).toBe(true);
   expect((await box.open()).resolve('a').item.tier).toBe('user');
   expect((await box.json('remove', 'mine', '--user')).removed).toEqual(['mine:a']);
 });
@@ -294,7 +291,8 @@ describe('source strings', () => {
       fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
         try {
           const { url = '', ref = '' } = parse(pieces.join(''));
-          expect([url[0], ref[0]]).not.toContain('-');
+          expect(url).not.toMatch(/^-/);
+          expect(ref).not.toMatch(/^-/);
         } catch (error) {
           expect(error.code).toBe('INVALID_SOURCE');
         }

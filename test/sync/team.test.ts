@@ -64,7 +64,8 @@ test('a sync says what it has broken, shadowed or hidden', async () => {
 test('a clone that has not installed yet is told to, and writes no host files', async () => {
   const clone = (await synced()).clone();
   expect((await clone.json('doctor')).next[0]).toContain('skillfold install');
-  expect([(await clone.run('connect', 'agents-md')).code, clone.has('AGENTS.md')]).toEqual([1, false]);
+  expect((await clone.run('connect', 'agents-md')).code).toBe(1);
+  expect(clone.has('AGENTS.md')).toBe(false);
 });
 
 test('exported copies follow a sync, and never an edit that it refused', async () => {

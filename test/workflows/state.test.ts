@@ -104,7 +104,8 @@ test('a document that does not name its workflow is not guessed at, and start ta
   const box = sandbox({ ...FILES, 'o.md': '---\nstepsCompleted: [1]\n---\n' });
   expect((await box.json('workflow', 'done', 'o.md')).error.hint).toContain('workflow start NAME');
   expect((await box.json('workflow', 'start', 'flow', '-o', 'o.md')).step).toBe('step-02-scope.md');
-  expect([(await box.json('workflow', 'done', 'typo/o.md')).error.code, box.has('typo')]).toEqual(['NOT_FOUND', false]);
+  expect((await box.json('workflow', 'done', 'typo/o.md')).error.code).toBe('NOT_FOUND');
+  expect(box.has('typo')).toBe(false);
 });
 
 test.each([

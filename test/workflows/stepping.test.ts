@@ -228,7 +228,8 @@ describe('tracks', () => {
     const { workflows } = await sandbox().open({ bundled: true });
     let result = await workflows.start('out.md', { track });
     while (!result.finished) {
-      expect([result.workflow, result.diagnostics]).toEqual([`${track}-change`, []]);
+      expect(result.workflow).toBe(`${track}-change`);
+      expect(result.diagnostics).toEqual([]);
       result = await workflows.done('out.md');
     }
     expect(result.stepsCompleted.length).toBeGreaterThan(2);
@@ -254,8 +255,12 @@ describe('tracks', () => {
     const [quick, standard, comprehensive] = await Promise.all(
       ['quick', 'standard', 'comprehensive'].map((track) => box.json('activate', 'a', '--track', track)),
     );
-    expect([quick.loaded, standard.loaded, comprehensive.loaded]).toEqual([['x'], ['x'], ['x', 'y']]);
-    expect([quick, standard, comprehensive].map(({ text }) => text.includes('Does z.'))).toEqual([false, true, true]);
+    expect(quick.loaded).toEqual(['x']);
+    expect(standard.loaded).toEqual(['x']);
+    expect(comprehensive.loaded).toEqual(['x', 'y']);
+    expect(quick.text).not.toContain('Does z.');
+    expect(standard.text).toContain('Does z.');
+    expect(comprehensive.text).toContain('Does z.');
   });
 });
 
@@ -290,7 +295,9 @@ test('lint and stats know steps', async () => {
     'step-03-big.md step-too-large',
   ]);
   const [measured] = (await (await box.open()).stats()).workflows;
-  expect([measured.steps, measured.largestStep, Math.round(measured.whole / 100)]).toEqual([5, 3000, 45]);
+  expect(measured.steps).toBe(5);
+  expect(measured.largestStep).toBe(3000);
+  expect(Math.round(measured.whole / 100)).toBe(45);
 });
 
 test.skipIf(!hasShared)('real BMAD workflows and documents', async () => {
