@@ -58,22 +58,47 @@ test.each(blocksOf('docs/library.md', 'ts').map((code, index) => [index + 1, cod
   },
 );
 
-test('the reference has every command and flag, and no other', async () => {
+const flagsIn = (text) => text.match(/--[a-z][\w-]+/g) ?? [];
+
+/** The commands below these words, each with the flags of its own that its help lists. */
+async function commandsInHelp(box, ...words) {
+  const help = (await box.run(...words, '--help')).stdout.split('Global options')[0];
+  if (!/^Usage: .* COMMAND /m.test(help))
+    return [{ name: words.join(' '), flags: help.match(/(?<=^ {2}(?:-\w, )?)--[\w-]+/gm) ?? [] }];
+  const inner = help.split('Examples:')[0].match(/(?<=^ {2})[a-z][\w-]+/gm);
+  return (await Promise.all(inner.map((word) => commandsInHelp(box, ...words, word)))).flat();
+}
+
+/** Each usage in the reference's tables, with the text above its table, which names the flags that rows share. */
+function usagesIn(manual) {
+  return manual.split(/^## /m).flatMap((section) => {
+    const [introduction, table = ''] = section.split(/^\| Command \|.*\n.*\n/m);
+    const cells = table.split('\n\n')[0].match(/(?<=^\| ).*?(?= \| )/gm) ?? [];
+    return cells.flatMap((cell) => cell.match(/`.*?`/g)).map((code) => ({ usage: code.slice(1, -1), introduction }));
+  });
+}
+
+test('the reference has every command with its own flags, and no other', async () => {
   const box = sandbox();
   const manual = textOf('docs/commands.md');
-  const listed = async (...words) => {
-    const help = (await box.run(...words, '--help')).stdout.split('Global options')[0];
-    const inner = /^Usage: .* COMMAND /m.test(help) ? help.split('Examples:')[0].match(/(?<=^ {2})[a-z][\w-]+/gm) : [];
-    const own =
-      words.length > 0 && inner.length === 0
-        ? [`\`${words.join(' ')}`, ...(help.match(/(?<=^ {2}(?:-\w, )?)--[\w-]+/gm) ?? [])]
-        : [];
-    return [...own, ...(await Promise.all(inner.map((word) => listed(...words, word)))).flat()];
-  };
-  const real = await listed();
-  expect(real.filter((word) => !manual.includes(word))).toEqual([]);
-  const global = (await box.run('--help')).stdout;
-  expect(manual.match(/--[a-z][\w-]+/g).filter((flag) => !real.includes(flag) && !global.includes(flag))).toEqual([]);
+  const commands = await commandsInHelp(box);
+  const usages = usagesIn(manual);
+  const isOf = (name, { usage }) => `${usage} `.startsWith(`${name} `);
+  expect(usages.filter((row) => !commands.some(({ name }) => isOf(name, row)))).toEqual([]);
+
+  for (const { name, flags } of commands) {
+    const rows = usages.filter((row) => isOf(name, row));
+    expect.soft(rows, `the rows of ${name}`).not.toEqual([]);
+    const own = rows.flatMap(({ usage }) => flagsIn(usage));
+    const shared = rows.flatMap(({ introduction }) => flagsIn(introduction));
+    const missing = flags.filter((flag) => !own.includes(flag) && !shared.includes(flag));
+    const invented = own.filter((flag) => !flags.includes(flag));
+    expect.soft(missing, `flags of ${name} that the reference lacks`).toEqual([]);
+    expect.soft(invented, `flags in the reference that ${name} lacks`).toEqual([]);
+  }
+
+  const known = [...commands.flatMap(({ flags }) => flags), ...flagsIn((await box.run('--help')).stdout)];
+  expect(flagsIn(manual).filter((flag) => !known.includes(flag))).toEqual([]);
 });
 
 test('the configuration page has every setting', () => {

@@ -62,9 +62,10 @@ test.skipIf(process.platform === 'win32')('no link leads out of the run', async 
   const { box, run } = await open({ 'phase-01-a.json': phase(1, { final: true }) });
   box.write({ '~/out/secret.md': 'Secret.' });
   symlinkSync(box.path('~/out'), box.path(`${RUN}/_work`));
-  for (const call of [() => run.read('_work/secret.md'), () => run.write('_work/x.md', 'x'), () => run.clean()]) {
-    expect((await failureOf(call)).code).toMatch(/FORBIDDEN_PATH|UNFINISHED/);
-  }
+  expect((await failureOf(() => run.read('_work/secret.md'))).code).toBe('FORBIDDEN_PATH');
+  expect((await failureOf(() => run.write('_work/x.md', 'x'))).code).toBe('FORBIDDEN_PATH');
+  // A run whose notes cannot be read counts as corrupt, so it is not finished.
+  expect((await failureOf(() => run.clean())).code).toBe('UNFINISHED');
   expect(treeOf(box.path('~/out'))).toEqual({ 'secret.md': 'Secret.' });
 });
 

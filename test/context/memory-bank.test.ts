@@ -21,7 +21,7 @@ const STANDARDS = Object.fromEntries(
 
 const load = async (files, role, options) => (await sandbox(files).project()).memoryBank(role, options);
 
-test('AC-1: every call reads the disk afresh', async () => {
+test('every call reads the disk afresh', async () => {
   const box = sandbox(INTENT);
   const project = await box.project();
   expect((await project.memoryBank('master')).artifacts.intents).toMatchObject([
@@ -42,11 +42,11 @@ test.each([
   ],
   [{ ...STORY, ...bolt('a', 'Complete'), ...bolt('b', 'planned') }, 'operations', 'operations'],
   [{ ...STORY, 'memory-bank/bolts/a.md': doc('completed') }, 'operations', 'operations'],
-])('AC-2: the phase and the routing agree (%#)', async (files, phase, role) => {
+])('the phase and the routing agree (%#)', async (files, phase, role) => {
   expect((await load(files, 'master')).project).toMatchObject({ phase, recommendation: { role } });
 });
 
-test("AC-3: construction gets its standards and its active bolt's unit, and no more", async () => {
+test("construction gets its standards and its active bolt's unit, and no more", async () => {
   const { artifacts, text } = await load(
     { ...STORY, ...STANDARDS, ...bolt('a', 'done'), ...bolt('b', 'in-progress') },
     'construction',
@@ -61,7 +61,7 @@ test("AC-3: construction gets its standards and its active bolt's unit, and no m
   expect(text).not.toMatch(/tone|Text, draft/);
 });
 
-test('AC-4: what is missing or broken is null and noted', async () => {
+test('what is missing or broken is null and noted', async () => {
   const files = { ...INTENT, 'memory-bank/intents/002-x/requirements.md': Buffer.from([1, 0, 0, 2, 0, 0, 3]) };
   expect(await load(files, 'inception', { intent: '1' })).toMatchObject({
     artifacts: {

@@ -78,17 +78,17 @@ test('stays under the cap by deferring whole skills', async () => {
 });
 
 test.each([
-  ['bad JSON', ['claude'], '{'],
-  ['no input', ['claude'], ''],
-  ['no event', ['claude'], '[]'],
-  ['bad settings', ['claude'], JSON.stringify(START)],
-  ['another host', ['emacs'], '{}'],
-  ['a bad flag', ['claude', '--nope', '--json'], '{}'],
-])('%s costs one line on stderr, and nothing else', async (_, args, input) => {
-  const box = sandbox({ 'registry.yaml': 'a: [' });
-  expect(await box.start(['hook', ...args], { input }).done).toMatchObject({
-    code: 0,
-    stdout: '',
-    stderr: expect.stringMatching(/^skillfold hook: .*\n$/),
-  });
+  ['bad JSON', { input: '{' }, /stdin.*not valid JSON/],
+  ['no input', { input: '' }, /stdin.*not valid JSON/],
+  ['no event', { input: '{}' }, /stdin.*hook_event_name/],
+  ['bad settings', { files: { 'registry.yaml': 'a: [' } }, /registry\.yaml.*not valid YAML/],
+  ['another host', { args: ['emacs'] }, /only for claude, not for "emacs"/],
+  ['a bad flag', { args: ['claude', '--nope', '--json'] }, /--nope/],
+])('%s costs one line on stderr, and nothing else', async (_, fault, cause) => {
+  const { args = ['claude'], input = JSON.stringify(START), files = {} } = fault;
+  const { code, stdout, stderr } = await sandbox(files).start(['hook', ...args], { input }).done;
+  expect(code).toBe(0);
+  expect(stdout).toBe('');
+  expect(stderr).toMatch(/^skillfold hook: .*\n$/);
+  expect(stderr).toMatch(cause);
 });
