@@ -107,6 +107,20 @@ test.each(Object.keys(LIBRARIES))('a budget holds in real tokens: %s', async (ki
   await expectRealTokensToFit(await libraryOf(...LIBRARIES[kind]).open());
 });
 
+test('a budget holds in real tokens when descriptions differ in length and in kind', async () => {
+  const sentences = [
+    DESCRIPTION,
+    'Use when a deploy to Kubernetes (EKS, GKE or k3s) hangs in `CrashLoopBackOff`.',
+    'Converts .xlsx, .csv & .parquet files of up to 2 GB; keeps <NULL> apart from "".',
+    'Not for one-off questions.',
+  ];
+  const files = USUAL_NAMES.slice(0, 150).map((id, at) => {
+    const description = Array.from({ length: 1 + (at % 9) }, (_, next) => sentences[(at + next) % sentences.length]);
+    return [`.skills/skills/${id}/SKILL.md`, skill(id, description.join(' '))];
+  });
+  await expectRealTokensToFit(await sandbox(Object.fromEntries(files)).open());
+});
+
 test.skipIf(!hasShared).each(['corpus/scientific', 'retrieval/skills'])('a budget holds on %s', async (folder) => {
   const box = sandbox();
   cpSync(join(SHARED, folder), box.path('.skills/skills'), { recursive: true });

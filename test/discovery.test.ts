@@ -227,6 +227,33 @@ test('a registry keeps the items that it opened with', async () => {
   expect(await box.ids()).toEqual(['first', 'second']);
 });
 
+test('in a folder of repositories with different layouts, every item is found and every id loads', async () => {
+  const registry = await sandbox({
+    'all/shop/.claude-plugin/marketplace.json': JSON.stringify({
+      plugins: [{ name: 'mail', source: './plugins/mail' }],
+    }),
+    ...at('all/shop/plugins/mail/skills/setup'),
+    'all/shop/plugins/mail/agents/sorter.md': agent(''),
+    ...plugin('all/shop/extra/chat', 'chat'),
+    ...at('all/shop/extra/chat/skills/setup'),
+    ...plugin('all/single', 'single'),
+    ...at('all/single/skills/setup'),
+    'all/single/agents/sorter.md': agent(''),
+    ...at('all/plain/skills/biology/cells'),
+    ...at('all/flat/maps'),
+  }).open({ dirs: ['all'] });
+  const ids = registry.list().map(({ id }) => id);
+  expect(ids).toEqual(['cells', 'chat:setup', 'mail:setup', 'maps', 'single:setup']);
+  expect(registry.list({ kind: 'agent' }).map(({ id }) => id)).toEqual(['mail:sorter', 'single:sorter']);
+  for (const { id, path } of registry.list()) expect(registry.resolve(id).item.path).toBe(path);
+  expect((await registry.load(ids)).text.match(/^<skill_content /gm)).toHaveLength(5);
+  expect((await failureOf(() => registry.resolve('setup'))).candidates).toEqual([
+    'chat:setup',
+    'mail:setup',
+    'single:setup',
+  ]);
+});
+
 test.skipIf(!hasShared)('every skill and agent of a real corpus is found, and every name loads', async () => {
   const registry = await sandbox().open({ dirs: [join(SHARED, 'corpus')] });
   expect(registry.list({ all: true })).toHaveLength(522);

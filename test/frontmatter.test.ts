@@ -287,6 +287,31 @@ describe('for any input', () => {
   });
 });
 
+test.each([
+  ['has escaped quotes', ' "Answers \\"why\\" first"', 'Answers "why" first'],
+  ['starts with a backtick', ' `make` wrapper', '`make` wrapper'],
+  ['is a folded block', ' >-\n  Sorts mail\n  by sender.', 'Sorts mail by sender.'],
+  ['is quoted, and wraps with no indent', ' "Sorts mail\nby sender."', 'Sorts mail by sender.'],
+  ['holds three dashes', ' Sorts mail --- by sender', 'Sorts mail --- by sender'],
+  ['is past 1,024 characters', ` ${'Sorts mail. '.repeat(100)}Done.`, `${'Sorts mail. '.repeat(100)}Done.`],
+])('a description that %s is read whole', async (_, value, expected) => {
+  expect((await readSkill(described(value))).item.description).toBe(expected);
+});
+
+test.each([
+  ['no name', fenced('description: Sorts mail.'), { name: 'folder', description: 'Sorts mail.' }],
+  ['no description', fenced('name: tool'), { name: 'tool', description: 'Body.' }],
+  ['no frontmatter', '# Mail\n\nSorts mail.\n', { name: 'folder', description: 'Sorts mail.' }],
+])('a skill with %s is described by its folder and its text', async (_, content, expected) => {
+  expect((await readSkill(content)).item).toMatchObject(expected);
+});
+
+test('an empty file is skipped with an error', async () => {
+  const { item, diagnostics } = await readSkill('');
+  expect(item).toBeUndefined();
+  expect(diagnostics).toMatchObject([{ severity: 'error' }]);
+});
+
 describe.skipIf(!hasShared)('real cases', () => {
   const cases = hasShared ? JSON.parse(readFileSync(join(SHARED, 'cases/frontmatter.json'), 'utf8')) : [];
   const ENCODERS = {

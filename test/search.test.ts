@@ -73,6 +73,59 @@ test('processes search at once, and read a query from stdin', async () => {
   for (const run of runs) expect(run).toMatchObject({ code: 0, stdout: '- tuning: Makes things fast.\n', stderr: '' });
 });
 
+const TRADES = {
+  [at('spreadsheets')]: skill(
+    'spreadsheets',
+    'Edits Excel workbooks.',
+    'Open the file, check each formula and report the totals.',
+  ),
+  [at('scans')]: skill(
+    'scans',
+    'Extracts text from scanned PDF files.',
+    'Run OCR on each page of the file, and report.',
+  ),
+  [at('migrations')]: skill(
+    'migrations',
+    'Changes a database schema.',
+    'Add the column, backfill it, and check the rollback.',
+  ),
+  [at('flaky-tests')]: skill(
+    'flaky-tests',
+    'Finds why a test fails at random.',
+    'Check the file for races and timeouts.',
+  ),
+  [at('subtitles')]: skill(
+    'subtitles',
+    'Writes captions for a video.',
+    'Transcribe the audio file, and check the timing.',
+  ),
+  [at('assistant')]: skill(
+    'assistant',
+    'Use when you have a task, and would like to do it with the files that you have.',
+  ),
+};
+
+test.each([
+  [
+    'spreadsheets',
+    'I have a workbook from our accountant, and the formulas that should give the totals are wrong. Please check the file.',
+  ],
+  [
+    'scans',
+    'You will find forty receipts in /data. They were scanned, so extract the text of each page and write a report.',
+  ],
+  [
+    'migrations',
+    'We would like to add a column to the orders table and backfill it, with no downtime for the users that we have.',
+  ],
+  [
+    'flaky-tests',
+    'One of the tests in this file fails about once in ten runs with a timeout, and I would like you to find the cause.',
+  ],
+])('a task in whole sentences finds %s first', async (id, task) => {
+  expect((await find(sandbox(TRADES), task))[0]).toBe(id);
+});
+
 test.skipIf(!hasShared)('a right skill is first for 22 of 25 real tasks, and in the top five for 24', async () => {
   const registry = await sandbox().open({ dirs: [join(SHARED, 'retrieval/skills'), join(SHARED, 'corpus')] });
   const ranks = [];

@@ -20,9 +20,38 @@ const lines = (count, line) => Array.from({ length: count }, (_, at) => line(at)
 const digest = (at, encoding) => createHash('sha256').update(`test ${at}`).digest(encoding);
 const own = (file) => readFileSync(join(REPOSITORY, file), 'utf8');
 
+const SKILL = skill(
+  'restoring-backups',
+  'Restores a PostgreSQL database from a nightly dump. Use when data was lost, or to refresh staging.',
+  `# Restoring backups
+
+## Before you start
+
+- **Never** restore over production without a second person's approval.
+- Check that the disk has twice the size of the dump free: \`df -h /var/lib/postgresql\`.
+
+## Steps
+
+1. Find the newest dump that is older than the incident.
+2. Restore it into an empty database:
+
+\`\`\`bash
+createdb --template=template0 orders_restored
+pg_restore --jobs=4 --no-owner --dbname=orders_restored "backups/orders-$DATE.dump"
+\`\`\`
+
+3. Compare the row counts with [the last report](references/row-counts.md), and note any table that differs.
+
+| Error | Cause |
+|---|---|
+| \`role "app" does not exist\` | The dump was restored without \`--no-owner\` |
+| \`unsupported version\` | The client is older than the server that made the dump |`,
+);
+
 test.each([
   ['prose', 0.05, own('docs/concepts.md')],
   ['code', 0.05, own('src/disclosure/catalog.ts')],
+  ['a skill with lists and commands', 0.1, SKILL],
   ['JSON', 0.1, own('package.json')],
   [
     'a table',

@@ -254,6 +254,25 @@ describe('status', () => {
   });
 });
 
+test.each([
+  ['new', ['always', 'rare', 'unmarked']],
+  ['existing', ['always', 'daily', 'unmarked']],
+  ['workflow', ['always', 'unmarked']],
+])('in a session of type %s, the commands are %j', async (sessionType, expected) => {
+  const commands = `commands:
+  - {name: always, visibility: [full, quick, key]}
+  - {name: rare, visibility: [full]}
+  - {name: daily, visibility: [quick]}
+  - unmarked: Has no visibility`;
+  expect((await project({ [DEV]: definition(commands) }).greet({ sessionType })).commands).toEqual(expected);
+});
+
+test('where no command is marked for the type of session, all are shown', async () => {
+  const commands = 'commands:\n  - {name: one, visibility: [full]}\n  - {name: two, visibility: [quick]}';
+  const { greet } = project({ [DEV]: definition(commands) });
+  expect((await greet({ sessionType: 'workflow' })).commands).toEqual(['one', 'two']);
+});
+
 test.skipIf(!hasShared)('real AIOS agents', async () => {
   const box = sandbox();
   cpSync(join(SHARED, 'samples/aios'), box.root, { recursive: true });

@@ -219,6 +219,28 @@ test('a kill at any write of a compaction leaves every file whole', async () => 
   }
 });
 
+test('every run is listed by name, with its state and the phase to resume at', async () => {
+  const runs = {
+    'broken/phase-01-a.json': phase(1),
+    'broken/phase-02-b.json': '{"half',
+    'done/phase-01-a.json': phase(1, { final: true }),
+    'old/task-01-output.json': '{}',
+    'red/phase-01-a.json': phase(1),
+    'red/phase-02-b.json': phase(2),
+    'red/phase-03-c.json': phase(3, { status: 'failed' }),
+    '.repos/kit/README.md': 'Not a run.',
+  };
+  const box = sandbox(
+    Object.fromEntries(Object.entries(runs).map(([file, text]) => [`.claude/.localmemory/${file}`, text])),
+  );
+  expect(await (await box.project()).handoffs()).toMatchObject([
+    { run: 'broken', state: 'corrupt', nextPhase: 2 },
+    { run: 'done', state: 'finished', nextPhase: null },
+    { run: 'old', state: 'legacy', nextPhase: 1, diagnostics: [{ code: 'legacy-file' }] },
+    { run: 'red', state: 'failed', nextPhase: 3 },
+  ]);
+});
+
 test.skipIf(!hasShared)('real runs', async () => {
   const box = sandbox();
   cpSync(join(SHARED, 'samples/localmemory'), box.root, { recursive: true });

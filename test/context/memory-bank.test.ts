@@ -117,6 +117,33 @@ test.each([
   expect(box.read(CONFIG)).toBe(text);
 });
 
+test('the master gets the counts of a bank, and not the text of its stories', async () => {
+  const { project, text } = await load(
+    {
+      ...STORY,
+      ...STANDARDS,
+      ...bolt('a', 'complete'),
+      ...bolt('b', 'in-progress'),
+      [`${UNIT}/stories/002-renew.md`]: doc('complete'),
+      [`${UNIT}/stories/003-revoke.md`]: doc('Done'),
+      'memory-bank/intents/002-billing/requirements.md': doc('draft'),
+      'memory-bank/intents/002-billing/units/001-invoices/stories/001-send.md': doc('draft'),
+      'memory-bank/intents/002-billing/units/002-refunds/unit-brief.md': 'The brief.',
+    },
+    'master',
+  );
+  expect(project.counts).toEqual({
+    intents: 2,
+    units: 3,
+    stories: 4,
+    finishedStories: 2,
+    bolts: 2,
+    activeBolts: 1,
+    standards: 3,
+  });
+  expect(text).not.toContain('Text, ');
+});
+
 test.skipIf(!hasShared)('a real memory bank', async () => {
   const box = sandbox();
   cpSync(join(SHARED, 'samples/specsmd'), box.root, { recursive: true });

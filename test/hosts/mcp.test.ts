@@ -114,6 +114,17 @@ test('serves the skills extension, whose client verifies every file, and agents 
   expect((await client.getPrompt({ name: 'writer' })).messages[0].content.text).toContain('Write them.');
 });
 
+test('the extension lists a large library in pages, with each skill once', async () => {
+  const names = Array.from({ length: 130 }, (_, index) => `skill-${index}`);
+  const { client } = await connectClient(sandbox(Object.fromEntries(names.map((name) => [at(name), skill(name)]))));
+  const extension = new SkillsClient(client);
+  const { skills, invalid } = await extension.list();
+  const listed = skills.map(({ frontmatter }) => frontmatter.name).filter((name) => name.startsWith('skill-'));
+  expect(listed.sort()).toEqual(names.sort());
+  expect(invalid).toEqual([]);
+  expect((await extension.read(skills.at(-1))).verified).toBe(true);
+});
+
 test.skipIf(!hasShared)('the extension lists real skills in pages', async () => {
   const { client } = await connectClient(sandbox({ 'registry.yaml': `paths: ['${join(SHARED, 'corpus/wshobson')}']` }));
   const extension = new SkillsClient(client);

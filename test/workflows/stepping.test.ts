@@ -300,6 +300,62 @@ test('lint and stats know steps', async () => {
   expect(Math.round(measured.whole / 100)).toBe(45);
 });
 
+describe('a BMAD project', () => {
+  const WORKFLOWS = '_bmad/bmm/workflows';
+  const twoSteps = (name, frontmatter = '') => ({
+    [`${WORKFLOWS}/${name}/workflow.md`]: `---\nname: ${name}\n---\nRules.`,
+    [`${WORKFLOWS}/${name}/steps/step-01-init.md`]: `${frontmatter}Begin.`,
+    [`${WORKFLOWS}/${name}/steps/step-02-${name}.md`]: 'Go on.',
+  });
+  const trackFile = (track, field, workflows) => ({
+    [`${WORKFLOWS}/workflow-status/paths/${track}-${field}.yaml`]: `track: ${track}\nfield_type: ${field}\nphases:\n  - name: Plan\n    workflows: ${workflows}`,
+  });
+
+  test('takes its tracks from the track files, and the quick one from what is installed', async () => {
+    const { workflows } = await sandbox({
+      ...twoSteps('quick-dev'),
+      ...twoSteps('brief'),
+      ...trackFile('bmad-method', 'greenfield', '[{id: brief, required: true}]'),
+      ...trackFile('bmad-method', 'brownfield', '[{id: brief, required: true}, {id: audit, optional: true}]'),
+      ...trackFile('enterprise-bmad-method', 'greenfield', '[{id: brief}]'),
+    }).open();
+    expect((await workflows.tracks()).tracks).toMatchObject([
+      { track: 'quick', from: 'bmad', workflows: [{ id: 'quick-dev' }] },
+      {
+        track: 'standard',
+        from: 'bmad',
+        workflows: [
+          { name: 'brief', id: 'brief', note: 'Plan, required' },
+          { name: 'audit', id: null, note: 'Plan, optional, brownfield only' },
+        ],
+      },
+      { track: 'comprehensive', from: 'bmad', workflows: [{ id: 'brief' }] },
+    ]);
+  });
+
+  test.each([
+    ['its type', 'notes.md', 'workflowType: brief\n', 'create-brief'],
+    ['its place', 'docs/roadmap.md', '', 'roadmap'],
+  ])('resumes a document that BMAD began, by %s', async (_, file, keys, workflow) => {
+    const { workflows } = await sandbox({
+      ...twoSteps('create-brief'),
+      ...twoSteps('roadmap', "---\noutputFile: '{output_folder}/roadmap.md'\n---\n"),
+      [file]: `---\n${keys}stepsCompleted: [1]\n---\n`,
+    }).open();
+    expect(await workflows.step(file)).toMatchObject({ workflow, step: `step-02-${workflow}.md` });
+  });
+
+  test('chooses a set of steps by the start of its name', async () => {
+    const { workflows } = await sandbox({
+      [`${WORKFLOWS}/study/workflow.md`]: 'Pick one.',
+      [`${WORKFLOWS}/study/legal-steps/step-01-laws.md`]: 'Go.',
+      [`${WORKFLOWS}/study/user-steps/step-01-ask.md`]: 'Go.',
+      [`${WORKFLOWS}/study/user-steps/step-02-sum.md`]: 'Go.',
+    }).open();
+    expect(await walk(workflows, 'study', ['user'])).toEqual(['step-01-ask.md', 'step-02-sum.md']);
+  });
+});
+
 test.skipIf(!hasShared)('real BMAD workflows and documents', async () => {
   const box = sandbox();
   cpSync(join(SHARED, 'samples/bmad'), box.root, { recursive: true });
