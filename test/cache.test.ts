@@ -3,7 +3,8 @@ import { cpSync, readdirSync, readFileSync, renameSync, utimesSync, writeFileSyn
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { afterEachCall, stopClock } from './support/intercept.js';
 import { agent, plugin, REPOSITORY, sandbox, skill } from './support/sandbox.js';
 
 const A = '.skills/skills/a/SKILL.md';
@@ -26,6 +27,54 @@ test('edits of the same size, in quick succession, are all seen', async () => {
     box.write({ [A]: skill('a', `${edit}.`) });
     expect(await described(box)).toEqual([`a ${edit}.`]);
   }
+});
+
+describe.each([
+  ['milliseconds', Date.parse('2024-01-01T00:00:00.123Z'), 5],
+  ['whole seconds', Date.parse('2024-01-01T00:00:00Z'), 1500],
+])('on a file system that keeps times in %s', (_, tick, withinTickMs) => {
+  /** A project in which every write gets the same time, so that only a new size would show an edit. */
+  function writtenAgo(elapsedMs) {
+    const box = sandbox({ [A]: skill('a', 'One.', 'Apples.') });
+    afterEachCall('statSync', (path, stats) => {
+      if (stats && path.startsWith(box.root)) Object.assign(stats, { mtimeMs: tick, ctimeMs: tick });
+    });
+    stopClock(tick + elapsedMs);
+    return box;
+  }
+
+  test('a second edit within one tick of the clock is seen', async () => {
+    const box = writtenAgo(withinTickMs);
+    expect(await described(box)).toEqual(['a One.']);
+    box.write({ [A]: skill('a', 'Two.', 'Apples.') });
+    expect(await described(box)).toEqual(['a Two.']);
+  });
+
+  test('a second edit within one tick of the clock reaches the search index', async () => {
+    const box = writtenAgo(withinTickMs);
+    expect(await (await box.open()).search('apples')).toHaveLength(1);
+    box.write({ [A]: skill('a', 'One.', 'Lemons.') });
+    expect(await (await box.open()).search('lemons')).toHaveLength(1);
+  });
+
+  test('once the tick has passed, a file with the same size and times is not read again', async () => {
+    const box = writtenAgo(10_000);
+    expect(await described(box)).toEqual(['a One.']);
+    box.write({ [A]: skill('a', 'Two.', 'Apples.') });
+    expect(await described(box)).toEqual(['a One.']);
+  });
+});
+
+test('the catalog follows an edit, a new skill and a removal', async () => {
+  const box = await warm();
+  const lines = async () => (await (await box.open()).catalog({ budget: 500 })).text.match(/^- .*/gm);
+  expect(await lines()).toEqual(['- a: One.']);
+  box.write({ [A]: skill('a', 'Two.') });
+  expect(await lines()).toEqual(['- a: Two.']);
+  box.write({ '.skills/skills/b/SKILL.md': skill('b', 'New.') });
+  expect(await lines()).toEqual(['- a: Two.', '- b: New.']);
+  box.remove('.skills/skills/a');
+  expect(await lines()).toEqual(['- b: New.']);
 });
 
 test('an edit under a restored modification time is seen', async () => {
