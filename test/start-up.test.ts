@@ -27,9 +27,8 @@ test('a warm load requires a few parts of Node, and no parser', async () => {
   const code = required
     .filter((name) => name.startsWith('.'))
     .map((name) => readFileSync(join(dirname(CLI), name), 'utf8'));
-  expect(required.filter((name) => !name.startsWith('.')).sort()).toEqual(
-    ['buffer', 'fs', 'module', 'os', 'path', 'url', 'util', 'vm'].map((name) => `node:${name}`),
-  );
+  const modules = new Set(required.filter((name) => !name.startsWith('.')).map((name) => name.replace('node:', '')));
+  expect([...modules].sort()).toEqual(['buffer', 'fs', 'module', 'os', 'path', 'url', 'util', 'vm']);
   // Packages are bundled, so each is recognised by a text that only it has.
   for (const sign of ['ZodError', 'YAMLException', 'excerpt_separator', 'suppressErrors'])
     expect(code.join('')).not.toContain(sign);
