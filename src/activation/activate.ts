@@ -30,20 +30,20 @@ export interface Activation extends Disclosure {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** What a host that runs the agent itself changes about its activation. */
+/** Adjusts an activation for a host that runs the agent itself, and so supplies part of its context. */
 export interface Hosting {
   readonly budget: Budget;
-  /** Skills that the host puts in the agent's context, as it does the agent's instructions. */
+  /** Whether the host itself puts this skill in the agent's context, along with the agent's instructions. */
   readonly preloaded: (entry: Entry, agent: Agent) => boolean;
   /** Skills that are in the host's own catalog. */
   readonly listed: readonly Entry[];
 }
 
-/** Declared context comes before the catalog, but leaves it room to say what there is and how to search. */
+/** Stand-in text that reserves budget, so that project context cannot crowd out the catalog's shortest form. */
 const CATALOG_RESERVE = 'word '.repeat(60);
 const TEMPLATE_DESCRIPTION_LENGTH = 100;
 
-/** An agent's whole context. What changes least comes first, so that prompt caches hit. */
+/** Builds an agent's whole context. The parts that change least come first, so that prompt caches hit. */
 export async function activate(
   context: DisclosureContext,
   nameOrFile: string | Entry,
@@ -107,7 +107,7 @@ interface FittedSkills {
   readonly deferredNote: string;
 }
 
-/** Takes whole skills in manifest order, always keeping room to say how to load the rest. */
+/** Loads whole skills in manifest order, and reserves budget for the note that says how to load the rest. */
 function fitSkills(
   { snapshot, hints }: DisclosureContext,
   skills: readonly LoadedSkill[],

@@ -14,16 +14,16 @@ import { oneLine, paragraphs } from '../util/wording.js';
 interface ProviderSection {
   readonly title: string;
   readonly command: string;
-  /** Or the one line that says why there is nothing. */
+  /** The provider's result, or one line that says why there is none. */
   readonly outcome: Provided | string;
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** What the providers gave, ready to be fitted to whatever room is left. */
+/** The providers' results, ready to be fitted to the remaining budget. */
 export interface ProvidedSections {
-  /** A line for each provider, which is never cut. */
+  /** The minimum text: one line for each provider, shown whatever the budget. */
   readonly shortest: string;
-  /** Lists come before any content, and no file is cut in half. */
+  /** Fits each provider's overview and file list first, then whole files while the budget lasts. */
   fit(budget: Budget, listsOnly: boolean): string;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -51,7 +51,7 @@ export async function askProviders(
         const richer = new Map(chosen).set(section, files);
         if (budget.isUnlimited || budget.fits(render(richer))) chosen = richer;
       };
-      // What an agent was handed matters most to it, and docs least.
+      // The budget goes to the providers in reverse order, so that hand-offs are served before docs.
       const byWorth = sections.toReversed();
       for (const section of byWorth) offer(section, []);
       for (const section of listsOnly ? [] : byWorth.filter((one) => chosen.has(one))) {
@@ -97,7 +97,7 @@ async function ask<Name extends ProviderName>(
   }
 }
 
-/** Without `loaded`, not even its list has room. */
+/** `loaded` is undefined when not even the section's overview and file list fit the budget. */
 function renderSection(
   { title, command, outcome }: ProviderSection,
   loaded: readonly ProvidedFile[] | undefined,

@@ -8,7 +8,7 @@ import type { Workspace } from '../workspace/workspace.js';
 
 const HEAVY_ACTIVATION_TOKENS = 25_000;
 
-/** Counting a large activation takes longer than making it, so the verdict is kept while its text is the same. */
+/** Counting a large activation's tokens takes longer than building it, so the warnings are cached by its text. */
 export async function sizeWarnings(
   { cacheFolder }: Workspace,
   { path }: AgentFile,
@@ -18,7 +18,7 @@ export async function sizeWarnings(
 ): Promise<Diagnostic[]> {
   const { text } = activation;
   if (budget !== undefined) return judge(path, activation.tokens, loaded, budget);
-  // Tokens take two bytes and more, so most activations need not be counted at all.
+  // A token averages at least two bytes, so most activations are too short to need counting.
   if (Buffer.byteLength(text) < 2 * HEAVY_ACTIVATION_TOKENS) return [];
   const revision = `${text.length} ${hashText(text)}`;
   return memoize(cacheFolder, ['size', path], async () => judge(path, activation.tokens, loaded), { revision });

@@ -15,9 +15,9 @@ import type { Workspace } from '../workspace/workspace.js';
 export interface Handoff {
   /** `file` is `phase-NN-NAME.json`, or a note in `_work/`. */
   write(file: string, content: string | Uint8Array, options?: WriteOptions): Promise<Written>;
-  /** A file, or a phase by its number. Without either, the run's summary and its list of files. */
+  /** Reads a file, or a phase by its number. With no argument, gives the run's summary and its list of files. */
   read(file?: string): Promise<Disclosure>;
-  /** Names every need that is not met. */
+  /** Reports which of the required files, phases and gates are not ready. */
   check(needs?: readonly string[], options?: CheckOptions): Promise<Check>;
   gate(gate: number, result: 'passed' | 'failed', options?: GateOptions): Promise<HandoffStatus>;
   fail(message: string, options?: FailOptions): Promise<HandoffStatus>;
@@ -42,7 +42,7 @@ export function createHandoff(workspace: Workspace, name: string): Handoff {
   };
 }
 
-/** A folder that cannot be a run, such as a link that leads away, is passed over. */
+/** Skips folders that cannot be runs, such as a symlink that points elsewhere. */
 export function listHandoffs(workspace: Workspace): HandoffStatus[] {
   return runNames(workspace).flatMap((name) => {
     try {

@@ -8,10 +8,10 @@ import type { LocationOptions } from '../workspace/environment.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { createHandoff, type Handoff, listHandoffs } from './handoffs.js';
 
-/** What a project knows of itself. Unlike a registry it is no snapshot: every call reads the disk as it is. */
+/** A project's status, documents and hand-offs. Unlike a registry, it is not a snapshot: each call reads the disk. */
 export interface Project {
   readonly root: string;
-  /** The branch, the changes, the last commits and the current story. What git says is kept for up to a minute. */
+  /** The branch, the changes, the last commits and the current story. Git's output is cached for up to a minute. */
   status(): Promise<ProjectStatus>;
   memoryBank(role: Role, options?: MemoryBankOptions): Promise<MemoryBank>;
   /** Brings the index up to date, then finds documents. */

@@ -18,12 +18,12 @@ import { createWorkflows, type Workflows } from './workflows.js';
 export interface Registry extends Discloser {
   /** Files that were repaired or skipped, and other problems found on opening. */
   readonly diagnostics: readonly Diagnostic[];
-  /** The winning items, by id. */
+  /** The items that no other item shadows, sorted by id. */
   list(options?: ListOptions): Item[];
   resolve(name: string, options?: Pick<ListOptions, 'kind'>): Resolution;
   /** The skills that best match any text, best first. A hidden one is found only by its name. */
   search(query: string, options?: SearchOptions): Promise<Item[]>;
-  /** With an id, the session's ledger lasts between processes. */
+  /** Opens a session. With an id, its ledger is saved to disk and shared between processes. */
   session(id?: string): Promise<Session>;
   /** An agent's greeting, and the config sections and files that it needs. `agent` is a name or a file. */
   greet(agent: string, options?: GreetOptions): Promise<Greeting>;

@@ -8,11 +8,11 @@ import { createDiscloser, type Discloser } from './discloser.js';
 /** Runs a sub-agent, and resolves to its final message. */
 export type SubAgentRunner = (child: Session, activation: Activation) => string | Promise<string>;
 
-/** One model's context. It keeps count of what it disclosed, and gives each skill once. */
+/** One model's context. It records what it has disclosed, and gives each skill only once. */
 export interface Session extends Discloser {
   /** What was disclosed, in order. */
   readonly ledger: readonly LedgerEntry[];
-  /** The cost of all that. */
+  /** The total tokens of the ledger's entries. */
   readonly tokens: number;
   /** Activates `agent` in a session of its own. This one receives, and is charged for, only the final message. */
   delegate(agent: string, run: SubAgentRunner, options?: ActivateOptions): Promise<Disclosure>;

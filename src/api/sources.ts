@@ -17,7 +17,7 @@ export interface SourcesOptions extends LocationOptions {
   readonly tier?: 'project' | 'user';
 }
 
-/** The sources of one tier. A source that fails is reported in `failed`; trouble with the set-up is thrown. */
+/** The sources of one tier. A source that fails is reported in `failed`; configuration errors are thrown. */
 export interface Sources {
   /** Fetches a source, then writes it to registry.yaml and the lock. */
   add(source: string, options?: AddOptions): Promise<SyncReport>;

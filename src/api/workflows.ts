@@ -5,7 +5,7 @@ import { listTracks, type Tracks } from '../workflows/tracks.js';
 
 /** Runs workflows one step at a time. `output` is the Markdown file whose frontmatter holds a run's state. */
 export interface Workflows {
-  /** The workflow's own instructions and its first step; or for a run under way, its current one. */
+  /** Gives the workflow's instructions and its first step, or the current step if the run has already started. */
   start(output: string, options?: StartOptions): Promise<WorkflowStep>;
   /** The current step again. With `step`, fails unless that is the current one. */
   step(output: string, options?: Pick<DoneOptions, 'step'>): Promise<WorkflowStep>;

@@ -1,3 +1,18 @@
+// A disk cache for results computed from files, such as scans, settings and manifests.
+//
+// Agents start the CLI on every tool call, so nothing stays in memory between commands. With 10,000 skills, `list`
+// takes about 850 ms when it loads the parsers and reads every file, and about 200 ms when it only stats the files
+// and reads this cache (docs/measurements.md).
+//
+// Each entry is one file, `memo/HASH` in the cache folder, where HASH is the hash of the inputs:
+//
+//   header   one line of JSON: { buildId, key, madeAt, sizes }; `sizes` has the byte length of each part below
+//   stamps   four float64 values for each path: size, mtime, ctime and inode (stamps.ts)
+//   paths    the paths that were read, as packed texts (packed-texts.ts)
+//   absent   the paths that must still not exist, as packed texts
+//   value    the codec's strings, as packed texts; by default, one string of JSON
+//
+// An entry that is truncated, cannot be decoded or was written by another build is a cache miss.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeIfPossible } from '../fs/atomic-write.js';
@@ -6,7 +21,7 @@ import { sum } from '../util/collections.js';
 import { packTexts, unpackTexts } from './packed-texts.js';
 import { areUnchanged, StampRecorder, type Stamps } from './stamps.js';
 
-/** How a value is stored, for one that is too large to be quick as JSON. */
+/** A custom encoding, for values so large that parsing them as JSON would be slow. */
 export interface Codec<Value> {
   encode(value: Value): string[];
   decode(texts: readonly string[]): Value;
@@ -14,9 +29,9 @@ export interface Codec<Value> {
 
 interface MemoOptions<Value> {
   readonly codec?: Codec<Value>;
-  /** Stands for all else that the result depends on. A result for another revision is replaced, not kept beside. */
+  /** Identifies any other input of the result. A new revision overwrites the cached result of the old one. */
   readonly revision?: string;
-  /** For a result that depends on more than its files show. */
+  /** Expires the result by age, for one that can change while its files do not. */
   readonly maxAgeMs?: number;
 }
 
@@ -33,8 +48,9 @@ const JSON_CODEC: Codec<unknown> = {
 };
 
 /**
- * Keeps the result of reading some files between processes, for as long as none of those files changes.
- * `compute` should import its parsers itself: the point is that a warm run never loads them.
+ * Caches the result of `compute` on disk until any path that it passed to `recorder` changes. `compute` receives the
+ * stale result, if any, to update incrementally. It should import its parsers lazily, so that a cache hit never loads
+ * them.
  */
 export async function memoize<Value>(
   cacheFolder: string,
@@ -42,7 +58,7 @@ export async function memoize<Value>(
   compute: (recorder: StampRecorder, earlier: Value | undefined) => Promise<Value>,
   { codec = JSON_CODEC as Codec<Value>, revision, maxAgeMs = Number.POSITIVE_INFINITY }: MemoOptions<Value> = {},
 ): Promise<Value> {
-  // The file holds the whole key, so a collision is only a miss.
+  // The header holds the whole key, so a collision of file names only causes a cache miss.
   const file = join(cacheFolder, 'memo', hashText(JSON.stringify(inputs)).toString(16));
   const key = JSON.stringify([inputs, revision]);
   const earlier = readMemo(file, key, codec);
@@ -72,7 +88,7 @@ function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<V
     };
     const values = new Float64Array(new Uint8Array(nextPart()).buffer);
     const stamps = { values, paths: unpackTexts(nextPart()), absent: unpackTexts(nextPart()) };
-    // The check comes first: it makes garbage, and each collection would have to move the value.
+    // Check the stamps before decoding: the check allocates, and each garbage collection would copy the value.
     return {
       stamps,
       madeAt: header.madeAt,
@@ -84,7 +100,7 @@ function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<V
   }
 }
 
-/** 32 bits of FNV-1a, which spares loading node:crypto. Only for uses in which a collision is harmless. */
+/** A 32-bit FNV-1a hash, which avoids loading node:crypto. Use it only where a collision is harmless. */
 export function hashText(text: string): number {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);

@@ -1,5 +1,6 @@
-// A list of texts as bytes. It unpacks many times faster than JSON: most texts are Latin-1, and those come back
-// as slices of one string, with no decoding and no copy of their own.
+// Encodes a list of strings so that it decodes many times faster than JSON. Most strings are Latin-1, and come back as
+// slices of one string, with no copying. The layout is two 32-bit numbers (the count of strings and the size of the
+// next part), the other strings as UTF-16 JSON, then the Latin-1 strings separated by NUL.
 
 const SEPARATOR = '\0';
 const NOT_NARROW = /[^\x01-\xff]/;

@@ -1,17 +1,17 @@
 import { existsSync, type Stats } from 'node:fs';
 import { statOrUndefined } from '../fs/paths.js';
 
-/** Size, modification time, change time and inode. No program can set the change time back. */
+/** A stamp is a path's size, mtime, ctime and inode. The ctime catches edits that restore the mtime. */
 const STAMP_LENGTH = 4;
 const MISSING = -1;
-/** Equal to nothing, so a path with this stamp always counts as changed. */
+/** NaN never compares equal, so a path with this stamp always counts as changed. */
 const UNSETTLED = Number.NaN;
 
 // A file that changed within one tick of the file system's clock could change again and keep its stamp.
 const FINE_TICK_MS = 20;
 const COARSE_TICK_MS = 2000;
 
-/** The paths that an answer depended on, each with a stamp that shows whether it has changed since. */
+/** The paths that a cached result depends on, each with a stamp that shows whether it has changed. */
 export interface Stamps {
   readonly paths: readonly string[];
   readonly values: Float64Array;
@@ -19,7 +19,7 @@ export interface Stamps {
   readonly absent: readonly string[];
 }
 
-/** Collects stamps while an answer is worked out. */
+/** Records the paths that a computation reads, with their stamps. */
 export class StampRecorder {
   private readonly startedAt = Date.now();
   private readonly paths: string[] = [];
@@ -31,7 +31,7 @@ export class StampRecorder {
     this.earlierIndex = new Map(earlier?.paths.map((path, index) => [path, index]));
   }
 
-  /** Call before reading a file or folder. `unchanged` says that what the earlier answer read there still holds. */
+  /** Call this before reading a file or folder. `unchanged` is true if its stamp matches the previous run's. */
   observe(path: string): { stats: Stats | undefined; unchanged: boolean } {
     const stats = statOrUndefined(path);
     this.paths.push(path);
@@ -52,7 +52,7 @@ export class StampRecorder {
     this.absent.push(path);
   }
 
-  /** For an answer that is not complete: the next one starts from it, but it never counts as fresh. */
+  /** Marks the result as partial: the next run can build on it, but it is never a cache hit. */
   markIncomplete(): void {
     this.paths.push('');
     this.values.push(UNSETTLED, 0, 0, 0);
@@ -78,7 +78,7 @@ function matches(values: Float64Array, index: number, stats: Stats | undefined):
   );
 }
 
-/** One file's stamp as text, for an index to store. Take it before reading. Undefined when it cannot be trusted. */
+/** A file's stamp as text, to be taken before reading it. Undefined if the file is missing or has just changed. */
 export function stampOf(path: string): string | undefined {
   const now = Date.now();
   const stats = statOrUndefined(path);

@@ -1,7 +1,7 @@
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { chargeTokens } from '../text/tokens/count.js';
 
-/** How much more text may be given. Models count tokens; hosts count characters or bytes, of the text as JSON. */
+/** How much more text may be added. Models limit tokens; hosts limit the characters or bytes of the text as JSON. */
 export class Budget {
   constructor(
     readonly tokens = Number.POSITIVE_INFINITY,

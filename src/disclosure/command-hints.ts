@@ -1,22 +1,22 @@
 import { quoteShell } from '../util/escape.js';
 
-/** How the text tells a model to ask for more: a shell command here, a tool call elsewhere. */
+/** The hints that tell a model how to ask for more: shell commands from the CLI, tool calls from the MCP server. */
 export interface CommandHints {
-  /** Without ids, the general form. */
+  /** Without ids, the hint has a placeholder for the name. */
   load(ids?: readonly string[]): string;
   read(id: string): string;
   readonly search: string;
   readonly template: string;
-  /** `choose` asks for the way on as well. Without a step, nothing is completed. */
+  /** `choose` adds a placeholder for the next step. Without `step`, the hint names no step to complete. */
   completeStep(file: string, step: string | undefined, choose: boolean): string;
-  /** Any other command of the CLI, from its words as a shell takes them. */
+  /** Any other CLI command. `words` must already be quoted for the shell. */
   command(words: string): string;
 }
 
 interface ShellOptions {
   /** The words that start the CLI. */
   readonly program?: readonly string[];
-  /** The registry was opened with folders that a later command must be given again. */
+  /** Whether `--dir` was given, so that later commands must repeat it. */
   readonly repeatsDirs?: boolean;
   readonly session?: string;
 }
@@ -38,7 +38,7 @@ export function shellHints({ program = ['skillfold'], repeatsDirs, session }: Sh
   };
 }
 
-/** Names the tools where there is one, and the shell's commands elsewhere. */
+/** Hints that name an MCP tool where one exists, and fall back to the shell command. */
 export function toolHints(shell: CommandHints): CommandHints {
   return {
     ...shell,

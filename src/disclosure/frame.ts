@@ -4,7 +4,7 @@ const OUR_TAGS = /<(?=\/?(?:skill_(?:content|resources)|workflow_(?:instructions
 
 type FrameTag = 'skill_content' | 'workflow_instructions' | 'workflow_step' | 'project_file';
 
-/** Marks where someone's text starts and ends. Only our own tags are escaped: the rest must reach the model as written. */
+/** Wraps a file's text in a tag. Only Skillfold's own tags are escaped, so the rest reaches the model as written. */
 export function frame(tag: FrameTag, name: string, content: string): string {
   return `<${tag} name="${escapeXml(name)}">\n${content.replace(OUR_TAGS, '&lt;')}\n</${tag}>`;
 }

@@ -1,9 +1,9 @@
 import { countTokens } from '../text/tokens/count.js';
 
-/** No token is shorter than a byte, and no character longer than three bytes. */
+/** A token is at least one byte, and a UTF-16 code unit is at most three bytes of UTF-8. */
 const MAX_TOKENS_PER_CHARACTER = 3;
 
-/** Cuts a text into parts of at most this many tokens, at line ends where it has any. Joined, they are the text. */
+/** Splits text into parts of at most this many tokens, at line ends where possible. Nothing is dropped. */
 export function splitIntoParts(text: string, mostTokens: number): string[] {
   const safeLength = Math.floor(mostTokens / MAX_TOKENS_PER_CHARACTER);
   if (text.length <= safeLength) return [text];

@@ -8,7 +8,7 @@ import { sha256 } from '../util/sha256.js';
 const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
 const SHA256_LENGTH = 64;
 
-/** Keeps rendered text under the SHA-256 of all that went into it. Age never makes an entry wrong, only unwanted. */
+/** Caches rendered text under the SHA-256 of its inputs. Entries never go stale; old ones are deleted to save space. */
 export function cachedRender(cacheFolder: string, inputs: unknown, render: () => string): string {
   const folder = join(cacheFolder, 'rendered');
   const file = join(folder, sha256(JSON.stringify([buildId, inputs])));
@@ -16,7 +16,7 @@ export function cachedRender(cacheFolder: string, inputs: unknown, render: () =>
   if (cached !== undefined) return cached;
   const text = render();
   writeIfPossible(file, sha256(text) + text);
-  // A sweep reads the whole folder, so only one write in sixteen makes one.
+  // Cleaning up reads the whole folder, so it runs on only one write in sixteen.
   if (file.endsWith('0')) removeOldEntries(folder);
   return text;
 }

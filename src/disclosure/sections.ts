@@ -10,7 +10,7 @@ export interface Section {
   readonly level: number;
   /** The file's line number of the heading. */
   readonly line: number;
-  /** The titles above it, outermost first. */
+  /** The titles of the enclosing sections, outermost first. */
   readonly parents: readonly string[];
   /** The heading and all that is under it, subsections included. */
   readonly text: string;

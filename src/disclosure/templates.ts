@@ -22,14 +22,14 @@ export interface Includer {
 }
 
 interface RenderOptions extends TemplateOptions {
-  /** Hears of an include that cannot be resolved, which then stays as typed. Without it, that is an error. */
+  /** Called for an include that cannot be resolved, which is left as written. By default such an include throws. */
   readonly onMissing?: (name: string, error: SkillfoldError) => void;
 }
 
 /** Literal text, or the position in the list of parsed texts of a template to include. */
 type Piece = string | number;
 
-// The first branch passes over inline code, which is how authors write about the syntax.
+// The first alternative skips inline code, so that authors can write about the syntax without triggering it.
 const INCLUDE = /`[^`]*`|\{\{>[ \t]*([^\s{}]+)[ \t]*\}\}/g;
 const VARIABLE = /\{\{[ \t]*([^\s{}>][^\s{}]*)[ \t]*\}\}/g;
 const MAX_INCLUDE_DEPTH = 100;
@@ -62,7 +62,7 @@ function readTemplate({ id, path, plugin }: Entry, { workspace }: Snapshot): Inc
   return { id, path, plugin, text: trimBlankLines(describesTemplate(block) ? body : text) };
 }
 
-/** Every text that `top` needs, each once and after those that it includes; `top` is last. */
+/** Parses `top` and the templates that it includes, once each, in dependency order. `top` is last. */
 function parseIncludes(snapshot: Snapshot, top: Includer, { onMissing }: RenderOptions): Piece[][] {
   const parsed: Piece[][] = [];
   const positions = new Map<string, number>();
@@ -109,7 +109,7 @@ function parseIncludes(snapshot: Snapshot, top: Includer, { onMissing }: RenderO
   return parsed;
 }
 
-/** Values go in last and are never searched, so no value can include a template or name a variable. */
+/** Substituted values are not scanned again, so a value cannot include a template or expand another variable. */
 function expand(
   parsed: readonly Piece[][],
   variables: ReadonlyMap<string, string>,

@@ -18,7 +18,7 @@ const WINDOWS_1252_HIGH = '€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\
 const UTF8_SEQUENCE_OR_STRAY_BYTE =
   /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
 
-/** Reads bytes as the text that their author saw. Undefined for binary data. */
+/** Detects the encoding and decodes the bytes. Returns undefined for binary data. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
   const encoding = sniffUtf16(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252');
   if (!encoding.startsWith('utf-16') && bytes.at(-1) !== 0 && bytes.at(-1) !== 0x1a && bytes.includes(0))
@@ -39,7 +39,7 @@ function sniffUtf16(bytes: Buffer): Encoding | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
   if (bytes[0] !== 0 && bytes[1] !== 0) return undefined;
-  // Without a mark, UTF-16 shows as a zero in every other byte of its Latin letters.
+  // Without a byte order mark, UTF-16 is recognised by the zero byte in each Latin letter.
   const head = bytes.subarray(0, SNIFFED_BYTES);
   const zerosAt = (parity: number): number => head.filter((byte, at) => byte === 0 && at % 2 === parity).length;
   const [even, odd] = [zerosAt(0), zerosAt(1)];
@@ -62,13 +62,13 @@ function decodeAs(encoding: Encoding, bytes: Buffer): string {
   }
 }
 
-/** Sequence by sequence, since a UTF-8 file with a few pasted legacy characters is the usual case. */
+/** Decodes each byte sequence separately, since the usual case is UTF-8 with a few pasted Windows-1252 characters. */
 function decodeMixed(bytes: string): string {
   const sequences = bytes.match(UTF8_SEQUENCE_OR_STRAY_BYTE) ?? [];
   const isMostlyUtf8 = sequences.filter(({ length }) => length > 1).length > sequences.length * 0.8;
   return bytes.replace(UTF8_SEQUENCE_OR_STRAY_BYTE, (sequence) => {
     const piece = Buffer.from(sequence, 'latin1');
-    // Elsewhere a valid sequence may be chance, as `É”` is; Latin letters, punctuation and emoji hardly can.
+    // Windows-1252 text such as `É”` can be valid UTF-8 by chance, but rarely as a Latin letter, punctuation or emoji.
     if (isUtf8(piece) && (isMostlyUtf8 || /^[\xc2-\xc5\xe2\xef\xf0]/.test(sequence))) return piece.toString('utf8');
     return [...piece].map((byte) => WINDOWS_1252_HIGH[byte - 0x80] ?? String.fromCharCode(byte)).join('');
   });
@@ -91,7 +91,7 @@ function withoutPadding(text: string): string {
   return text.slice(0, end);
 }
 
-/** The way back: text as bytes in the encoding and line ends of the file that it replaces. */
+/** Encodes text with the encoding, byte order mark and line ends of the file that it replaces. */
 export function encodeLike({ encoding, hasByteOrderMark, lineEnd }: DecodedText, text: string): Buffer {
   const written = (hasByteOrderMark ? '\ufeff' : '') + text.replaceAll('\n', lineEnd);
   if (encoding === 'utf-16le') return Buffer.from(written, 'utf16le');
@@ -103,7 +103,7 @@ export function encodeLike({ encoding, hasByteOrderMark, lineEnd }: DecodedText,
   return /[^\0-\xff]/.test(legacy) ? Buffer.from(written) : Buffer.from(legacy, 'latin1');
 }
 
-/** The bytes for a text that is an edit of this file. Lines around the edit keep theirs, mixed line ends and all. */
+/** Encodes an edited version of a file. Lines before and after the edit keep their bytes, even mixed line ends. */
 export function editedBytes(original: Buffer, text: string): Buffer {
   const decoded = decodeText(original);
   if (!decoded) return Buffer.from(text);

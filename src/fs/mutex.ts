@@ -8,14 +8,14 @@ import { temporaryPrefix } from './atomic-write.js';
 import { statOrUndefined } from './paths.js';
 
 const MAX_WAIT_MS = 120_000;
-/** Whether a process of another machine lives cannot be asked, so its ticket counts for this long. */
+/** We cannot check whether a process on another machine is alive, so its ticket expires after this long. */
 const FOREIGN_TICKET_MS = 60_000;
 const TICKET = /^([0-9a-f]{8})-(\d+)-(\d*)-\w+\.lock$/;
 
 /**
- * Runs `work` while no other process holds the same file. Each contender writes a ticket of its own beside the
- * file, and goes on only when it sees no other live ticket. Unlike one shared lock file, a dead holder's ticket
- * can be removed at once and by anyone, with no race over who takes its place.
+ * Runs `work` while no other process holds the mutex for `file`. Each process creates its own lock file (a ticket) next
+ * to `file`, and proceeds only if it sees no other live ticket. With one shared lock file, processes would race to
+ * replace a dead holder's lock; a dead process's ticket can safely be deleted by anyone.
  */
 export async function withMutex<Result>(file: string, work: () => Result | Promise<Result>): Promise<Result> {
   const name = `${machineId()}-${process.pid}-${startOf(process.pid) ?? ''}-${Math.random().toString(36).slice(2)}.lock`;
@@ -30,7 +30,7 @@ export async function withMutex<Result>(file: string, work: () => Result | Promi
       }
       await sleep(Math.random() * Math.min(200, 10 * attempt));
     }
-    // With the file held, an unfinished write of it can only be a dead process's.
+    // We hold the mutex, so any temporary file for this path was left by a process that died while writing.
     for (const path of companionsOf(file)) if (path.endsWith('.tmp')) rmSync(path, { force: true });
     return await work();
   } finally {
@@ -38,7 +38,7 @@ export async function withMutex<Result>(file: string, work: () => Result | Promi
   }
 }
 
-/** The tickets and unfinished writes beside a file. Taking the mutex clears those of dead processes. */
+/** Lists a file's tickets and temporary files. Taking the mutex deletes those left by dead processes. */
 export function companionsOf(file: string): string[] {
   if (!statOrUndefined(dirname(file))) return [];
   return readdirSync(dirname(file))
@@ -60,7 +60,7 @@ function tryToHold(file: string, ticket: string): boolean {
   }
 }
 
-/** Removes a dead process's ticket on the way. */
+/** Also deletes the ticket if its process is dead. */
 function isLiveTicket(file: string, path: string): boolean {
   const [, machine, pid, start] = TICKET.exec(path.slice(join(dirname(file), temporaryPrefix(file)).length)) ?? [];
   if (machine === undefined) return false;
@@ -79,7 +79,7 @@ function isRunning(pid: number, start: string | undefined): boolean {
   }
 }
 
-/** On Linux, when a live process started. That tells it from a zombie, and from a later one with its id. */
+/** A process's start time on Linux, which detects a reused process id. Undefined for a zombie or a dead process. */
 function startOf(pid: number): string | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
@@ -90,7 +90,7 @@ function startOf(pid: number): string | undefined {
   }
 }
 
-/** Process ids mean something only on one machine, and in one container of it. */
+/** Identifies the host and PID namespace, since a process id is meaningless outside them. */
 function machineId(): string {
   const namespace = statOrUndefined('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid') : '';
   return sha256(hostname() + namespace).slice(0, 8);

@@ -14,7 +14,7 @@ export type Database = BetterSqlite3.Database;
 
 const BUSY_TIMEOUT_MS = 60_000;
 
-/** Opens or creates a database. The native module loads here, so that commands without one never need it. */
+/** Opens or creates a database. The native module is imported lazily, so that other commands work without it. */
 export async function openDatabase(path: string): Promise<Database> {
   try {
     if (path !== ':memory:') mkdirSync(dirname(path), { recursive: true });
@@ -34,8 +34,8 @@ export async function openDatabase(path: string): Promise<Database> {
 }
 
 /**
- * Runs `work` on a database that holds nothing which cannot be had again. A damaged one is started afresh,
- * and one that cannot be written is replaced by one in memory, so `work` may run more than once.
+ * Runs `work` on a database that is only a cache. A corrupt one is recreated, and an unwritable one is replaced by an
+ * in-memory database, so `work` may run more than once.
  */
 export async function withCacheDatabase<Result>(
   path: string,
@@ -66,7 +66,7 @@ export function isSqliteError(error: unknown): boolean {
   return systemCode(error)?.startsWith('SQLITE_') === true && !(error instanceof SkillfoldError);
 }
 
-/** `SQLITE_ERROR` counts, as it is what a missing table or column gives. */
+/** `SQLITE_ERROR` counts as damage, since SQLite reports a missing table or column with it. */
 function isDamage(error: unknown): boolean {
   return /^SQLITE_(?:CORRUPT|NOTADB|ERROR)/.test(systemCode(error) ?? '');
 }

@@ -7,7 +7,7 @@ export interface ToolResult {
   readonly isError?: boolean;
 }
 
-/** Hosts cut a result at 25,000 tokens by their own count, which runs higher than ours. */
+/** Hosts truncate a result at 25,000 tokens, and their count runs higher than ours. */
 export const RESULT_TOKENS = 20_000;
 
 /** Runs a tool. A failure becomes a result, which the model can read and act on. */
@@ -22,7 +22,7 @@ export async function respond(work: () => string | Promise<string>): Promise<Too
   }
 }
 
-/** The text whole where it fits; otherwise one part, which says how to get the next. */
+/** Returns the whole text if it fits; otherwise the requested part, with a note on how to get the next. */
 export function partOf(text: string, part = 1, advice = '', mostTokens = RESULT_TOKENS): string {
   const parts = splitIntoParts(text, mostTokens);
   const chosen = parts[part - 1];

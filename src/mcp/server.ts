@@ -11,7 +11,7 @@ import { RegistrySkillSource } from './skill-source.js';
 import { activateByName, registerSkillTools } from './skill-tools.js';
 import { registerWorkflowTools } from './workflow-tools.js';
 
-// Hosts cut the instructions and each description at 2 KB. With the tools, all must stay under 1,500 tokens.
+// Hosts truncate the instructions and each tool description at 2 KB. Together they must stay under 1,500 tokens.
 const INSTRUCTIONS_BUDGET = new Budget(560, 2000, 'bytes');
 const MORE_NAMES_BUDGET = new Budget(160, 1900, 'bytes');
 const PROMPT_DESCRIPTION_LENGTH = 300;
@@ -34,7 +34,7 @@ export async function serve(opened: DisclosureContext, warn: (message: string) =
   });
 }
 
-/** As many as fit of the skills that the instructions left out, which are the last in order of precedence. */
+/** Lists as many as fit of the skills that the instructions omitted. Those are the last in order of precedence. */
 function moreNames({ snapshot }: DisclosureContext, omitted: number): string {
   const offered = offeredSkills(snapshot);
   let text = '';

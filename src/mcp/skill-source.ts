@@ -44,7 +44,7 @@ export class RegistrySkillSource implements SkillSource {
     return bytes && (isUtf8(bytes) && !bytes.includes(0) ? { text: bytes.toString() } : { bytes });
   }
 
-  /** Made on first use, which most hosts never come to. */
+  /** Built on first use, since most hosts never call the skills extension. */
   private get skills(): ReadonlyMap<string, Entry> {
     if (this.byPath) return this.byPath;
     const paths = [...groupBy(offeredSkills(this.snapshot), ({ plugin }) => plugin)].flatMap(([plugin, entries]) =>
@@ -74,7 +74,7 @@ export class RegistrySkillSource implements SkillSource {
       : [];
   }
 
-  /** A skill that the extension's rules turn down is left out here, and still loads through the tools. */
+  /** A skill that breaks the extension's rules is omitted here, but can still be loaded through the tools. */
   private async describe(path: string): Promise<Skill | undefined> {
     try {
       const files = this.filesOf(path);

@@ -14,7 +14,7 @@ import { paragraphs } from '../util/wording.js';
 import { partOf, RESULT_TOKENS } from './results.js';
 import { part, toolAdder } from './tool.js';
 
-// No tool keeps a ledger: a parent and its sub-agents may share the connection, so every load gives the text.
+// The tools keep no ledger: an agent and its sub-agents may share a connection, so every load returns the full text.
 
 const LISTING_PART_TOKENS = 8000;
 const name = z.string();
@@ -49,13 +49,13 @@ export function registerSkillTools(server: McpServer, context: DisclosureContext
   );
 }
 
-/** By name only: a path would let a model read any Markdown file on the machine. */
+/** Accepts only a name, because a path would let a model read any Markdown file on the machine. */
 export async function activateByName(context: DisclosureContext, agent: string): Promise<string> {
   const budget = Math.min(context.snapshot.workspace.settings.budget ?? RESULT_TOKENS, RESULT_TOKENS);
   return (await activate(context, context.snapshot.resolve('agent', agent), { allowMissing: true, budget })).text;
 }
 
-/** The catalog within its budget. Where that leaves anything out, the whole is there in parts. */
+/** Without a part number, returns the catalog within its budget. With one, pages through the full list. */
 async function listSkills(context: DisclosureContext, wanted: number | undefined): Promise<string> {
   const { snapshot } = context;
   if (wanted !== undefined) {
@@ -67,7 +67,7 @@ async function listSkills(context: DisclosureContext, wanted: number | undefined
   return paragraphs([text, more]) || 'There are no skills.';
 }
 
-/** A hidden skill loads by its name, but is never suggested. */
+/** Checks that the skill exists. A hidden skill can be loaded by name, but is never suggested in the error. */
 function checkSkill(snapshot: Snapshot, address: string): string {
   try {
     snapshot.resolve('skill', address);

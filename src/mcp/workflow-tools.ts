@@ -11,14 +11,14 @@ import { partOf } from './results.js';
 import { part, toolAdder } from './tool.js';
 
 const DESCRIPTION_LENGTH = 160;
-// Models send a YAML workflow's step as a number as often as not.
+// Models often send a YAML workflow's step id as a number.
 const stepName = z.coerce.string().nullish();
 
 export function registerWorkflowTools(server: McpServer, context: DisclosureContext): void {
   const { snapshot } = context;
   const { root, cwd } = snapshot.workspace;
   const workflows = createWorkflows({ ...context, isConfined: true });
-  // A move says something else when it is repeated, so later parts are cut from the text that the first came from.
+  // Repeating a call can return different text, so later parts are cut from the text that the first call returned.
   const latest = new Map<string, string>();
   const inParts = async (
     output: string,
@@ -41,7 +41,7 @@ export function registerWorkflowTools(server: McpServer, context: DisclosureCont
     { name: z.string().optional(), output: z.string().optional(), track: z.enum(TRACKS).optional(), part },
     async ({ name, output, track, part: wanted }) => {
       if (!output) return partOf(listWorkflows(context), wanted);
-      // By name only: a path would let a model read any Markdown file on the machine.
+      // Accept only a name, because a path would let a model read any Markdown file on the machine.
       if (name) snapshot.viewFor('workflow').resolve('workflow', name);
       return inParts(output, wanted, () => workflows.start(inProject(output), { workflow: name || undefined, track }));
     },
@@ -54,7 +54,7 @@ export function registerWorkflowTools(server: McpServer, context: DisclosureCont
       const file = inProject(output);
       return inParts(output, wanted, async () => {
         if (!done && !next) return workflows.step(file);
-        // Naming the step makes every call safe to repeat, so `next` alone only settles an open choice.
+        // `done` names the step, which makes a retry safe. `next` alone is allowed only while a choice is pending.
         if (done || (await workflows.status(file)).step === null)
           return workflows.done(file, { step: done || undefined, next: next || undefined });
         throw new SkillfoldError('USAGE', 'next needs done', { hint: 'Name the step that is complete in done.' });

@@ -4,7 +4,7 @@ import type { StampRecorder } from '../cache/stamps.js';
 import { isReallyWithin } from '../fs/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 
-/** The Markdown files below a folder of the project, from its root and sorted. No link out of the project counts. */
+/** Lists the Markdown files under a folder, sorted and relative to the root. Skips symlinks that leave the project. */
 export function markdownFilesIn({ root }: Workspace, folder: string, recorder: StampRecorder): string[] {
   const cwd = join(root, folder);
   if (!recorder.observe(cwd).stats?.isDirectory() || !isReallyWithin(root, cwd)) return [];

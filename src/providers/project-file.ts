@@ -6,7 +6,7 @@ import { countTokens } from '../text/tokens/count.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { ProvidedFile } from './provider.js';
 
-/** For a path that a project's own files name. A clone may be anyone's, so none may lead out of it. */
+/** Resolves a path named in a project file. A cloned project is untrusted, so the path must stay inside it. */
 export function projectPath({ root }: Workspace, file: string): string {
   return checkWithin(root, resolve(root, file.replaceAll('\\', '/')));
 }

@@ -12,7 +12,7 @@ export interface ProvidedFile {
   readonly text: string | null;
 }
 
-/** What a provider knows, in two levels: the overview with a list of files, then the files' content. */
+/** A provider's result. The overview and the file list are shown first, and file contents if the budget allows. */
 export interface Provided {
   readonly overview: string;
   readonly files: readonly ProvidedFile[];

@@ -24,7 +24,7 @@ export interface ContextRequests {
   readonly mistakes: readonly Diagnostic[];
 }
 
-/** `true` stands for the defaults, and one word for the key that matters most. */
+/** Accepts two shorthands: `true` for the defaults, and a single value for the `main` key. */
 function entry<Shape extends z.ZodRawShape>(main: string, shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const expand = (value: unknown): unknown =>
     isRecord(value) ? value : flag.safeParse(value).data ? {} : { [main]: value };
@@ -46,7 +46,7 @@ const SCHEMAS: { readonly [Name in ProviderName]: z.ZodType<Requests[Name]> } = 
   greeting: entry('value', {}),
 };
 
-/** Undefined where nothing is asked for. A plain word, as in Claude Code's `context: fork`, is not ours. */
+/** Returns undefined if nothing is requested. Ignores unknown plain words, such as Claude Code's `context: fork`. */
 export function readContextRequests(path: string, fields: readonly Field[]): ContextRequests | undefined {
   const requests: Record<string, unknown> = {};
   const mistakes: Diagnostic[] = [];

@@ -5,14 +5,14 @@ import type { ProviderName, Requests } from './requests.js';
 interface ProviderRow<Request> {
   readonly title: string;
   readonly load: (agent: AgentFile) => Promise<Provider<Request>>;
-  /** The command that gives the same. */
+  /** The words of the CLI command that prints the same information. */
   readonly words: (request: Request, agent: AgentFile) => readonly (string | undefined)[];
 }
 
 const flagged = (flag: string, value: string | undefined): string | undefined =>
   value ? `--${flag}=${value}` : undefined;
 
-/** In the order of the text: what changes least comes first. */
+/** Listed in output order. Those that change least come first, so that prompt caches hit. */
 export const PROVIDERS: { readonly [Name in ProviderName]: ProviderRow<Requests[Name]> } = {
   docs: {
     title: 'Project docs',

@@ -10,8 +10,8 @@ interface IndexState {
 }
 
 /**
- * One index for each set of roots, since a word's rarity must be judged among the skills on offer and no others.
- * Two sets that share a file by chance only cost each other time: each brings it up to date before it asks.
+ * Each set of roots has its own index, since a word's rarity must be measured among the offered skills only. A hash
+ * collision only costs time, because every search updates the index first.
  */
 export function indexFileOf({ workspace, roots }: Snapshot): string {
   const key = JSON.stringify([roots, workspace.settings.showHidden === true]);

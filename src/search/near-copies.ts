@@ -2,11 +2,11 @@ import { hashText } from '../cache/memo.js';
 
 const SKETCH_SLOTS = 32;
 const EMPTY_SLOT = 0xffffffff;
-/** The share of three-word runs that two skills must have in common to be near-copies. */
+/** The share of three-word shingles that two skills must have in common to be near-copies. */
 const MIN_LIKENESS = 0.7;
-/** Each further copy keeps this share of the score of the one before. */
+/** Each further copy of a skill has its score multiplied by this once more. */
 const COPY_DISCOUNT = 0.5;
-/** Copies are looked for only of the best hits, which keeps a large limit linear. */
+/** Hits are compared with only this many of the best, which keeps the cost linear for a large limit. */
 const MAX_ORIGINALS = 100;
 
 interface Scored {
@@ -14,7 +14,7 @@ interface Scored {
   readonly sketch: Buffer;
 }
 
-/** A one-permutation MinHash of a text's three-word runs: alike texts agree in most slots. */
+/** A one-permutation MinHash of a text's three-word shingles. Similar texts agree in most slots. */
 export function sketchOf(words: readonly string[]): Buffer {
   const slots = new Uint32Array(SKETCH_SLOTS).fill(EMPTY_SLOT);
   let [beforeLast, last] = [0, 0];
@@ -30,7 +30,7 @@ export function sketchOf(words: readonly string[]): Buffer {
   return Buffer.from(slots.buffer);
 }
 
-/** The best of `hits`, which come best first. Near-copies of a better hit move down, but are never dropped. */
+/** Takes the top hits from a list sorted best first. Near-copies of a better hit are demoted rather than removed. */
 export function foldNearCopies<Hit extends Scored>(hits: Iterable<Hit>, limit: number): Hit[] {
   const originals: { readonly sketch: Buffer; copies: number }[] = [];
   const folded: Hit[] = [];

@@ -9,8 +9,8 @@ export interface Hit {
   readonly sketch: Buffer;
 }
 
-// Names and descriptions are scored a second time in a table of their own, where a word that many bodies use
-// in passing can still be rare. Each term is matched apart, so that it can have a weight.
+// Names and descriptions are scored again in their own table, where a word that is common in bodies can still be rare.
+// Each term is matched separately, so that it can have its own weight.
 const RANKING = `
   WITH matches AS MATERIALIZED (
     SELECT summaries.rowid AS row, -bm25(summaries, 2, 1) * (term.value ->> 'weight') AS score

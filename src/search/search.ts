@@ -22,7 +22,7 @@ export interface SearchListeners {
 
 export const DEFAULT_LIMIT = 10;
 
-/** The skills that best match any text, best first. A hidden one is found by its name alone, as it loads. */
+/** Finds the skills that best match any text, best first. A hidden skill is found only by its name. */
 export async function search(
   snapshot: Snapshot,
   query: string,
@@ -35,8 +35,8 @@ export async function search(
   }
   const words = wordsOf(query);
 
-  // The check, the update and the ranking share a transaction, so that no other process comes between them.
-  // None spans an await, or two searches in one process would wait for each other.
+  // The check, the update and the ranking share a transaction, so that no other process changes the index in between. A
+  // transaction must not span an await, or two searches in one process would deadlock.
   const findHits = async (database: Database): Promise<Hit[]> => {
     const hits = database.transaction(() => isCurrent(database, snapshot) && rank(database, words, limit))();
     if (hits) return hits;
@@ -57,7 +57,7 @@ export async function search(
   return unique([...named, ...ranked]).slice(0, limit);
 }
 
-/** What `load` would take the text to mean, then the other plugins' skills of that name. */
+/** The skill that `load` would resolve the text to, then other plugins' skills of the same name. */
 function namedBy(text: string, names: NameIndex): Entry[] {
   const lookup = names.lookUp(text);
   if (lookup.outcome === 'missing') return [];

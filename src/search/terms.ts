@@ -10,7 +10,7 @@ export interface Term {
 
 type Candidate = Omit<Term, 'share'>;
 
-/** Up to this many words, a query is taken for keywords rather than for a task. */
+/** A query of up to this many words is treated as keywords; a longer one as a description of a task. */
 const SHORT_QUERY_WORDS = 6;
 const MIN_PREFIX = 4;
 const RARE_SHARE = 0.1;
@@ -20,7 +20,7 @@ const PHRASE_WEIGHT = 0.3;
 const MAX_CANDIDATES = 2000;
 const MAX_TERMS = 48;
 
-/** Rare in descriptions, and so taken for telling there, although they say nothing of a task. */
+/** These are rare in descriptions, so BM25 would weight them highly, although they say nothing about a task. */
 const FUNCTION_WORDS = new Set(
   `a about after all also am an and any are as at be been before being both but by can could did do does each for from
   had has have he her here his how i if in into is it its may me might must my no nor not of on only or other our
@@ -33,7 +33,7 @@ export function keywordsAmong(words: readonly string[]): readonly string[] {
   return telling.length > 0 ? telling : words;
 }
 
-/** What to look for. A long query is cut down to the terms that it repeats and that few skills have. */
+/** Chooses the search terms. A long query is reduced to the terms that it repeats and that few skills have. */
 export function chooseTerms(words: readonly string[], shareOfSkills: (match: string) => number): Term[] {
   const keywords = keywordsAmong(words);
   const measure = (candidates: readonly Candidate[]): Term[] =>
@@ -51,7 +51,7 @@ export function chooseTerms(words: readonly string[], shareOfSkills: (match: str
     .slice(0, MAX_TERMS);
 }
 
-/** Each word; in an unspaced script, each pair of characters, so that any substring is found. */
+/** Makes a term of each word. Scripts without spaces use character pairs instead, so that any substring is found. */
 function countTerms(words: readonly string[]): Candidate[] {
   const counts = new Map<string, number>();
   const add = (phrase: string): unknown => counts.set(phrase, (counts.get(phrase) ?? 0) + 1);
@@ -69,7 +69,7 @@ function prefixTerms(terms: readonly Term[]): Candidate[] {
     .map(({ match }) => ({ match: `${match}*`, weight: PREFIX_WEIGHT }));
 }
 
-/** Keywords count for more side by side. */
+/** Adds the whole query as a phrase, so that adjacent keywords score higher. */
 function phraseTerms(words: readonly string[]): Candidate[] {
   return words.length > 1 ? [{ match: `"${words.join(' ')}"`, weight: PHRASE_WEIGHT }] : [];
 }

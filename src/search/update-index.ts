@@ -16,8 +16,8 @@ import { wordsOf } from './words.js';
 
 const FTS_OPTIONS = `content = '', tokenize = "porter ascii tokenchars '+#'"`;
 
-// To take a row out of its statistics, FTS5 needs the row's text again. `texts` keeps it, compressed.
-// (`contentless_delete` needs none, but leaves the totals as they were, so ranks would depend on history.)
+// FTS5 needs a row's original text to delete it, so `texts` keeps a compressed copy. `contentless_delete` avoids that,
+// but does not update the BM25 totals, so ranks would depend on the index's history.
 const SCHEMA = `
   DROP TABLE IF EXISTS state;
   DROP TABLE IF EXISTS skills;
@@ -54,7 +54,7 @@ export function updateIndex(
   database.prepare('INSERT INTO state VALUES (?, ?)').run(buildId, revisionOf(snapshot));
 }
 
-/** Null when the file cannot be vouched for. The description counts, as an old snapshot's may not be the file's. */
+/** Null if the file's stamp cannot be trusted. It includes the description, as an old snapshot's may be out of date. */
 function fingerprintOf({ id, path, description }: Entry): string | null {
   const stamp = stampOf(path);
   return stamp === undefined ? null : sha256(JSON.stringify([id, path, description, stamp]));
@@ -117,7 +117,7 @@ function unpackFields(packed: Buffer | undefined): string[] {
       .toString()
       .split('\n');
   } catch (error) {
-    // Damage that SQLite cannot see has the same cure as any other: a new index.
+    // Report this as SQLite corruption, so that the caller rebuilds the index.
     throw Object.assign(new Error(messageOf(error)), { code: 'SQLITE_CORRUPT' });
   }
 }

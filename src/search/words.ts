@@ -10,7 +10,7 @@ let anyWord: RegExp | undefined;
  */
 export function wordsOf(text: string): string[] {
   if (!/[^\x00-\x7f]/.test(text)) return text.toLowerCase().match(ASCII_WORD) ?? [];
-  // Unicode classes take milliseconds to compile, which most queries can do without.
+  // Unicode classes take milliseconds to compile, so this pattern is built only for non-ASCII text.
   anyWord ??= new RegExp(
     String.raw`[a-z](?:\+\+|#)|[${UNSPACED}]|\p{Extended_Pictographic}|[[\p{L}\p{N}\p{M}]--[${UNSPACED}]]{1,256}`,
     'gv',

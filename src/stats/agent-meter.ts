@@ -5,7 +5,7 @@ import { type Entry, toItem } from '../items/item.js';
 import { sum } from '../util/collections.js';
 import type { AgentStats, SkillStats } from './shapes.js';
 
-/** Measures agents by really activating them, so that its figures cannot drift from what they are given. */
+/** Measures agents by activating them, so that the figures always match the real output. */
 export class AgentMeter {
   private readonly l3ById: ReadonlyMap<string, number>;
   private readonly allOfL2: number;
@@ -30,7 +30,7 @@ export class AgentMeter {
     const spentOn = (kind: LedgerEntry['kind']): number =>
       sum(ledger.entries.filter((entry) => entry.kind === kind).map((entry) => entry.tokens));
     const [l1, l2] = [spentOn('catalog'), spentOn('skill')];
-    // As the remainder it takes in the blank lines between the parts, and the parts add up.
+    // Computed as the remainder, so that it includes the blank lines between parts and the parts sum to the total.
     const instructions = Math.max(0, tokens - l1 - l2);
     return {
       ...toItem(agent),

@@ -11,7 +11,7 @@ import { AgentMeter } from './agent-meter.js';
 import { measureSkill } from './measure-skill.js';
 import type { Levels, Stats, WorkflowStats } from './shapes.js';
 
-/** Measures the winning items. One that fails is left out, with a diagnostic. */
+/** Measures every item that is not shadowed. An item that fails is left out, with a diagnostic. */
 export async function measure(context: DisclosureContext): Promise<Stats> {
   const { snapshot } = context;
   const diagnostics = snapshot.diagnostics.filter(({ severity }) => severity === 'error');

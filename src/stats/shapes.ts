@@ -23,14 +23,14 @@ export interface AgentStats extends Item, Levels {
   readonly instructions: number;
   /** `instructions`, `l1` and `l2` together: what `activate` gives. */
   readonly activation: number;
-  /** What it would take instead to give it its instructions and every skill's L2. */
+  /** For comparison: the tokens of its instructions plus the L2 of every skill. */
   readonly everything: number;
   readonly loaded: readonly string[];
   readonly deferred: readonly string[];
   readonly missing: readonly string[];
 }
 
-/** A run holds one step at a time, so `largestStep` is what the workflow costs at most, against `whole`. */
+/** A run loads one step at a time, so its peak cost is `largestStep` rather than `whole`. */
 export interface WorkflowStats extends Item {
   readonly steps: number;
   readonly largestStep: number;
@@ -41,12 +41,12 @@ export interface WorkflowStats extends Item {
 export interface FileStats {
   /** The id of its skill. */
   readonly skill: string;
-  /** As `read` takes it. */
+  /** The path within the skill, as `read` accepts it. */
   readonly file: string;
   readonly tokens: number;
 }
 
-/** Where the context goes. Each list has its heaviest first. */
+/** Token costs of the whole library. Each list is sorted largest first. */
 export interface Stats {
   /** Over all skills. */
   readonly totals: Levels;
@@ -62,6 +62,6 @@ export interface Stats {
   readonly workflows: readonly WorkflowStats[];
   /** The text files of L3. */
   readonly files: readonly FileStats[];
-  /** What could not be measured, and so is in no figure. */
+  /** Files that could not be measured, and are left out of every figure. */
   readonly diagnostics: readonly Diagnostic[];
 }

@@ -1,4 +1,4 @@
-// What the terminal and the page both say, so that they say it alike.
+// Wording shared by the terminal output and the HTML report.
 import { formatCount, plural } from '../util/wording.js';
 import type { AgentStats, Levels, Stats } from './shapes.js';
 

@@ -11,7 +11,7 @@ interface Origin {
   readonly text?: string;
 }
 
-/** Checks outside data against a schema, and names the first key that does not fit. */
+/** Checks external data against a schema. The error names the first invalid key. */
 export function validate<Schema extends z.ZodType>(schema: Schema, data: unknown, origin: Origin): z.output<Schema> {
   const result = schema.safeParse(data);
   if (result.success) return result.data;
@@ -24,7 +24,7 @@ export function validate<Schema extends z.ZodType>(schema: Schema, data: unknown
   });
 }
 
-/** The line on which a nested key of a YAML or JSON text most likely stands. */
+/** Guesses the line number of a nested key in YAML or JSON text. */
 export function lineOfKey(text: string, keys: readonly PropertyKey[]): number | undefined {
   const plain = (key: string): string => key.toLowerCase().replace(/[\s"'_-]/g, '');
   const lines = text.split('\n').map(plain);
@@ -45,7 +45,7 @@ export function parseJson(text: string, path: string): unknown {
     const isCutShort =
       /^\s*(?:[{[]|$)/.test(text) &&
       (position === undefined ? !/[}\]]$/.test(text.trimEnd()) : Number(position) >= text.trimEnd().length);
-    // The parser's own message quotes the text, which may be private.
+    // Do not pass on the parser's message: it quotes the text, which may be private.
     throw fileError('INVALID_FILE', `not valid JSON${isCutShort ? ': it is cut short' : ''}`, {
       path,
       line: position === undefined ? undefined : text.slice(0, Number(position)).split('\n').length,

@@ -1,13 +1,13 @@
 import type { Problem } from '../errors/diagnostics.js';
 import { plural, shorten } from '../util/wording.js';
 
-// The first branch passes over the three flags that are spelled with tag characters: England, Scotland and Wales.
+// The first alternative skips the three flag emoji that use tag characters: England, Scotland and Wales.
 const INVISIBLE =
   /\u{1f3f4}\u{e0067}\u{e0062}(?:\u{e0065}\u{e006e}\u{e0067}|\u{e0073}\u{e0063}\u{e0074}|\u{e0077}\u{e006c}\u{e0073})\u{e007f}|([\u{e0000}-\u{e007f}]+|[\u202a-\u202e\u2066-\u2069])/gu;
 const FIRST_TAG = 0xe0000;
 const MAX_QUOTE_LENGTH = 80;
 
-/** Tag and bidi characters, with which a file can show a reviewer one text and a model another. One for each line. */
+/** Reports each line with Unicode tag or bidi characters, which can show a person one text and a model another. */
 export function findInvisible(text: string): Problem[] {
   if (!/[\u202a-\u202e\u2066-\u2069\udb40]/.test(text)) return [];
   return text.split('\n').flatMap((line, index): Problem[] => {

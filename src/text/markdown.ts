@@ -29,7 +29,7 @@ export function* markdownLines(text: string): Generator<MarkdownLine> {
     yield { text: line, number: ++number, isCode: fence !== undefined || innermost !== undefined };
     if (fence === undefined) continue;
     const info = written.trim();
-    // Authors put code in a Markdown sample with fences of the same length, and do not mean to close the sample.
+    // Authors nest code in a Markdown sample using fences of the same length, without meaning to close the sample.
     const opens = !innermost || (innermost.isMarkdown && fence === innermost.fence && info !== '');
     if (opens) open.push({ fence, isMarkdown: /^(?:md|markdown)\b/i.test(info) });
     else if (fence.startsWith(innermost.fence) && info === '') open.pop();
@@ -70,7 +70,7 @@ export function firstParagraph(text: string): string {
   return oneLine(paragraph.join(' ') || firstItem || findHeadings(text)[0]?.title || '');
 }
 
-/** Without blank lines around it. Unlike `trim`, keeps the first line's indent. */
+/** Removes leading and trailing blank lines. Unlike `trim`, it keeps the first line's indent. */
 export function trimBlankLines(text: string): string {
   const trimmed = text.trimEnd();
   return trimmed.slice(trimmed.lastIndexOf('\n', trimmed.length - trimmed.trimStart().length) + 1);

@@ -18,7 +18,7 @@ export const textList = z
   .transform((entries) => entries.map((entry) => entry?.trim() ?? '').filter(Boolean))
   .pipe(z.array(z.string()));
 
-/** Also reads a list whose brackets, quotes or bullets YAML did not take for such. */
+/** Splits a comma-separated list, and strips any brackets, quotes or bullets that YAML parsed as plain text. */
 export function splitList(list: string): string[] {
   return list
     .split(/[,，\n•]|(?:^| )[-*](?: |(?=\p{L}))/u)

@@ -25,7 +25,7 @@ const LOSSLESS_SCHEMA = FAILSAFE_SCHEMA.withTags(
   }),
 );
 
-/** What that schema makes of a scalar without quotes. */
+/** Resolves an unquoted scalar as `LOSSLESS_SCHEMA` does. */
 export function resolvePlainScalar(text: string): string | number | boolean | null {
   if (text === 'true' || text === 'false') return text === 'true';
   if (/^(?:~|null|Null|NULL)$/.test(text)) return null;
@@ -56,7 +56,7 @@ export function parseYaml(text: string, { path, limits }: ParsedFile): unknown {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
 
-    // The parser gives no code, but where it stopped shows whether the aliases had run out.
+    // The parser's errors have no code, so count the aliases before the error to see whether the limit caused it.
     if (countAliases(text.slice(0, (error.mark?.position ?? 0) + 1)) > limits.aliases) throw tooManyAliases();
     throw invalid(error.reason, error.mark && error.mark.line + 1);
   }
@@ -84,7 +84,7 @@ function expandsPast(value: unknown, mostAliases: number): boolean {
   return repeats > mostAliases;
 }
 
-/** The cause of a syntax error, where it shows in the text as a whole. */
+/** Suggests a fix for common causes of syntax errors: conflict markers, code fences and no-break spaces. */
 export function syntaxHint(text: string): string | undefined {
   if (/^<{7} /m.test(text)) return 'Resolve the merge conflict in it.';
   if (text.trimStart().startsWith('```')) return 'Remove the ``` lines around it.';

@@ -14,7 +14,7 @@ export function groupBy<Value, Key>(values: Iterable<Value>, keyOf: (value: Valu
   return groups;
 }
 
-/** As `flat`, which is thirty times slower on long lists. */
+/** Replaces `Array.flat`, which is thirty times slower on long lists. */
 export function concatenate<Value>(lists: readonly (readonly Value[])[]): Value[] {
   return ([] as Value[]).concat(...lists);
 }
@@ -31,7 +31,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Applies each test in turn, passing over any that would leave nothing. Gives `values` itself when all would. */
+/** Filters by each test in turn, skipping any test that would leave nothing. Returns `values` itself if all would. */
 export function narrow<Value>(
   values: readonly Value[],
   tests: readonly ((value: Value) => boolean)[],
@@ -39,12 +39,12 @@ export function narrow<Value>(
   return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), values);
 }
 
-/** What passes the first test that anything passes. */
+/** Tries the tests in order, and returns the matches of the first test that has any. */
 export function firstMatches<Value>(values: readonly Value[], tests: readonly ((value: Value) => boolean)[]): Value[] {
   return values.filter(tests.find((test) => values.some(test)) ?? (() => false));
 }
 
-/** How many values two lists have in common at their start, and then at their end. The two never overlap. */
+/** The lengths of two lists' common prefix and common suffix. The two never overlap. */
 export function sharedEnds(a: ArrayLike<string>, b: ArrayLike<string>): { head: number; tail: number } {
   const shortest = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];

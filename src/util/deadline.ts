@@ -1,6 +1,6 @@
 export const TIMED_OUT = Symbol('timed out');
 
-/** Stops waiting after a time, and tells `work` so. The work itself stops only where it looks at the signal. */
+/** Resolves to `TIMED_OUT` after `ms`, and aborts the signal. `work` keeps running unless it checks the signal. */
 export async function withDeadline<Result>(
   ms: number,
   work: (signal: AbortSignal) => Promise<Result>,
@@ -18,7 +18,7 @@ export async function withDeadline<Result>(
   }
 }
 
-/** Lets timers and other work have a turn, which reading files never does. Call it once for each file. */
+/** Returns a function to await between synchronous file reads. It yields every 10 ms, so that timeouts can fire. */
 export function pacer(): () => Promise<void> | undefined {
   const SLICE_MS = 10;
   let sliceEnd = performance.now() + SLICE_MS;
@@ -33,7 +33,7 @@ export function pacer(): () => Promise<void> | undefined {
   };
 }
 
-/** As `setTimeout`, which would fire at once for a delay past 32 bits. */
+/** Like `setTimeout`, but caps the delay, since one that overflows 32 bits would fire at once. */
 export function startTimer(ms: number, fire: () => void): NodeJS.Timeout {
   return setTimeout(fire, Math.min(ms, 2 ** 31 - 1));
 }

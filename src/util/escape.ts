@@ -13,7 +13,7 @@ export function escapeTerminal(text: string): string {
   });
 }
 
-/** One word of a POSIX shell command. */
+/** Quotes one word for a POSIX shell, if it needs quoting. */
 export function quoteShell(word: string): string {
   return /^[\w@%+=:,./\xc0-\u1fff\u3040-\ud7ff-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,4 +1,4 @@
-/** `12345` as `12,345`. Not `toLocaleString`, whose first call loads locale data and costs milliseconds. */
+/** Formats `12345` as `12,345`. It avoids `toLocaleString`, whose first call takes milliseconds to load locale data. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
@@ -39,7 +39,7 @@ export function paragraphs(blocks: readonly (string | false | undefined)[]): str
   return blocks.filter(Boolean).join('\n\n');
 }
 
-/** JSON as it is stored: indented, and with a last line end. */
+/** Formats JSON for a file: indented, and with a final newline. */
 export function printJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }

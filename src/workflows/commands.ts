@@ -16,15 +16,15 @@ import { isNamed } from './step-names.js';
 import { onlyWorkflowOf } from './tracks.js';
 
 export interface StartOptions {
-  /** A name, or the path of an entry file or its folder. Without one, that of the run under way, else the track's. */
+  /** A name, or the path of an entry file or its folder. Defaults to the existing run's workflow, else the track's. */
   readonly workflow?: string;
   readonly track?: Track;
-  /** The way in, for a workflow that has several. */
+  /** The first step, for a workflow that can start in several ways. */
   readonly next?: string;
 }
 
 export interface DoneOptions {
-  /** The step that was done. With it, a repeated call cannot complete another. */
+  /** The step that was completed. Naming it makes a retry safe, since the retry cannot complete the next step. */
   readonly step?: string;
   /** One of the step's alternatives. */
   readonly next?: string;
@@ -73,7 +73,7 @@ function withRun(
   knownStep?: string,
 ): Promise<WorkflowStep> | WorkflowStep {
   const { snapshot } = context;
-  // Taking the mutex would make the folders of a mistyped path.
+  // Skip the mutex for a missing file, since taking it would create the folders of a mistyped path.
   if (!isFile(resolve(snapshot.workspace.cwd, file))) return status(context, file);
   return withOutput(snapshot, file, (output) =>
     work(new Run(context, workflowOf(context, output, knownStep), output, file)),
@@ -89,7 +89,7 @@ function withOutput(
   return withMutex(realPathOrUndefined(path) ?? path, () => work(new OutputFile(path, workspace.settings.limits)));
 }
 
-/** `start` may take up a document, but never one that another workflow is still using. */
+/** Lets `start` adopt an existing document, but throws if another workflow is still using it. */
 function claim(output: OutputFile, workflow: Workflow, snapshot: Snapshot): void {
   const { record, completed } = output.state;
   const refuse = (problem: string): never => {
@@ -108,7 +108,8 @@ function claim(output: OutputFile, workflow: Workflow, snapshot: Snapshot): void
   const isForeign = strayEntries(workflow, completed).length === completed.length;
   const likely = likelyWorkflows(snapshot, output);
   if (!record && !isForeign && (likely.length === 0 || likely.some(({ name }) => name === workflow.name))) return;
-  // As when a finished document is edited. Numbers in its list would be read as this workflow's own steps.
+  // Another workflow's document can be adopted once that run has finished, as when editing its result. Its entries must
+  // be names, because bare numbers would be mistaken for this workflow's steps.
   const isOver = likely.some((other) => positionOf(other, output.state).options.length === 0);
   if (!isOver || !isForeign || !completed.every(isNamed))
     refuse(`holds a run of ${record?.workflow ?? likely[0]?.id ?? 'another workflow'}`);

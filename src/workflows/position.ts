@@ -3,7 +3,7 @@ import { allSteps, type Sequence, type Step, type Workflow } from './definition.
 import type { RunState } from './run-state.js';
 import { type Completed, stepsCalled } from './step-names.js';
 
-/** A step, and the order that it stands in. */
+/** A step, and the sequence that it belongs to. */
 export interface Place {
   readonly sequence: Sequence;
   readonly step: Step;
@@ -12,13 +12,13 @@ export interface Place {
 export interface Position {
   /** Undefined at the end, and while a choice is open. */
   readonly current: Place | undefined;
-  /** What could be the current step. Empty at the end. */
+  /** The steps that could be the current one. Empty at the end. */
   readonly options: readonly Place[];
 }
 
 /**
- * Where a run stands. `stepsCompleted` decides, as BMAD and its agents write nothing else. `current_step` only says
- * which way was taken, where there are several.
+ * Works out a run's position from `stepsCompleted`, the only state that BMAD's own workflows write. `current_step` only
+ * says which branch was taken, where there are several.
  */
 export function positionOf(workflow: Workflow, state: RunState): Position {
   const ways = sequencesFor(workflow, state).map((sequence) => {
@@ -38,7 +38,7 @@ export function positionOf(workflow: Workflow, state: RunState): Position {
   return { current, options: current || next.length > 0 ? options : [] };
 }
 
-/** The places that a text names. A sequence's name, with or without `steps`, means its way in. */
+/** Finds the places that a name refers to. A sequence's name, with or without `steps`, matches all its places. */
 export function placesCalled(written: string, places: readonly Place[]): Place[] {
   const words = written.split(/[/\\]/).filter((word) => word !== '' && word !== '.');
   const inSequence = places.filter(({ sequence }) => words.some((word) => isCalled(sequence, word)));
@@ -60,7 +60,9 @@ export function strayEntries(workflow: Workflow, completed: readonly Completed[]
   return completed.filter((entry) => stepsCalled(entry, steps).length === 0);
 }
 
-/** A document that BMAD began does not name its sequence, but its entries or a key such as `research_type` may. */
+/**
+ * A document started by BMAD does not record its sequence, so infer it from the entries or a key like `research_type`.
+ */
 function sequencesFor({ sequences }: Workflow, { record, completed, data }: RunState): readonly Sequence[] {
   const hints = Object.entries(data).flatMap(([key, value]) => (/(?:type|mode)$/i.test(key) ? String(value) : []));
   const tests: ((sequence: Sequence) => boolean)[] = [
@@ -71,7 +73,7 @@ function sequencesFor({ sequences }: Workflow, { record, completed, data }: RunS
   return narrow(sequences, tests);
 }
 
-/** The furthest, since some steps may be left out. More than one where an entry fits several alternatives. */
+/** The furthest completed step, since steps may be skipped. There are several if an entry fits several alternatives. */
 function lastCompleted(sequence: Sequence, completed: readonly Completed[]): Step[] {
   const rank = ([step]: readonly Step[]): number => (step ? sequence.steps.indexOf(step) : -1);
   const furthest = completed

@@ -21,7 +21,7 @@ const FIRST_LINE_ONLY = { firstLineOnly: true };
 const recordSchema = z.looseObject({
   version: z.number().max(STATE_VERSION, 'this run was saved by a newer Skillfold; upgrade to go on with it'),
   workflow: text,
-  /** From the project root, for a workflow that no name leads to. */
+  /** Relative to the project root. It is set for a workflow that cannot be found by name. */
   path: text.optional(),
   digest: text.optional(),
   sequence: text.optional(),
@@ -42,7 +42,7 @@ const stateSchema = z.object({
 export type RunRecord = Omit<z.output<typeof recordSchema>, 'version'> &
   Pick<z.output<typeof recordSchema>, 'workflow'>;
 
-/** All that there is to know about a run: the frontmatter of its output. */
+/** A run's whole state, which is stored in the frontmatter of its output file. */
 export interface RunState {
   readonly completed: readonly Completed[];
   /** Null at the end and at an open choice; undefined in a document that we have not written to. */
@@ -53,13 +53,13 @@ export interface RunState {
 
 export interface StateChange {
   readonly completes?: Completed;
-  /** For a document that has that key. */
+  /** Written only if the document already has a `lastStep` key. */
   readonly lastStep?: Completed;
   readonly currentStep: string | null;
   readonly record: RunRecord;
 }
 
-/** A run's output file. Everything in it but the state is the user's, and stays byte for byte. */
+/** A run's output file. Only the state keys are edited; the rest belongs to the user and is kept byte for byte. */
 export class OutputFile {
   readonly exists: boolean;
   private readonly bytes: Buffer;
@@ -76,12 +76,12 @@ export class OutputFile {
     this.state = this.parse(this.text);
   }
 
-  /** Lets another workflow take the document up. The entries of the finished one stay. */
+  /** Lets another workflow adopt the document. The finished workflow's entries are kept. */
   release(): void {
     this.state = { ...this.state, record: undefined, currentStep: undefined };
   }
 
-  /** Gives the new state. */
+  /** Writes the change to the frontmatter, and returns the new state. */
   save({ completes, lastStep, currentStep, record }: StateChange): RunState {
     const before = this.state;
     const listKey = listKeyOf(before.data) ?? 'stepsCompleted';
@@ -137,7 +137,7 @@ export function listKeyOf(data: Values): string | undefined {
   return 'stepsCompleted' in data ? 'stepsCompleted' : Object.keys(data).find((key) => key.endsWith('StepsCompleted'));
 }
 
-/** With the quotes that the list uses already. */
+/** Prints an entry in the quoting style that the list already uses. */
 function printEntry(entry: Completed, list: string): string {
   if (typeof entry === 'number') return String(entry);
   const quote = /[[,-]\s*(["'])/.exec(list)?.[1];

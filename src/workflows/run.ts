@@ -12,22 +12,22 @@ import { duplicateNumbers, hasChanged, runWarnings } from './run-warnings.js';
 import { type Completed, entryFor, stepsCalled } from './step-names.js';
 import { StepText } from './step-text.js';
 
-/** Where a run stands, and the text for that. */
+/** A run's position, and the text to show the model. */
 export interface WorkflowStep extends Disclosure {
   readonly workflow: string;
   /** The step file's name, or its `n` in a YAML workflow. Null once finished, and while a choice is open. */
   readonly step: string | null;
-  /** As the output file has them. */
+  /** The entries exactly as they appear in the output file. */
   readonly stepsCompleted: readonly Completed[];
   readonly finished: boolean;
-  /** What `next` may be in the coming `done`, where there is more than one way. */
+  /** The valid values of `next` for the coming `done`, if there is a choice. */
   readonly choices: readonly string[];
-  /** The workflow's files differ from those that the run last moved under. */
+  /** Whether the workflow's files have changed since the run last advanced. */
   readonly changed: boolean;
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** A move that has been checked, and only needs saving. */
+/** A validated change of position that has not been saved yet. */
 interface Move {
   readonly completes?: Place;
   readonly to: Place | undefined;
@@ -72,7 +72,7 @@ export class Run {
   step(asked: string | undefined): WorkflowStep {
     const { current } = this.position;
     if (asked !== undefined && !this.isCurrent(asked)) throw this.wrongStep(`${asked} is not the current step`);
-    // Once this step has been shown, the next `done` must mean it.
+    // Save the position when showing this step, so that the next `done` completes it.
     return this.isBehind ? this.move({ to: current }) : this.result(this.describe(current));
   }
 
@@ -113,7 +113,10 @@ export class Run {
       : this.choose(places([...ways.next, ...ways.detours]), next);
   }
 
-  /** BMAD's steps tell an agent to enter them in `stepsCompleted` itself, before it has seen the step that follows. */
+  /**
+   * Whether `current_step` lags behind `stepsCompleted`. BMAD's steps tell the agent to add them to that list itself,
+   * before it has seen the next step.
+   */
   private get isBehind(): boolean {
     const { currentStep } = this.state;
     return currentStep !== undefined && currentStep !== (this.position.current?.step.id ?? null);
@@ -156,7 +159,7 @@ export class Run {
     return new SkillfoldError('WRONG_STEP', `${problem}: ${where}`, { hint, candidates, path: this.output.path });
   }
 
-  /** The text comes first, so that a step which cannot be given leaves the run where it was. */
+  /** Renders the text before saving, so that a step which fails to render leaves the run where it was. */
   private move({ completes, to }: Move, opening = ''): WorkflowStep {
     const { workflow, state } = this;
     const text = paragraphs([opening, this.describe(to, completes ? [] : this.position.options)]);

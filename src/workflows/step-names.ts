@@ -15,7 +15,7 @@ export function stepsCalled(written: Completed, steps: readonly Step[]): Step[] 
     ({ id }) => id.toLowerCase() === text || id.toLowerCase() === `${text}.md`,
     ({ slug }) => slug !== '' && slug === text,
     ({ id }) => text !== '' && Number(id) === Number(text),
-    // Agents add to a slug, as in `step-05-domain-skipped`.
+    // Agents sometimes extend a slug, as in `step-05-domain-skipped`.
     (step) =>
       isNumbered(step) &&
       step.letter === name?.letter &&
@@ -25,7 +25,7 @@ export function stepsCalled(written: Completed, steps: readonly Step[]): Step[] 
   return firstMatches(steps, tests);
 }
 
-/** How to enter a step in `stepsCompleted`: like the entry before it, else as a number, which BMAD's steps expect. */
+/** Formats a step for `stepsCompleted` in the style of the previous entry, or else as a number, as BMAD expects. */
 export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Completed[]): Completed {
   const { id, number, letter, slug } = step;
   const model = String(earlier.at(-1) ?? 0);
@@ -46,7 +46,7 @@ export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Comp
   return forms.find(isClear) ?? stem;
 }
 
-/** A number where that is written the same: `3` is one, and `03` and `3b` stay text. */
+/** Converts to a number only if that loses nothing: `3` becomes a number, while `03` and `3b` stay text. */
 export function numberOrText(text: string): Completed {
   return String(Number(text)) === text ? Number(text) : text;
 }

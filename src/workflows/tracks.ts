@@ -51,7 +51,7 @@ export function listTracks(snapshot: Snapshot): Tracks {
 export function onlyWorkflowOf(snapshot: Snapshot, track: Track): string {
   const listed = listTracks(snapshot).tracks.find((listing) => listing.track === track)?.workflows ?? [];
   const candidates = listed.flatMap(({ id }) => id ?? []);
-  // Where the one workflow is not installed, looking it up gives the better message.
+  // If the track's only workflow is not installed, return its name anyway: the lookup gives a better error.
   const only = candidates.length === 1 ? candidates[0] : listed.length === 1 ? listed[0]?.name : undefined;
   if (only !== undefined) return only;
   throw candidates.length > 0

@@ -8,9 +8,9 @@ import { BMAD_FOLDERS } from '../workspace/host-table.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Values } from './definition.js';
 
-// `{{date}}` is the model's to fill, and `${HOME}` a shell's.
+// Skips `{{date}}`, which the model fills in, and `${HOME}`, which the shell does.
 const VARIABLE = /(?<![{$])\{config_source\}:([\w-]+)|(?<![{$])\{([\w-]{1,64})\}(?!\})/g;
-/** These describe the file that they are in, and in its text mean something else. */
+/** These keys describe the file itself, so placeholders of the same names mean something else and are left alone. */
 const NOT_VARIABLES: ReadonlySet<string> = new Set(['name', 'description', 'title', 'instructions', 'date']);
 const DEFAULTS: Values = { output_folder: 'docs' };
 const MAX_NESTING = 8;
@@ -28,7 +28,7 @@ export class Variables {
     private readonly workspace: Workspace,
     more: Values = {},
   ) {
-    // The real folder beats the one that the files name, which is wrong once a workflow has been copied.
+    // The actual folder overrides the declared one, which is wrong once a workflow has been copied.
     const folder = toPosix(dirname(entryPath));
     const root = toPosix(workspace.root);
     const places = { installed_path: folder, workflow_path: folder, 'skill-root': folder };
@@ -41,7 +41,7 @@ export class Variables {
     const expand = (written: string, depth: number): string =>
       written.replace(VARIABLE, (typed, configKey?: string, name?: string) => {
         if (!known.has(typed) && depth < MAX_NESTING) {
-          // Until it is worked out it has no value, which ends any circle.
+          // Leave the variable unset while it expands, which stops circular references.
           known.set(typed, undefined);
           const value = this.lookUp(configKey ?? name ?? '', configKey ? [] : [this.given, own, this.declared]);
           const isLiteral = name !== undefined && Object.hasOwn(this.given, name);
@@ -79,7 +79,7 @@ export class Variables {
     return this.configs;
   }
 
-  /** The one that the workflow names, its module's, then those of BMAD's two main modules. */
+  /** Config files by precedence: those that the workflow names, its module's, then those of BMAD's `bmm` and `core`. */
   private configFiles(): string[] {
     const { root } = this.workspace;
     const folder = dirname(this.entryPath);

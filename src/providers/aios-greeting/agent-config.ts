@@ -9,7 +9,7 @@ import type { AiosFiles } from './aios-files.js';
 export interface AgentConfig {
   /** The sections of core-config.yaml that the agent needs. */
   readonly config: Readonly<Record<string, unknown>>;
-  /** Lazy ones have no text. */
+  /** Files marked `lazy` are listed without their text. */
   readonly files: readonly ProvidedFile[];
 }
 

@@ -8,7 +8,7 @@ import { readYamlFile } from '../../text/data-file.js';
 import { AIOS_FOLDERS } from '../../workspace/host-table.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
-/** A project's AIOS files, in either spelling. Each is optional, and one that cannot be read only leaves a warning. */
+/** Reads a project's AIOS files, from `.aios-core` or `.aiox-core`. All are optional; an unreadable one only warns. */
 export class AiosFiles {
   readonly diagnostics: Diagnostic[] = [];
   private readonly coreFolders: readonly string[];
@@ -26,12 +26,12 @@ export class AiosFiles {
     return firstThere(this.coreFolders.map((folder) => join(folder, file)));
   }
 
-  /** In `.aiox`, beside `.aiox-core`. */
+  /** The path of a state file. These live in `.aios` or `.aiox`, next to the core folder. */
   state(file: string): string {
     return firstThere(this.coreFolders.map((folder) => join(folder.replace(/-core$/, ''), file)));
   }
 
-  /** An absent file reads as an empty one. Undefined for one that cannot be read. */
+  /** Treats a missing file as empty. Returns undefined for a file that cannot be read. */
   async read<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema> | undefined> {
     if (!existsSync(path)) return schema.parse({});
     const { cacheFolder, settings } = this.workspace;

@@ -10,7 +10,10 @@ export interface AgentCommand {
   readonly name: string;
   readonly args: string;
   readonly description: string;
-  /** Empty unless it is a list, which is all that AIOS counts. Null for a form that cannot have one, and is always shown. */
+  /**
+   * The greetings that show it: `full`, `quick` or `key`. AIOS ignores any value but a list. Null for a command in
+   * short form with no list, which is always shown.
+   */
   readonly visibility: readonly string[] | null;
 }
 
@@ -22,7 +25,7 @@ const detailSchema = z.object({
 });
 const OBJECT_KEY = /^(?:name|visibility|description|args)\s*:/;
 
-/** From a list of objects, a list of one-key maps or plain texts, or a map. */
+/** Accepts a list of objects, a list of one-key maps or strings, or a map. */
 export function readCommands(written: unknown): AgentCommand[] {
   const entries = isRecord(written)
     ? Object.entries(written).map((pair) => Object.fromEntries([pair]))
@@ -31,8 +34,8 @@ export function readCommands(written: unknown): AgentCommand[] {
 }
 
 /**
- * For `commands:` that is not valid YAML, as `- ship: Deploy: all of it` is not. Reads each entry alone, so that a
- * compact one costs no other. `lines` follow the key.
+ * Reads a `commands:` block that is not valid YAML, such as `- ship: Deploy: all of it`. Each entry is parsed
+ * separately, so one bad entry does not lose the others. `lines` are the lines after the key.
  */
 export function repairCommands(lines: readonly string[], file: ParsedFile): unknown[] {
   const written = lines.filter((one) => !/^\s*(?:#|$)/.test(one)).map((one) => one.replaceAll('\t', '  '));
@@ -50,7 +53,7 @@ export function repairCommands(lines: readonly string[], file: ParsedFile): unkn
   });
 }
 
-/** YAML takes an unquoted `{story}` for a map, and `[side]` for a list. */
+/** Restores the text as written, since YAML parses an unquoted `{story}` as a map and `[side]` as a list. */
 function asTyped(args: unknown): unknown {
   if (isRecord(args)) return `{${Object.keys(args).join(', ')}}`;
   return Array.isArray(args) ? `[${args.join(', ')}]` : args;
@@ -70,7 +73,7 @@ function readEntry(entry: unknown): AgentCommand[] {
     return [{ ...named, visibility: named.visibility ?? [] }];
   }
   const pairs = Object.entries(entry);
-  // Details that lost their indent stand beside the command's own key.
+  // Fields that the author forgot to indent are parsed as siblings of the command's key.
   const beside = Object.fromEntries(pairs.length > 1 ? pairs.filter(([key]) => OBJECT_KEY.test(`${key}:`)) : []);
   return pairs
     .filter(([key]) => !Object.hasOwn(beside, key))

@@ -1,3 +1,5 @@
+// AIOS is an agent framework whose agents open each session with a greeting: persona, project status and commands. This
+// file builds that greeting from the project's AIOS files.
 import * as z from 'zod';
 import { memoize } from '../../cache/memo.js';
 import { type Disclosure, discloseWith } from '../../disclosure/disclosure.js';
@@ -38,7 +40,7 @@ const preferenceSchema = z.object({ greeting: z.object({ preference: lowerCase.p
 const statusSettingsSchema = z.object({ enabled: flag.catch(true), showInGreeting: flag.catch(true) });
 const permissionsSchema = z.object({ permissions: z.object({ mode: lowerCase.optional() }).nullish() });
 
-/** One pipeline for every agent. Whatever cannot be read, or is late, costs only its own part. */
+/** Builds an agent's greeting. A part that cannot be read, or takes too long, is left out. */
 export async function greet(workspace: Workspace, agent: AgentFile, options: GreetOptions = {}): Promise<Greeting> {
   checkChoice(options.sessionType ?? 'new', SESSION_TYPES, 'session type');
   checkChoice(options.preference ?? 'auto', PREFERENCES, 'preference');
@@ -97,7 +99,7 @@ async function openPersona(aios: AiosFiles, agent: AgentFile): Promise<Persona |
   }
 }
 
-/** A status that is late is still worked out and kept, so the next greeting has it. */
+/** If the status misses the deadline, it still finishes and is cached for the next greeting. */
 async function timelyStatus({ workspace, diagnostics }: AiosFiles): Promise<ProjectStatus | undefined> {
   const { greetingMs } = workspace.settings.limits;
   const status = await withDeadline(greetingMs, () => projectStatus(workspace));

@@ -12,6 +12,6 @@ export interface GreetOptions {
   readonly conversation?: readonly unknown[];
   /** Defaults to the project's, else `auto`. */
   readonly preference?: Preference;
-  /** A command that the agent has run. It is entered in the state file before the greeting is made. */
+  /** A command that the agent has run. It is saved to the state file before the greeting is built. */
   readonly record?: string;
 }

@@ -22,7 +22,7 @@ const patternSchema = z.object({
 });
 const fileSchema = z.object({ workflows: z.record(z.string(), patternSchema.nullable().catch(null)).nullish() });
 
-/** Commands that belong together, and what follows each. */
+/** An AIOS workflow pattern: a set of related commands, and the commands to suggest after each. */
 export type Pattern = z.output<typeof patternSchema> & { readonly name: string };
 
 type Transition = z.output<typeof transitionSchema>;
@@ -34,7 +34,7 @@ const STANDARD_PATTERNS = {
 };
 const MAX_SUGGESTIONS = 3;
 
-/** The project's own, then the three that hold everywhere. */
+/** Returns the project's own patterns, then the three built-in ones. */
 export async function readPatterns(files: AiosFiles): Promise<Pattern[]> {
   const own = (await files.read(files.core('data/workflow-patterns.yaml'), fileSchema))?.workflows ?? {};
   const standard = Object.entries(STANDARD_PATTERNS).map(([name, commands]): Pattern => {
@@ -46,7 +46,7 @@ export async function readPatterns(files: AiosFiles): Promise<Pattern[]> {
   return [...Object.entries(own).flatMap(([name, pattern]) => (pattern ? { name, ...pattern } : [])), ...standard];
 }
 
-/** The pattern that enough different commands are from. Of several, the one that has the latest command. */
+/** Finds a pattern with enough distinct commands in the history. The one with the latest command wins a tie. */
 export function detectWorkflow(commands: readonly string[], patterns: readonly Pattern[]): string | null {
   const matching = patterns.filter(
     ({ key_commands: keys, trigger_threshold: threshold }) =>
@@ -56,7 +56,7 @@ export function detectWorkflow(commands: readonly string[], patterns: readonly P
   return matching.find(({ key_commands: keys }) => keys.includes(latest ?? ''))?.name ?? null;
 }
 
-/** What to run after the latest command that leads anywhere. Empty when the workflow has come to its end. */
+/** Suggests what to run after the latest command that has a transition. Empty when the workflow has ended. */
 export function suggestNext(
   commands: readonly string[],
   workflow: string | null,
@@ -82,7 +82,7 @@ export function suggestNext(
   return [`**Next steps:** ${transition.greeting_message}`.trim(), ...steps].join('\n');
 }
 
-/** Whether a command is no part of the workflow, and leads on in another. */
+/** Whether a command is outside this workflow and has a transition in another one. */
 export function leavesWorkflow(command: string, workflow: string, patterns: readonly Pattern[]): boolean {
   const having = patterns.filter(({ key_commands: keys }) => keys.includes(command));
   return having.every(({ name }) => name !== workflow) && transitionAfter(command, having) !== undefined;
@@ -91,7 +91,7 @@ export function leavesWorkflow(command: string, workflow: string, patterns: read
 function transitionAfter(command: string, patterns: readonly Pattern[]): Transition | undefined {
   const transitions = patterns.flatMap((pattern) => Object.values(pattern.transitions).flatMap((one) => one ?? []));
   const triggerOf = ({ trigger }: Transition): string => trigger.replace(/ (?:completed|started)\b.*/, '');
-  // `develop-yolo` is a way to `develop`.
+  // A variant such as `develop-yolo` counts as `develop`.
   return firstMatches(transitions, [
     (one) => triggerOf(one) === command,
     (one) => command.startsWith(`${triggerOf(one)}-`),

@@ -37,7 +37,7 @@ const definitionSchema = z.object({
   persona_profile: part({ ...voice, communication: part(voice) }),
 });
 
-/** From an AIOS block, from frontmatter with the same keys, or from both. */
+/** Reads the persona from the agent's AIOS YAML block, from frontmatter with the same keys, or from both. */
 export function readPersona({ path, name: stem }: AgentFile, limits: Limits): Persona {
   const file = { path, limits };
   const { text: source } = readText(path, limits);

@@ -11,7 +11,7 @@ import { commandName, isLive, MAX_RECENT, namesIn, readState, STATE_FILE, type S
 
 const FORMAT_VERSION = 1;
 
-/** Enters a command in the state file. Keys that are not ours stay, and a corrupt file is moved aside. */
+/** Saves a command to the state file. Unknown keys are preserved, and a corrupt file is moved aside. */
 export async function recordCommand(
   files: AiosFiles,
   patterns: readonly Pattern[],
@@ -50,7 +50,7 @@ export async function recordCommand(
   });
 }
 
-/** A file with no time in it is some other tool's, and keeps its id and story. */
+/** A state file without `lastActivity` was written by another tool, so its session id and story are kept. */
 function beginSession(earlier: State | undefined, now: number): State {
   const identity = { sessionId: randomUUID(), startTime: now, currentStory: null };
   const empty = { lastActivity: now, workflowActive: null, lastCommands: [], agentSequence: [] };

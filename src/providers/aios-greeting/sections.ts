@@ -34,7 +34,7 @@ export function contextualGreeting(situation: Situation): string {
   const suggestions =
     type === 'workflow' ? suggestNext(commands, workflow, patterns, status?.story?.path ?? session.story ?? '') : '';
   const narrative = type === 'new' ? '' : narrate(situation);
-  // A context section takes the suggestions in, as its recommendation.
+  // When there is a context section, the suggestions go inside it.
   const context = narrative && [`**Context:** ${narrative}`, suggestions].filter(Boolean).join('\n');
   const listed = visibleCommands(persona, type).map(
     ({ name, args, description }) => `- \`*${`${name} ${args}`.trim()}\`${description && `: ${description}`}`,

@@ -18,7 +18,7 @@ export interface AiosSession {
 
 export const STATE_FILE = 'session-state.json';
 const EXPIRY_MS = 60 * 60_000;
-/** Of a conversation's messages, and of a session's commands and agents. */
+/** The limit on the messages that are examined, and on the commands and agents that are remembered. */
 export const MAX_RECENT = 10;
 const COMMAND = /(?<![\w*])\*([a-z][\w-]*)(?![\w*-])/gi;
 const NEW_SESSION: AiosSession = { type: 'new', commands: [], workflow: null, agents: [], story: null };
@@ -32,7 +32,7 @@ const stateSchema = z.looseObject({
 });
 export type State = z.output<typeof stateSchema>;
 
-/** A conversation decides where there is one. Whatever cannot be read means a new session. */
+/** A conversation, if given, overrides the state file. A missing, expired or unreadable file means a new session. */
 export function detectSession(
   files: AiosFiles,
   patterns: readonly Pattern[],

@@ -8,7 +8,7 @@ import { logProblems } from './error-log.js';
 import { ensureTables } from './tables.js';
 
 const MAX_WAIT_MS = 30_000;
-/** SQLite's own waiting holds up the whole process, so it is kept short, and repeated from here. */
+/** SQLite's busy timeout blocks the event loop, so it is kept short and we retry asynchronously. */
 const BLOCKING_WAIT_MS = 50;
 
 function databasePath({ root }: Workspace): string {
@@ -19,7 +19,7 @@ export function hasDatabase(workspace: Workspace): boolean {
   return existsSync(databasePath(workspace));
 }
 
-/** The database is the user's and may be CADI's too, so a damaged one is reported, and never replaced. */
+/** The database belongs to the user and may be shared with CADI, so a corrupt one is reported and never replaced. */
 export async function withProjectDatabase<Result>(
   workspace: Workspace,
   work: (database: Database) => Result,
@@ -59,7 +59,7 @@ function logged<Failure extends Error>(database: Database, failure: Failure): Fa
   try {
     logProblems(database, [{ severity: 'critical', type: 'database_failed', message: failure.message, hint: '' }]);
   } catch {
-    // The log is in the database that has just failed.
+    // The log lives in the database that just failed, so writing to it may fail too.
   }
   return failure;
 }

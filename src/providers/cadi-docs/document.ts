@@ -14,14 +14,14 @@ export interface IndexProblem {
   readonly line?: number;
 }
 
-/** What one file says of itself. */
+/** The metadata read from one document. */
 export interface ScannedDoc {
   /** From the project root, with `/`. */
   readonly path: string;
   readonly title: string;
   readonly category: Category;
   readonly summary: string;
-  /** As JSON, which is how the database has them. */
+  /** A JSON array, as the database stores it. */
   readonly tags: string;
   /** The feature that its frontmatter names, else the one that its folder suggests. */
   readonly feature: string;
@@ -30,19 +30,19 @@ export interface ScannedDoc {
   /** In Unix seconds. */
   readonly modified: number;
   readonly words: string;
-  /** The signature of the version before, where that was different. */
+  /** The `signatureOf` the previous version that differed, or empty. It identifies rows that are out of date. */
   readonly superseded: string;
 }
 
 export interface DocScan {
   readonly docs: readonly ScannedDoc[];
-  /** The paths of which no earlier scan knew. Never kept, since the next scan does. */
+  /** The paths that the previous scan did not have. This field is not cached. */
   readonly firstSeen?: ReadonlySet<string>;
-  /** Of the files that were read with a fallback, and of those that could not be read. */
+  /** Problems in files that needed a fallback or could not be read. */
   readonly problems: readonly IndexProblem[];
 }
 
-/** Each word has a space on either side, and a tab stands between the three fields. */
+/** Builds the text that queries match: each word has a space on either side, and tabs separate the three fields. */
 export function searchWords(title: string, tags: readonly string[], summary: string): string {
   return [title, tags.join(' '), summary].map((part) => ` ${wordsOf(part).join(' ')} `).join('\t');
 }

@@ -21,7 +21,7 @@ export function logProblems(database: Database, problems: readonly IndexProblem[
   }
 }
 
-/** For failures that recur on every run, and would otherwise fill the log. */
+/** Drops problems that are already logged, since one that recurs on every run would fill the log. */
 export function notYetLogged(database: Database, problems: readonly IndexProblem[]): IndexProblem[] {
   if (problems.length === 0) return [];
   const logged = new Set(

@@ -12,13 +12,13 @@ export interface DocsRequest {
   readonly feature?: string;
 }
 
-/** For a word in the title, the tags and the summary. */
+/** The weights of a match in the title, the tags and the summary. */
 const FIELD_WEIGHTS = [3, 2, 1];
 const MAX_WORDS = 64;
 const MIN_ENDING = 3;
 const ABOUT_DOCS = /^(?:docs?|documents?|documentation)$/;
 
-/** Best first: by how many of the words a document has, how rare they are, and where it has them. */
+/** Ranks documents by how many query words they contain, then by how rare those are and which field has them. */
 export function matchDocs(
   docs: readonly ScannedDoc[],
   { request = '', category, tags = [], feature }: DocsRequest,
@@ -56,12 +56,12 @@ export function matchDocs(
       scores.set(doc, { words: words + 1, weight: weight + rarity * (FIELD_WEIGHTS[fieldOf(doc)] ?? 1) });
     }
   }
-  // A feature's documents are few, and asking for them by name is the request.
+  // A feature has few documents, so return them all when none matches the words.
   if (scores.size === 0 && feature) return allowed;
   return [...scores].sort(([, a], [, b]) => b.words - a.words || b.weight - a.weight).map(([doc]) => doc);
 }
 
-/** The start of a word, its singular, and its end: `sql` finds PostgreSQL, but `api` does not find rapid. */
+/** Matches a prefix, the singular or a suffix: `sql` finds PostgreSQL, but `api` does not find rapid. */
 function formsOf(word: string): string[] {
   const singular = word.replace(/(?<=[a-z]{2})ies$/, 'y').replace(/(?<=[a-z]{2}[^s])s$/, '');
   return [` ${word}`, ` ${singular} `, ...(word.length >= MIN_ENDING ? [`${word} `] : [])];

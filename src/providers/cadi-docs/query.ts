@@ -1,3 +1,5 @@
+// CADI is a planning toolkit for Claude Code that indexes a project's documents in `.claude/project.db`. This file
+// answers queries from that index, which Skillfold keeps up to date with or without CADI.
 import { join } from 'node:path';
 import { checkBudget } from '../../disclosure/budget.js';
 import { toDiagnosticCode } from '../../errors/diagnostic-codes.js';
@@ -82,7 +84,9 @@ async function answer(workspace: Workspace, options: DocsOptions, signal?: Abort
   };
 }
 
-/** A project with no documents gets no database. One that cannot be written to still gets its answer. */
+/**
+ * Creates no database for a project without documents. If the database is unwritable, the query uses the scan alone.
+ */
 async function updateIndex(
   workspace: Workspace,
   scan: DocScan,
@@ -122,7 +126,7 @@ async function checkCategory(workspace: Workspace, category: string | undefined,
   throw new SkillfoldError('USAGE', problem.message, problem);
 }
 
-/** A file without frontmatter is logged, but is too usual to warn of. */
+/** Missing frontmatter is logged, but is too common to warn about. */
 function toDiagnostic(root: string, { type, message, hint, file = '', line }: IndexProblem): Diagnostic[] {
   if (type === 'frontmatter_missing') return [];
   const diagnostic = warningAt(join(root, file), { code: toDiagnosticCode(type), message, hint, line });

@@ -18,16 +18,16 @@ export interface IndexChanges {
 export interface Reindexed extends IndexChanges {
   readonly docs: readonly ScannedDoc[];
   readonly rows: ReadonlyMap<string, Row>;
-  /** Those of the files that were indexed just now, and of those that cannot be. */
+  /** Problems in the files that this run indexed, and in files that cannot be indexed. */
   readonly problems: readonly IndexProblem[];
 }
 
 interface PendingChanges {
   readonly rows: ReadonlyMap<string, Row>;
-  /** Their ids, by name in lower case. */
+  /** Feature ids, by lower-case name. */
   readonly features: ReadonlyMap<string, number>;
   readonly stale: ReadonlySet<ScannedDoc>;
-  /** Unchanged, but their feature has come into the database since. */
+  /** Unchanged documents whose feature was added to the database after they were indexed. */
   readonly unlinked: readonly ScannedDoc[];
   readonly gone: readonly string[];
 }
@@ -37,7 +37,7 @@ type Applied = Omit<IndexChanges, 'updatedAt'> & Pick<Reindexed, 'problems'>;
 const FIELDS = 'title, category, summary, tags, feature_id, estimated_tokens, file_modified, file_path, last_indexed';
 const VALUES = '?, ?, ?, ?, ?, ?, ?, ?, CURRENT_TIMESTAMP';
 
-/** Brings the rows of new, changed and deleted files up to date. With nothing to change, it never asks to write. */
+/** Updates the rows of new, changed and deleted files. It takes no write lock when nothing has changed. */
 export function reindex(database: Database, root: string, scan: DocScan): Reindexed {
   const unreadable = scan.problems.filter(({ type }) => type === 'file_read_failed');
   const findChanges = database.transaction(() => planChanges(database, root, scan));
@@ -66,7 +66,7 @@ function planChanges(database: Database, root: string, { docs, firstSeen }: DocS
   const named = database.prepare<[], [string, number]>('SELECT name, id FROM features').raw().all();
   const features = new Map(named.map(([name, id]) => [name.toLowerCase(), id]));
   const rows = readRows(database, root);
-  // A row's time is in whole seconds, so it is also stale while it says what the file used to.
+  // A row's mtime is in whole seconds and can miss an edit, so a row that matches the previous version is stale too.
   const isStale = (doc: ScannedDoc, row: Row | undefined): boolean => {
     if (!row || row.modified !== doc.modified || row.signature === doc.superseded) return true;
     return row.isRacy && firstSeen?.has(doc.path) === true && row.signature !== signatureOf(doc);
@@ -76,7 +76,7 @@ function planChanges(database: Database, root: string, { docs, firstSeen }: DocS
     (doc) => features.has(doc.feature.toLowerCase()) && !stale.has(doc) && rows.get(doc.path)?.featureId === null,
   );
   const scanned = new Set(docs.map(({ path }) => path));
-  // A row whose file is there, though outside our folders, is some other tool's.
+  // Keep rows for files that exist outside our folders, since another tool indexed them.
   const gone = [...rows.keys()].filter((path) => !scanned.has(path) && !existsSync(resolve(root, path)));
   return { rows, features, stale, unlinked, gone };
 }
@@ -87,7 +87,7 @@ function apply(
   scan: DocScan,
   unreadable: readonly IndexProblem[],
 ): Applied {
-  // Never INSERT OR REPLACE: that gives the row a new id, and CADI's log of loads holds the old one.
+  // Avoid INSERT OR REPLACE: it gives the row a new id, and CADI's log of loaded documents refers to the old one.
   const update = database.prepare(`UPDATE context_documents SET (${FIELDS}) = (${VALUES}) WHERE id = ?`);
   const insert = database.prepare(`INSERT INTO context_documents (${FIELDS}) VALUES (${VALUES})`);
   const link = database.prepare('UPDATE context_documents SET feature_id = ? WHERE id = ?');

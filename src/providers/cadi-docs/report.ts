@@ -5,7 +5,7 @@ import type { ScannedDoc } from './document.js';
 import { type DocsRequest, matchDocs } from './match.js';
 import type { Answer, Doc, DocsIndex, DocsOptions } from './shapes.js';
 
-/** For a list that was not asked for, and may be going into a model's context. */
+/** Caps the list shown when the matches exceed the budget, since it may go into a model's context. */
 const MAX_UNASKED_ROWS = 50;
 const MAX_SUMMARY_LENGTH = 80;
 const MAX_HINTS = 12;
@@ -35,7 +35,7 @@ export function describeMatches({ documents, tokens }: Answer, request: DocsRequ
   return `Found ${plural(documents.length, 'document')}${asked && ` for ${asked}`}: ${plural(tokens, 'token')}.`;
 }
 
-/** Says which condition to drop, and what there is to ask for. */
+/** Explains an empty result: which filter to drop, and which tags and features exist. */
 export function describeNoMatch(docs: readonly ScannedDoc[], request: DocsRequest, folders: readonly string[]): string {
   if (docs.length === 0) {
     return `No documents match your request: there is no Markdown in ${folders.join(', ')}. Add some, or set docFolders in registry.yaml.`;

@@ -7,18 +7,18 @@ export interface Row {
   readonly id: number;
   readonly featureId: number | null;
   readonly modified: unknown;
-  /** It was written within the second of the file's change, so a further change may not show in `modified`. */
+  /** The row was written in the same second as the file, so `modified` may miss a later edit. */
   readonly isRacy: boolean;
   /** As `signatureOf` gives it. */
   readonly signature: string;
 }
 
-/** What a document's row says of it. One text crosses from SQLite several times faster than five values. */
+/** Joins the indexed fields for comparison. Reading one string from SQLite is several times faster than five values. */
 export function signatureOf({ title, category, summary, tags, tokens }: ScannedDoc): string {
   return `${title}\t${category}\t${summary}\t${tags}\t${tokens}`;
 }
 
-/** By path from the project root, however the row spells it. */
+/** Returns the rows by normalised path from the project root. */
 export function readRows(database: Database, root: string): Map<string, Row> {
   const fields = ['title', 'category', 'summary', 'tags', 'estimated_tokens'].map(
     (field) => `replace(ifnull(${field}, ''), char(9), ' ')`,
@@ -42,7 +42,7 @@ export function readRows(database: Database, root: string): Map<string, Row> {
   return rows;
 }
 
-/** Until its file changes, a document is what its row says, since CADI or a person may have written that. */
+/** The row's metadata overrides the file's until the file changes, since CADI or a person may have edited the row. */
 export function describedByRow(doc: ScannedDoc, { signature }: Row, feature: string | undefined): ScannedDoc {
   if (signature === signatureOf(doc)) return feature === undefined ? doc : { ...doc, feature };
   const [title = '', written, summary = '', list = ''] = signature.split('\t');

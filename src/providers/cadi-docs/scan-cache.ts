@@ -15,7 +15,7 @@ export function docFolders({ root, settings }: Workspace): string[] {
   });
 }
 
-/** The database knows a file's time only to the second, and has no room for more. The memo notices every edit. */
+/** Scans through the memo, which notices every edit. CADI's schema stores a file's mtime only to the second. */
 export function cachedDocScan(workspace: Workspace, signal?: AbortSignal): Promise<DocScan> {
   const folders = docFolders(workspace);
   return memoize(

@@ -15,7 +15,7 @@ interface ScanOptions {
   readonly signal: AbortSignal | undefined;
 }
 
-/** Reads the files that have changed. When told to stop it keeps what it has, so that the next scan gets further. */
+/** Reads the files that have changed. When aborted, it returns a partial result for the next scan to continue from. */
 export async function scanDocs(
   workspace: Workspace,
   recorder: StampRecorder,

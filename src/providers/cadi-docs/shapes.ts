@@ -28,7 +28,7 @@ export interface DocsIndex extends IndexChanges {
 export interface Docs {
   /** The matches, best first. */
   readonly documents: readonly Doc[];
-  /** Of all the matches' content, loaded or not. */
+  /** The total tokens of all matches, whether or not they were loaded. */
   readonly tokens: number;
   readonly loaded: boolean;
   readonly text: string;

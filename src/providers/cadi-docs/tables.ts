@@ -1,6 +1,6 @@
 import type { Database } from '../../fs/sqlite.js';
 
-// The tables as CADI's installer makes them, so that CADI can take up a database that began here.
+// These match the tables that CADI's installer creates, so that CADI can use a database created by Skillfold.
 const TABLES: Readonly<Record<string, string>> = {
   features: `CREATE TABLE features (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -49,6 +49,6 @@ export function ensureTables(database: Database): void {
     const present = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
     return Object.entries(TABLES).flatMap(([name, sql]) => (present.includes(name) ? [] : sql));
   };
-  // Asked twice, since another process may make them while this one waits to write.
+  // Check again inside the transaction, since another process may create the tables while we wait for the lock.
   if (missing().length > 0) database.transaction(() => database.exec(missing().join(';\n'))).immediate();
 }

@@ -9,12 +9,12 @@ import type { RunFolder } from './run-folder.js';
 import { type HandoffStatus, statusOf } from './status.js';
 
 export interface CheckOptions {
-  /** The phase about to start. It needs the nearest earlier one completed, and no failure before it. */
+  /** The phase about to start. The preceding phase must be completed, and no earlier phase may have failed. */
   readonly phase?: number;
 }
 
 export interface UnmetNeed {
-  /** As it was asked for. */
+  /** The need as the caller wrote it. */
   readonly name: string;
   readonly problem: 'missing' | 'invalid' | 'unfinished' | 'forbidden';
   readonly message: string;

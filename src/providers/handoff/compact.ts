@@ -16,19 +16,19 @@ export interface CompactOptions {
 }
 
 export interface Compaction {
-  /** The files that were archived, by the names that still read them. */
+  /** The original names of the archived files. They can still be read by these names. */
   readonly archived: readonly string[];
   /** What was added to summary.md. */
   readonly summary: string;
 }
 
-/** What other tools read from a phase file, and so stays in its stub. */
+/** The keys that other tools read from a phase file. They stay in the stub that replaces an archived file. */
 const STUB_KEY = /^(?:phase|name|status|timestamp|moduleIdentifier|moduleReady|allGates|final)$/;
 const SECRET_KEY = /secret|token|password|credential|key$/i;
 const MAX_FACTS = 4;
 const MAX_FACT_LENGTH = 80;
 
-/** Each file is copied to the archive before its place is given up, so a kill loses nothing. */
+/** Each file is copied to the archive before it is replaced or deleted, so an interruption loses nothing. */
 export async function compact(run: RunFolder, options: CompactOptions): Promise<Compaction> {
   return run.started().change(() => {
     const { phases, nextPhase } = statusOf(run);
@@ -60,7 +60,10 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
   });
 }
 
-/** A note says nothing of its phase. It is a finished phase's if that names it, or was written after it. */
+/**
+ * Notes do not record their phase. A note belongs to a finished phase if that phase's file mentions it or, when no
+ * phase is in progress, if the note is no newer than the last phase file.
+ */
 function belongsTo(run: RunFolder, files: readonly PhaseFile[], isBetweenPhases: boolean): (note: string) => boolean {
   const timeOf = (file: string): number => statOrUndefined(run.pathOf(file))?.mtimeMs ?? 0;
   const lastWritten = isBetweenPhases ? Math.max(...files.map(({ file }) => timeOf(file))) : 0;

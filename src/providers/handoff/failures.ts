@@ -14,7 +14,7 @@ export interface FailOptions {
   readonly type?: string;
   /** Defaults to the phase that the run would resume at. */
   readonly phase?: number;
-  /** Is recorded as failed too. */
+  /** A gate to record as failed too. */
   readonly gate?: number;
   readonly agent?: string;
   readonly recovery?: string;
@@ -22,7 +22,7 @@ export interface FailOptions {
   readonly context?: unknown;
 }
 
-/** A failure that has not been overcome. */
+/** An unresolved failure. */
 export interface Failure {
   readonly file: string;
   readonly phase: number;
@@ -39,7 +39,7 @@ const errorSchema = versioned.extend({
   resolved_at: z.string().optional(),
 });
 
-/** Call while holding the run. Each failure gets a file of its own, so that none replaces another. */
+/** Call this inside `run.change`. Each failure gets its own file, so that none overwrites another. */
 export function writeFailure(
   run: RunFolder,
   message: string,
@@ -63,7 +63,7 @@ export function writeFailure(
   run.write(`error-${String(count + 1).padStart(2, '0')}.json`, printJson(record));
 }
 
-/** A failure is overcome when its gate passes or, without a gate, when its phase is completed anew. */
+/** A failure is resolved when its gate passes or, if it has no gate, when its phase is completed again. */
 export function openFailures(
   run: RunFolder,
   phases: readonly PhaseFile[],
@@ -87,7 +87,7 @@ export function openFailures(
   });
 }
 
-/** Marks what a phase or a gate has overcome, so that it stays so whatever comes later. Call while holding the run. */
+/** Marks the failures of a phase or gate as resolved for good. Call this inside `run.change`. */
 export function resolveFailures(run: RunFolder, by: { readonly phase?: number; readonly gate?: number }): void {
   for (const { file } of openFailures(run, [], [], [])) {
     const text = run.read(file);
@@ -104,8 +104,9 @@ function gateOf({ failed_gate: written = '' }: z.output<typeof errorSchema>): nu
 }
 
 /**
- * Stands for the content of a phase, or where it has no file, of the later ones; empty unless that is completed.
- * It is no time, as agents write their own timestamps and copying a run changes the files'.
+ * A hash of a completed phase's content, or of the later completed phases if it has no file; otherwise empty. A new
+ * hash shows that the phase was redone. Times cannot show that: agents write their own timestamps, and copying a run
+ * changes the mtimes.
  */
 function progressFrom(first: number, phases: readonly PhaseFile[]): string {
   const own = phases.filter(({ phase }) => phase === first);

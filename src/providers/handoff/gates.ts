@@ -13,7 +13,7 @@ export interface Gate {
   readonly gate: number;
   /** `passed`, `failed`, or whatever else a file says, in lower case. */
   readonly status: string;
-  /** Its files disagree. The worst result counts. */
+  /** Whether the files disagree about this gate. If so, `status` is the worst result. */
   readonly conflict: boolean;
   readonly results: readonly { readonly file: string; readonly status: string }[];
 }
@@ -31,7 +31,7 @@ export function readGateFile(run: RunFolder): GateFile {
   return parseFile(gateFileSchema, run.has(GATE_FILE) ? run.read(GATE_FILE) : '{}', run.pathOf(GATE_FILE));
 }
 
-/** From all three notations: gate-status.json, a phase file's `gate2`, and the last phase's `allGates`. */
+/** Collects results from gate-status.json, from phase keys such as `gate2`, and from the last phase's `allGates`. */
 export function collectGates(recorded: GateFile | undefined, phases: readonly PhaseFile[]): Gate[] {
   const results = [
     ...resultsIn(recorded?.gates, GATE_FILE),
@@ -58,7 +58,7 @@ export function checkResult(gate: number, written: string): 'passed' | 'failed' 
   });
 }
 
-/** Call while holding the run. A file that cannot be read is left as it is. */
+/** Call this inside `run.change`. It throws rather than overwrite a gate file that cannot be read. */
 export function writeGate(run: RunFolder, gate: number, status: 'passed' | 'failed', options: GateOptions): void {
   const { gates: earlier, ...rest } = readGateFile(run);
   const key = Object.keys(earlier).find((name) => Number(GATE_KEY.exec(name)?.[1]) === gate) ?? `gate_${gate}`;

@@ -4,7 +4,7 @@ import { parseJson, validate } from '../../text/data-file.js';
 
 export const FORMAT_VERSION = 1;
 
-/** What every JSON file of a run may have. Files without a version are of the first. */
+/** The base schema of a run's JSON files. A file without `formatVersion` is version 1. */
 export const versioned = z.looseObject(
   { formatVersion: z.number().max(FORMAT_VERSION, 'a newer Skillfold wrote this file; upgrade to read it').optional() },
   { error: 'expected a JSON object' },

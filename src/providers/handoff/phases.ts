@@ -22,7 +22,7 @@ export interface PhaseFile {
   readonly phase: number;
   /** In lower case. `invalid` for a file that cannot be read. */
   readonly status: string;
-  /** Where its detail is: the file itself, or its archived copy. */
+  /** The file that holds the full content: `file` itself, or its archived copy. */
   readonly detail: string;
   readonly data?: PhaseData;
   readonly problem?: Diagnostic;
@@ -41,7 +41,7 @@ export function readPhaseFile(run: RunFolder, file: string): PhaseFile {
   let detail = file;
   try {
     let data = parsePhase(run.read(file), file, run.pathOf(file));
-    // A stub's own status counts, since other tools may have changed it.
+    // Take the status from the stub rather than the archived copy, since other tools may have changed it.
     const status = data.status.trim().toLowerCase();
     if (data.archived === `${ARCHIVE}/${file}`) {
       detail = data.archived;

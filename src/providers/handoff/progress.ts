@@ -2,7 +2,7 @@ import type { Failure } from './failures.js';
 import type { Gate, GateFile } from './gates.js';
 import { COMPLETED, type PhaseFile } from './phases.js';
 
-/** What a run's files say, once read. */
+/** The parsed contents of a run's files. */
 export interface Records {
   readonly files: readonly PhaseFile[];
   /** Undefined when gate-status.json cannot be read. */
@@ -11,13 +11,13 @@ export interface Records {
   readonly failures: readonly Failure[];
 }
 
-/** The conventional run: its last phase, the last before that one was added, and the phase that each gate guards. */
+/** By convention a run has nine phases, or eight in the older layout, and each gate belongs to a fixed phase. */
 const [LAST_PHASE, OLDER_LAST_PHASE] = [9, 8];
 const PHASE_OF_GATE: Readonly<Record<number, number>> = { 1: 3, 2: 4, 3: 5, 4: 6, 5: 6, 6: 8 };
 
 export function failedPhases({ files, gateFile, gates, failures }: Records): number[] {
   const failedGates = gates.filter(({ status }) => status === 'failed');
-  // Failure wins even where no single gate owns up to it.
+  // An overall status of FAILED counts even when no individual gate has failed.
   const failsOverall = /^failed$/i.test(String(gateFile?.overall_status)) && failedGates.length === 0;
   return [
     ...files.filter(({ status }) => status === 'failed').map(({ phase }) => phase),
@@ -27,7 +27,7 @@ export function failedPhases({ files, gateFile, gates, failures }: Records): num
   ];
 }
 
-/** The first phase that is not done; or null, when the last one is and nothing is in doubt. */
+/** The phase to resume at. Null when the final phase is complete, no gate is open and no file is corrupt. */
 export function nextPhaseOf(records: Records, isCorrupt: boolean): number | null {
   const { files, gates } = records;
   const open = [
@@ -43,7 +43,7 @@ export function nextPhaseOf(records: Records, isCorrupt: boolean): number | null
     : last;
 }
 
-/** Phases differ between kinds of run, so what the last one says of itself comes before any convention. */
+/** Whether `last` is the final phase. Runs differ in length, so its own `final` key overrides the convention. */
 function endsAt(last: number, { files, gateFile, gates }: Records): boolean {
   const closing = files.flatMap(({ phase, data }) => (phase === last && data ? data : []));
   const stated = closing.find(({ final }) => typeof final === 'boolean')?.final;
@@ -53,7 +53,7 @@ function endsAt(last: number, { files, gateFile, gates }: Records): boolean {
     closing.some(({ allGates, moduleReady }) => moduleReady === true || (allGates && moduleReady !== false))
   )
     return true;
-  // Our own `gate` says PASSED after every pass, so there the last gate must have been reached too.
+  // Our `gate` command writes an overall PASSED after every pass, so our files must also have the last phase's gate.
   const isConclusive = gateFile?.formatVersion === undefined || gates.some(({ gate }) => PHASE_OF_GATE[gate] === last);
   return last === OLDER_LAST_PHASE && isConclusive && /^passed$/i.test(String(gateFile?.overall_status));
 }

@@ -18,7 +18,7 @@ export interface HandoffRequest {
   readonly needs: readonly string[];
 }
 
-/** An agent must not start without what it needs, so this is the one failure of a provider that counts. */
+/** An agent must not start without its inputs, so this is the only provider failure that stops an activation. */
 export function requireNeeds(workspace: Workspace, { run, needs }: HandoffRequest): void {
   const problems = needs.length > 0 ? check(new RunFolder(workspace, run), needs).problems : [];
   if (problems.length === 0) return;
@@ -50,7 +50,7 @@ export const provideHandoff: Provider<HandoffRequest> = async (workspace, { run:
   };
 };
 
-/** Nothing for a need that is no file, or for a corrupt one, which the status names. */
+/** Returns undefined for a need that is not a file, and for a corrupt file, which the status already reports. */
 function offer({ root }: Workspace, run: RunFolder, file: string): ProvidedFile | undefined {
   try {
     const path = run.pathOf(placeOf(run, file));

@@ -30,7 +30,7 @@ export function readSummary(run: RunFolder): string {
   return run.has(SUMMARY_FILE) ? run.read(SUMMARY_FILE).trim() : '';
 }
 
-/** One file, checked, wherever it is now. A number means that phase's files, and a folder gives its list. */
+/** Reads and validates a file, archived or not. A number reads that phase's files, and a folder is listed. */
 export function readFile(run: RunFolder, name: string): string {
   const phaseFiles = phaseFilesCalled(run, name);
   if (phaseFiles.length > 0) {
@@ -60,7 +60,7 @@ export function phaseFilesCalled(run: RunFolder, name: string): PhaseFile[] {
   return PHASE_FILE.test(file) && run.has(file) ? [readPhaseFile(run, file)] : [];
 }
 
-/** Where a file's content is: in the archive, if that has it. */
+/** The path of a file's full content, which is in the archive once the file has been compacted. */
 export function placeOf(run: RunFolder, file: string): string {
   return PHASE_FILE.test(file) ? readPhaseFile(run, file).detail : (run.locate(file) ?? file);
 }

@@ -15,7 +15,7 @@ export const WORK = '_work';
 export const ARCHIVE = '_archive';
 export const SUMMARY_FILE = 'summary.md';
 
-/** In the project root, unless only the git root above it has runs. */
+/** The folder of all runs. It is under the project root, unless only the git root has one. */
 function memoryFolder({ root }: Workspace): string {
   const gitRoot = gitRootOf(root) ?? root;
   const [own = '', shared = ''] = [root, gitRoot].map((folder) => join(folder, '.claude', '.localmemory'));
@@ -50,7 +50,7 @@ export class RunFolder {
     return isFolder(this.path);
   }
 
-  /** For what has no meaning before anything is written. */
+  /** Throws unless the run exists. */
   started(): this {
     if (this.exists) return this;
     throw new SkillfoldError('NOT_FOUND', `there is no run ${this.name}`, {
@@ -58,7 +58,7 @@ export class RunFolder {
     });
   }
 
-  /** A name within the run, as it is stored. */
+  /** Normalises a path within the run, and rejects one that leads outside it. */
   normalize(written: string): string {
     const file = posix.normalize(written.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
     if (!leavesFolder(file) && !file.includes('\0') && isReallyWithin(this.path, join(this.path, file))) return file;
@@ -96,7 +96,7 @@ export class RunFolder {
     return files.sort().map((file) => posix.join(folder, file));
   }
 
-  /** With those that have been archived, under their old names. */
+  /** Like `filesIn`, but includes archived files under their original names. */
   filesEverIn(folder: string): string[] {
     const archived = this.filesIn(`${ARCHIVE}/${folder}`).map((file) => file.slice(ARCHIVE.length + 1));
     return unique([...this.filesIn(folder), ...archived]).sort();

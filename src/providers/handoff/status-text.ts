@@ -8,7 +8,7 @@ export function headline({ state, nextPhase }: HandoffStatus): string {
   return nextPhase === null || state === 'not-started' ? said : `${said}; resume at phase ${nextPhase}`;
 }
 
-/** Short enough to hand to a model. */
+/** Summarises a run briefly enough to put in a model's context. */
 export function describeStatus(status: HandoffStatus, { withNotes = true } = {}): string {
   const { run, phases, gates, failures, notes } = status;
   const gateList = gates.map(

@@ -19,7 +19,7 @@ export interface Phase {
 export interface HandoffStatus {
   readonly run: string;
   readonly state: 'not-started' | 'legacy' | 'in-progress' | 'failed' | 'corrupt' | 'finished';
-  /** The two halves of the run's name, where a file says which is which. */
+  /** A run is named ACTION-MODULE. Both parts are null unless one of its files names the module. */
   readonly action: string | null;
   readonly module: string | null;
   readonly phases: readonly Phase[];

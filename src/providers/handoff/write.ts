@@ -21,7 +21,7 @@ export interface Written {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** Any other may be a misspelling of the first. */
+/** Any other status gets a warning, since it may be a misspelling of `completed`. */
 const USUAL_STATUS = /^(?:completed|failed|running|started|in.progress|pending|blocked)$/;
 
 /** Checks a phase file or a note, then stores it. A phase file that it replaces is kept in the archive. */
@@ -98,7 +98,7 @@ export async function fail(run: RunFolder, message: string, options: FailOptions
   });
 }
 
-/** Fills in what the file's name and the clock can tell. Only the writer knows the status. */
+/** Fills in a missing `phase`, `name` and `timestamp`. The status has no default, as only the caller knows it. */
 function completePhase(text: string, file: string, origin: string, { final }: WriteOptions): string {
   const [, number, slug] = PHASE_FILE.exec(file) ?? [];
   const given = parseFile(versioned, text, origin);

@@ -7,10 +7,10 @@ import type { WantedFile } from './wanted-files.js';
 
 type File = ProvidedFile | null;
 
-/** Each role gets its own of these. What the bank lacks is null or empty. */
+/** Each role gets a subset of these fields. An artifact that the bank lacks is null or empty. */
 export interface Artifacts {
   readonly intents?: readonly Intent[];
-  /** For the master all, and for construction the active ones. */
+  /** All bolts for the master role, and only the active ones for construction. */
   readonly bolts?: readonly Bolt[];
   readonly completedBolts?: readonly Bolt[];
   readonly currentIntent?:
@@ -32,7 +32,7 @@ export interface Contents extends Focus {
   readonly wanted: readonly WantedFile[];
 }
 
-/** The files that a role is given and those that it is only told of, and its artifacts once they have been read. */
+/** The files that are loaded for a role, those that are only listed, and a function that builds its artifacts. */
 interface Selection {
   readonly given: readonly string[];
   readonly listed: readonly string[];

@@ -11,7 +11,7 @@ import { projectPath, readProjectFile } from '../project-file.js';
 import type { ProvidedFile } from '../provider.js';
 import type { BankConfig } from './config.js';
 
-/** Its name is its file's or folder's. Its status is its frontmatter's in lower case, or `unknown`. */
+/** `name` is the file or folder name. `status` comes from the frontmatter, in lower case, or is `unknown`. */
 export interface BankArtifact {
   readonly name: string;
   readonly status: string;
@@ -19,15 +19,18 @@ export interface BankArtifact {
   readonly path: string;
 }
 
+/** A part of an intent that can be built separately. */
 export interface Unit extends BankArtifact {
   readonly intent: string;
   readonly stories: readonly BankArtifact[];
 }
 
+/** Something to be built, such as a feature. */
 export interface Intent extends BankArtifact {
   readonly units: readonly Unit[];
 }
 
+/** The specs.md term for one short round of construction work on a unit, like a small sprint. */
 export interface Bolt extends BankArtifact {
   readonly intent: string | null;
   readonly unit: string | null;
@@ -42,7 +45,7 @@ export function isFinished({ status }: BankArtifact): boolean {
   return /^(?:completed?|done|finished|closed|resolved)$/.test(status);
 }
 
-/** Reads a memory bank from the disk. What cannot be read becomes a diagnostic, and costs nothing else. */
+/** Reads a memory bank from disk. An unreadable file is skipped with a diagnostic. */
 export class Bank {
   readonly diagnostics: Diagnostic[] = [];
   private readonly pace = pacer();
@@ -113,7 +116,7 @@ export class Bank {
     return this.matches(template, names).filter(({ path }) => isFolder(join(this.workspace.root, path)));
   }
 
-  /** What fits a template's next blank. It looks in that one folder only: deeper ones may hold other banks. */
+  /** Lists the names that fit a template's next placeholder. It does not recurse: subfolders may hold other banks. */
   private matches(template: string, names: readonly string[]): Omit<BankArtifact, 'status'>[] {
     const [, folder = '', prefix = '', suffix = '', rest = ''] =
       /^([^{]*\/)?([^{/]*)\{[\w-]+\}([^/]*)(.*)$/.exec(fill(template, names)) ?? [];
@@ -154,7 +157,7 @@ function statusIn(header: Header | null): string {
   return header?.status?.trim().toLowerCase() || 'unknown';
 }
 
-/** `names` are the intent's and the unit's. A blank stands for a whole folder name, number included. */
+/** Fills in the intent's and the unit's names. A placeholder stands for a whole folder name, number included. */
 function fill(template: string, [intent, unit]: readonly string[]): string {
   return template.replace(
     /[^/]*\{(intent|unit)[\w-]*\}[^/]*/g,
@@ -162,12 +165,12 @@ function fill(template: string, [intent, unit]: readonly string[]): string {
   );
 }
 
-/** A template up to its first blank. */
+/** The folder part of a template, before its first placeholder. */
 export function folderOf(template: string): string {
   return template.slice(0, template.includes('{') ? template.lastIndexOf('/', template.indexOf('{')) + 1 : undefined);
 }
 
-/** A bolt that was given up is neither finished nor active. */
+/** A cancelled bolt is neither finished nor active. */
 export function isActive(bolt: Bolt): boolean {
   return !isFinished(bolt) && !/^(?:cancell?ed|abandoned|superseded)$/.test(bolt.status);
 }

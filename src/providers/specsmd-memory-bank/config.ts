@@ -11,7 +11,7 @@ import { textList } from '../../text/schemas.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { projectPath } from '../project-file.js';
 
-/** Where specs.md keeps it today, then where its design had it. */
+/** specs.md installs its config in the first folder; its design documents name the second. */
 export const CONFIG_FOLDERS = ['.specsmd/aidlc', '.specsmd'] as const;
 const CONFIG_NAME = 'memory-bank.yaml';
 
@@ -72,7 +72,7 @@ export function readConfig(workspace: Workspace): BankConfig {
   );
   const written = path ? readYamlFile(join(workspace.root, path), configSchema, workspace.settings.limits) : {};
   const { ownership, ...given } = written.schema ?? {};
-  // A template that is left out follows those that are given, so moving the bank takes one line.
+  // Omitted templates are derived from the given ones, so moving the bank takes one line of config.
   const intents = withBlank(given.intents ?? 'memory-bank/intents/', 'intent-name');
   const units = withBlank(given.units ?? posix.join(intents, 'units/'), 'unit-name');
   const bank = bankFolder({ intents });
@@ -92,7 +92,7 @@ export function readConfig(workspace: Workspace): BankConfig {
   };
 }
 
-/** The default works without its file, so a failure to write that only warns. */
+/** Writes the default config. The defaults work without the file, so a failed write is only a warning. */
 export function createConfig(
   workspace: Workspace,
   config: BankConfig,
@@ -122,7 +122,7 @@ export function createConfig(
   }
 }
 
-/** The folder above the intents' own. */
+/** The bank's root, which is the parent of the intents folder. */
 export function bankFolder({ intents }: Pick<BankConfig['schema'], 'intents'>): string {
   return posix.dirname(posix.dirname(`${intents.slice(0, intents.indexOf('{'))}x`));
 }

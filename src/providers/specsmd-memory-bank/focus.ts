@@ -57,7 +57,7 @@ function belongsTo(bolt: Bolt, intent: Intent, intents: readonly Intent[]): bool
     : called(bolt.intent, intents).includes(intent);
 }
 
-/** Files name each other with and without the number that a folder's name starts with. */
+/** Finds artifacts by name. Files refer to them both with and without the folder's numeric prefix. */
 function called<Found extends BankArtifact>(written: string, among: readonly Found[]): Found[] {
   const bare = (name: string): string => name.toLowerCase().replace(/^\d+-/, '');
   return firstMatches(among, [

@@ -1,3 +1,5 @@
+// specs.md is a spec-driven development framework. Its memory bank is a folder of Markdown: intents (what to build),
+// split into units and stories, and bolts (rounds of construction work). This file loads the part that one role needs.
 import { join } from 'node:path';
 import { type Disclosure, discloseWith } from '../../disclosure/disclosure.js';
 import { type Diagnostic, warningAt } from '../../errors/diagnostics.js';
@@ -16,7 +18,7 @@ import { type BankRequest, ROLES, type Role } from './role.js';
 import { type WantedFile, wantedFiles } from './wanted-files.js';
 
 export interface MemoryBankOptions extends Omit<BankRequest, 'role'> {
-  /** Name the files with their sizes, and give none. */
+  /** List the files with their sizes, without their content. */
   readonly listOnly?: boolean;
   /** Write the default config where there is none. */
   readonly createConfig?: boolean;

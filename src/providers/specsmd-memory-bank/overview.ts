@@ -6,7 +6,7 @@ import type { Progress } from './progress.js';
 
 const MAX_LINES = 40;
 
-/** A line for each thing that is under way, and only a count or a name for what is finished. */
+/** Gives one line to each piece of work in progress, and only a count or a name to finished work. */
 export function describeBank(
   { phase, counts, recommendation }: Progress,
   artifacts: Artifacts,

@@ -12,7 +12,7 @@ export interface WantedFile {
   readonly path: string;
   readonly purpose: string;
   readonly isRequired: boolean;
-  /** Its absence calls for a warning, not only a note. */
+  /** If the file is missing, it gets a warning as well as a note. */
   readonly isCritical: boolean;
 }
 
@@ -27,7 +27,9 @@ const roleSchema = z.object({
 });
 const contextConfigSchema = z.object({ agents: z.record(z.string(), roleSchema.nullable()).nullish() });
 
-/** From context-config.yaml. Without an entry there, construction needs the two standards that code depends on. */
+/**
+ * Reads a role's files from context-config.yaml. By default, construction needs the tech stack and coding standards.
+ */
 export function wantedFiles(workspace: Workspace, { schema }: BankConfig, role: Role): WantedFile[] {
   const path = CONFIG_FOLDERS.map((folder) => join(workspace.root, folder, 'context-config.yaml')).find(existsSync);
   const entry = path && readYamlFile(path, contextConfigSchema, workspace.settings.limits).agents?.[role];

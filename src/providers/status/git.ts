@@ -15,7 +15,7 @@ const HOSTS = ['github', 'gitlab', 'bitbucket'] as const;
 export interface GitFacts {
   /** The project is in a work tree, and git answers. */
   readonly configured: boolean;
-  /** Where `origin` is. Null without one. */
+  /** The service that hosts `origin`. Null if there is no such remote. */
   readonly type: (typeof HOSTS)[number] | 'other' | null;
   /** Null on a detached HEAD. */
   readonly branch: string | null;
@@ -23,7 +23,7 @@ export interface GitFacts {
 
 export const NO_GIT: GitFacts = { configured: false, type: null, branch: null };
 
-/** Throws when git is absent or slow, so that no such answer is kept. */
+/** Throws when git is missing or slow, so that the failure is not cached. */
 export async function readGitFacts(workspace: Workspace): Promise<GitFacts> {
   if (findGitFolder(workspace) === undefined) return NO_GIT;
   const read = async (recorder: StampRecorder): Promise<GitFacts> => {
@@ -41,7 +41,7 @@ export async function readGitFacts(workspace: Workspace): Promise<GitFacts> {
   return memoize(workspace.cacheFolder, ['git', workspace.root], read, { maxAgeMs: FACTS_KEPT_MS });
 }
 
-/** What git printed, or undefined when it said no. Takes no lock, and starts no program that the repository names. */
+/** Returns git's output, or undefined if it fails. It takes no lock, and runs no program that the repository names. */
 export async function git({ root, variables }: Workspace, ...args: readonly string[]): Promise<string | undefined> {
   const result = await runGit(
     ['--no-optional-locks', '-c', 'core.fsmonitor=', '-c', 'log.showSignature=false', ...args],
@@ -58,7 +58,9 @@ export async function git({ root, variables }: Workspace, ...args: readonly stri
   throw new SkillfoldError('IO_ERROR', problem, { hint: 'Check that `git status` works here.' });
 }
 
-/** Watches files of the repository, in a linked worktree's own folder and in the shared one. `BRANCH` is HEAD's ref. */
+/**
+ * Records git's own files as cache dependencies, in the worktree's and the common git folder. `BRANCH` is HEAD's ref.
+ */
 export function observeGit(workspace: Workspace, recorder: StampRecorder, names: readonly string[]): void {
   const own = findGitFolder(workspace);
   if (own === undefined) return;
@@ -68,7 +70,7 @@ export function observeGit(workspace: Workspace, recorder: StampRecorder, names:
   }
 }
 
-/** Found without git, since starting it is what the cache is there to spare. */
+/** Finds the git folder without running git, since the cache exists to avoid that cost. */
 function findGitFolder({ root }: Workspace): string | undefined {
   const top = gitRootOf(root);
   return top && resolve(top, /^gitdir: (.+)/.exec(readPointer(join(top, '.git')))?.[1] ?? '.git');

@@ -33,7 +33,7 @@ export interface ProjectStatus extends Facts, Disclosure {
 
 const NO_WORK: Work = { modifiedFiles: [], modifiedFilesTotalCount: 0, recentCommits: [], worktrees: [] };
 
-/** Where git is absent or slow, it says so and gives the rest. */
+/** If git is missing or slow, the status says so and still includes the parts that do not need git. */
 export async function projectStatus(workspace: Workspace): Promise<ProjectStatus> {
   const diagnostics: Diagnostic[] = [];
   const orElse =

@@ -19,7 +19,7 @@ const STORIES = 'docs/stories';
 const IN_PROGRESS = /^\P{L}*In[ _-]?Progress\b/iu;
 const NOT_A_STORY = /(?:^|[-_/])(?:index|readme)\.md$/i;
 
-/** The first story that is in progress. One that cannot be read is passed over. */
+/** Finds the first story that is in progress, skipping files that cannot be read. */
 export async function findCurrentStory(workspace: Workspace, recorder: StampRecorder): Promise<Story | null> {
   const pace = pacer();
   for (const path of markdownFilesIn(workspace, STORIES, recorder)) {

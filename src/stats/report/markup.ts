@@ -1,14 +1,14 @@
 import { escapeXml } from '../../util/escape.js';
 import { formatCount } from '../../util/wording.js';
 
-/** HTML that is safe as it stands. */
+/** HTML that needs no further escaping. */
 export class Markup {
   constructor(readonly source: string) {}
 }
 
 type MarkupContent = Markup | string | number | false | undefined | readonly MarkupContent[];
 
-/** A template tag that escapes every string, so that none can be forgotten. A number is written as a count. */
+/** A template tag that escapes every interpolated string, and formats numbers with thousands separators. */
 export function html(literals: TemplateStringsArray, ...values: readonly MarkupContent[]): Markup {
   return new Markup(literals.map((literal, index) => literal + toSource(values[index])).join(''));
 }
@@ -27,7 +27,7 @@ export function choice(name: string, label: string, options: readonly string[]):
   return html`<div class="choice" role="radiogroup" aria-label="${label}">${buttons}</div>`;
 }
 
-/** Says what each colour means. Its keys are the colours' classes. */
+/** A colour legend. The keys of `titles` are the colours' CSS classes. */
 export function legend(titles: Readonly<Record<string, string>>): Markup {
   const keys = Object.entries(titles).map(([colour, title]) => html`<span class="key ${colour}">${title}</span>`);
   return html`<p class="legend">${keys}</p>`;

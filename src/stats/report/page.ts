@@ -14,7 +14,7 @@ import { treemapSection } from './treemap.js';
 
 const SCRIPTS = [tableScript, treemapScript];
 
-/** One page that needs nothing else. It holds no absolute path and no date, so it can be shared and compared. */
+/** Renders a self-contained page. It has no absolute paths and no date, so it can be shared and compared. */
 export function renderPage(stats: Stats): string {
   const { skills, agents, diagnostics } = stats;
   const skipped = `${plural(diagnostics.length, 'file')} could not be measured`;

@@ -1,4 +1,4 @@
-/** scripts/build.mjs gives such a file as text. */
+/** scripts/build.mjs inlines a `?raw` import as a string. */
 declare module '*?raw' {
   const text: string;
   export default text;

@@ -13,7 +13,7 @@ interface Table {
 const LEVEL_COLUMNS = ['L1', 'L2', 'L3', 'Total'];
 const DETAIL_LENGTH = 300;
 
-/** Rows travel as data, and only those in view become elements: ten thousand would make typing slow. */
+/** Rows are embedded as JSON and only those shown become elements, since ten thousand would make filtering slow. */
 export function tableSection(stats: Stats): Markup {
   const tables = tablesOf(stats);
   const titles = tables.map(({ title }) => title);

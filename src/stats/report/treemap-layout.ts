@@ -5,7 +5,7 @@ import { addLevels } from '../measure.js';
 import type { Levels, SkillStats } from '../shapes.js';
 import { NO_PLUGIN } from '../summary.js';
 
-/** One skill, or all those of a group that are too light to draw. */
+/** One skill, or all the skills of a group that are too small to draw separately. */
 export interface Tile extends Levels {
   readonly label: string;
   /** The name of its skill in the table; for merged skills, what they have in common. */
@@ -31,11 +31,11 @@ export interface Placed<Value> extends Size {
 
 export type Weigh = (levels: Levels) => number;
 
-// More than these could be neither seen nor pointed at.
+// With more than these, tiles would be too small to see or click.
 const MAX_TILES = 700;
 const MAX_GROUPS = 100;
 
-/** Skills by plugin, in a number of groups and tiles that does not grow with the library. */
+/** Groups skills by plugin, merging the smallest so that the numbers of groups and tiles stay bounded. */
 export function groupSkills(skills: readonly SkillStats[], weigh: Weigh): Group[] {
   const ranked = skills.toSorted((a, b) => weigh(b) - weigh(a));
   const drawn = new Set(ranked.slice(0, MAX_TILES));

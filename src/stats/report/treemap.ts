@@ -16,7 +16,7 @@ const VIEWS: readonly View[] = [
   { title: 'L2 only', weigh: ({ l2 }) => l2, l3: () => 0 },
 ];
 
-/** The shape that the map is laid out for. Places are written as percentages, so it stretches to any other. */
+/** The size that the layout assumes. Positions are written as percentages, so the map stretches to any other. */
 const MAP: Size = { width: 1120, height: 500 };
 
 export function treemapSection(skills: readonly SkillStats[]): Markup {

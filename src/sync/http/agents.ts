@@ -5,7 +5,7 @@ import { SkillfoldError } from '../../errors/skillfold-error.js';
 
 const KEEP_ALIVE = { keepAlive: true };
 
-/** Kept-alive connections, direct or through the proxy that the usual variables name. */
+/** Keep-alive HTTP agents, which connect directly or through the proxy set in HTTPS_PROXY and similar variables. */
 export class Agents {
   private readonly agents = new Map<string, Promise<HttpAgent>>();
 

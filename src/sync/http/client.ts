@@ -38,7 +38,7 @@ const BACKOFF_MS = [250, 750];
 const MAX_WAIT_MS = 5000;
 const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
 
-/** GET with what node-fetch leaves to its caller: a bound on silence, checked redirects, retries and proxies. */
+/** Sends GET requests, adding what node-fetch lacks: an idle timeout, checked redirects, retries and proxies. */
 export class HttpClient {
   private readonly agents = new Agents();
   private readonly inTurn = pLimit(MAX_CONNECTIONS);
@@ -58,7 +58,7 @@ export class HttpClient {
         } catch (error) {
           const backoff = BACKOFF_MS[attempt];
           const retry = error instanceof HttpFailure ? error.retry : undefined;
-          // A longer wait is obeyed by giving up, and saying when to come back.
+          // If the server asks for a longer wait, give up; the error tells the user when to retry.
           if (!retry || backoff === undefined || (retry.waitMs ?? 0) > MAX_WAIT_MS) throw error;
           await sleep(Math.max(retry.waitMs ?? 0, backoff), undefined, { signal: request.signal });
         }

@@ -31,12 +31,14 @@ export class Downloader {
     private readonly ignoresEtags: boolean,
   ) {}
 
-  /** Asks whether a small document changed. `accept` checks it, and only then is it stored and its ETag kept. */
+  /**
+   * Fetches a small document with a conditional GET. Its content and ETag are saved only if `accept` does not throw.
+   */
   async revalidate<Result>(request: Request, accept: (fetched: Fetched) => Result): Promise<Result> {
     this.known ??= this.state.validators();
     const key = sha256(request.url);
     const validator = (await this.known).get(key);
-    // An ETag vouches for content, so it is sent only while that content still verifies.
+    // Send the ETag only if the stored content is intact, since a 304 would otherwise leave us with no content.
     const stored = validator && !this.ignoresEtags ? this.store.get(validator.sha256) : undefined;
     const condition = validator && stored ? { 'if-none-match': validator.etag } : undefined;
 
@@ -68,7 +70,7 @@ export class Downloader {
     }
   }
 
-  /** Call after the content that the ETags stand for is in the store. */
+  /** Call this only after the content for these ETags is in the store. */
   saveEtags(): Promise<void> {
     return this.state.saveValidators(this.learnt);
   }
@@ -79,7 +81,7 @@ export class Downloader {
     if (reply.status === 304) return stored ?? unaskedNotModified(reply);
     if (!/gzip/i.test(reply.headers.get('content-encoding') ?? '')) return Buffer.concat(chunks);
     try {
-      // node-fetch would take a gzip stream that is cut short for the whole.
+      // We decompress here because node-fetch accepts a truncated gzip stream as complete.
       return gunzipSync(Buffer.concat(chunks), { maxOutputLength: Math.max(1, this.limits.fileBytes) });
     } catch (error) {
       if (systemCode(error) === 'ERR_BUFFER_TOO_LARGE') throw this.tooLarge(reply, 'fileBytes');
@@ -128,7 +130,7 @@ function unaskedNotModified({ url }: Reply): never {
 
 export class UnexpectedWebPage extends SkillfoldError {}
 
-/** Gateways answer with a login page and status 200. */
+/** Rejects an HTML response, since gateways often answer with a login page and status 200. */
 export function refuseWebPage({ bytes, url }: Fetched, expected: string): void {
   if (
     !/^(?:\ufeff|\s|<\?xml[^>]*>|<!--[^>]*-->)*<(?:!doctype html|html|head|body|form|title|meta|script)\b/i.test(

@@ -5,13 +5,13 @@ import { plural } from '../../util/wording.js';
 
 const PERMANENT_CAUSES = /^(?:ENOTFOUND|.*CERT.*|.*SSL.*|UNABLE_TO_.*|EPROTO)$/;
 
-/** A failed request, and whether another try could go better. */
+/** A failed request. `retry` is set if another attempt might succeed. */
 export class HttpFailure extends SkillfoldError {
   constructor(
     code: ErrorCode,
     message: string,
     hint: string,
-    /** `waitMs` is the server's own wish, where it has one. */
+    /** `waitMs` is the delay that the server asked for, if any. */
     readonly retry?: { readonly waitMs?: number },
   ) {
     super(code, redactUrls(message), { hint });
@@ -69,6 +69,6 @@ function requestedWait(headers: Response['headers']): number | undefined {
       : Number.NaN;
   const until = after === null ? reset : /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after);
   if (!Number.isNaN(until)) return Math.max(0, until - Date.now());
-  // GitHub asks for a minute when it names no time.
+  // GitHub advises waiting a minute when the response gives no reset time.
   return headers.get('x-ratelimit-remaining') === '0' ? 60_000 : undefined;
 }

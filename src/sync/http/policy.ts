@@ -7,7 +7,7 @@ const UNENCRYPTED: ReadonlySet<string> = new Set(['http:', 'git:']);
 /** Where one source may send its requests. */
 export interface TransportPolicy {
   readonly allowHttp: boolean;
-  /** Only a source that is itself on this machine may point at this machine without encryption. */
+  /** Whether the source is on a loopback address. Only such a source may reach loopback URLs without encryption. */
   readonly isLocal: boolean;
 }
 
@@ -15,7 +15,7 @@ export function policyFor(origin: string, allowHttp = false): TransportPolicy {
   return { allowHttp, isLocal: URL.canParse(origin) && isLoopback(new URL(origin)) };
 }
 
-/** Applies to every hop, since a redirect or an index can name any URL. */
+/** Call this for every request and redirect, since a redirect or an index can name any URL. */
 export function checkTransport(url: URL, { allowHttp, isLocal }: TransportPolicy): void {
   if (ENCRYPTED.has(url.protocol) || (UNENCRYPTED.has(url.protocol) && (allowHttp || (isLocal && isLoopback(url)))))
     return;

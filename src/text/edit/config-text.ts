@@ -4,7 +4,7 @@ import { type ConfigFormat, type Keys, valueAt } from './format.js';
 import { JSON_FORMAT } from './json.js';
 import { TOML_FORMAT } from './toml.js';
 
-/** A host's settings while they are being edited. Each edit is read back, so none can break the file. */
+/** A JSON or TOML settings file being edited. Each edit is parsed again and checked, so it cannot break the file. */
 export class ConfigText {
   private readonly format: ConfigFormat;
   private data: unknown;
@@ -36,7 +36,7 @@ export class ConfigText {
   }
 
   private has(keys: Keys, value: unknown): boolean {
-    // By way of JSON, as a parser's objects may lack a prototype.
+    // Round-trip through JSON, since a parser's objects may lack a prototype and would then compare as unequal.
     return isDeepStrictEqual(JSON.parse(JSON.stringify(this.get(keys) ?? null)), value);
   }
 

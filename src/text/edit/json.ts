@@ -11,7 +11,7 @@ import { fileError } from '../../errors/skillfold-error.js';
 import { isRecord } from '../../util/collections.js';
 import { type ConfigFormat, type Keys, splice } from './format.js';
 
-// jsonc-parser finds the places. Its own `modify` is not used, as it reformats the lines around an edit.
+// jsonc-parser only locates the nodes. Its `modify` is not used, as it reformats the lines around an edit.
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 

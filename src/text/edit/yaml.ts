@@ -38,7 +38,7 @@ export function isMapAt(text: string, keys: readonly string[]): boolean {
   return isMap(parseDocument(text, PARSING).getIn(keys, true));
 }
 
-/** Text as a YAML scalar that is safe in any list. */
+/** Prints text as a YAML scalar that is valid in both block and flow lists. */
 export function printScalar(text: string): string {
   return /^[A-Za-z][\w./-]*$/.test(text) ? text : JSON.stringify(text);
 }
@@ -56,7 +56,7 @@ export function appendToList(text: string, keys: readonly string[], entry: strin
   return insertLines(text, endOfLine(text, endOf(last)), `- ${entry}\n`, indentAt(text, startOf(list)));
 }
 
-/** Gives a first key to a document, or to a key, that has no value or `{}`. */
+/** Adds the first key to a document or parent key whose value is empty or `{}`. */
 function fillEmpty(text: string, parent: Pair | undefined, value: unknown, lines: string): string {
   const emptied = isNode(value) ? text.slice(0, startOf(value)) + text.slice(endOf(value)) : text;
   if (!parent) return insertLines(emptied, emptied.length, lines, '');
@@ -68,7 +68,7 @@ function insertLines(text: string, at: number, lines: string, indent: string): s
   return `${before}${before === '' || before.endsWith('\n') ? '' : '\n'}${lines.replace(/^(?=.)/gm, indent)}${text.slice(at)}`;
 }
 
-/** For flow style, which has no lines of its own to splice. */
+/** Prints the whole document again. Flow style needs this, as its entries have no lines of their own to splice. */
 function reprint(text: string, change: (document: Document) => void): string {
   const document: Document = parseDocument(text, { uniqueKeys: false, stringKeys: true });
   change(document);

@@ -24,7 +24,7 @@ interface RawField {
 const LIST_KEYS: ReadonlySet<string> = new Set(['required', 'optional', 'tags']);
 const MAX_NESTED_REPAIRS = 6;
 
-/** Reads each key on its own where the block as a whole is not valid, so that a bad key costs no other. */
+/** Reads the top-level keys. If the block is not valid YAML, each is parsed separately, so a bad key loses no other. */
 export function readFields(
   block: readonly string[],
   firstLine: number,
@@ -75,7 +75,7 @@ export function readFields(
   return { fields, repairs };
 }
 
-/** Fields as an object. Of a repeated key, lists are joined; otherwise the last value that is not empty wins. */
+/** Converts fields to an object. For a repeated key, lists are joined; otherwise the last non-empty value wins. */
 export function toRecord(fields: readonly Field[]): Record<string, unknown> {
   const values = new Map<string, unknown>();
   for (const { key, value } of fields) {
@@ -118,7 +118,7 @@ function splitEntries(lines: readonly Line[], firstLine: number): { entries: Raw
   return { entries, repairs };
 }
 
-/** Whether the value is one word, so that an unindented line after it cannot be more of it. */
+/** Whether the value is a single word, in which case a following unindented line does not continue it. */
 function isComplete({ keyLine }: RawField): boolean {
   return /^[\w.-]+$/.test(keyLine.inline);
 }
@@ -128,7 +128,7 @@ function parseEntry({ keyLine, rest }: RawField, parse: TryParse): unknown {
   return isRecord(parsed) && Object.keys(parsed).length === 1 ? parsed.value : undefined;
 }
 
-/** The best reading of a value that YAML refuses. */
+/** Recovers what it can from a value that is not valid YAML. */
 function salvage(entry: RawField, parse: TryParse, depth: number): unknown {
   const rest = entry.rest.map((line) =>
     line.replace(/^\s+/, (indent) => indent.replace(/\t/g, '  ').replace(/\s/g, ' ')),

@@ -1,4 +1,4 @@
-/** What a line of would-be YAML is, judged without a parser so that broken YAML can be judged too. */
+/** A frontmatter line and its role. Lines are classified without a parser, so that this works on broken YAML too. */
 export type Line = { readonly text: string } & (
   | { readonly role: 'key'; readonly key: string; readonly inline: string }
   | { readonly role: 'blank' | 'comment' | 'item' | 'continuation' | 'prose' }
@@ -86,7 +86,7 @@ function endOfQuote(inline: string, texts: readonly string[], start: number): nu
   return -1;
 }
 
-/** For each tag name, the lines that close it, last first. */
+/** Maps each tag name to the indexes of the lines that close it, in descending order. */
 function findClosingTags(texts: readonly string[]): Map<string, number[]> {
   const closings = new Map<string, number[]>();
   for (let index = texts.length - 1; index >= 0; index--) {
@@ -101,7 +101,9 @@ function findClosingTags(texts: readonly string[]): Map<string, number[]> {
   return closings;
 }
 
-/** Agents' descriptions often hold `<example>` blocks whose lines look like keys. */
+/**
+ * The last line of any tag opened on this line, or -1. Descriptions hold `<example>` blocks whose lines look like keys.
+ */
 function endOfTag(text: string, closings: ReadonlyMap<string, number[]>, index: number): number {
   let end = -1;
   for (const [, tag = ''] of closings.size > 0 ? text.matchAll(/<([\w-]+)>/g) : []) {

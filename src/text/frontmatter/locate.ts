@@ -20,7 +20,7 @@ interface Opening {
   readonly above: string;
   readonly indent: string;
   readonly language: string;
-  /** Pasted from a chat, inside a code fence. */
+  /** Whether the frontmatter is inside a code fence, as when it is pasted from a chat. */
   readonly isWrapped: boolean;
   readonly problem?: string;
 }
@@ -36,13 +36,13 @@ const IDENTIFYING_KEY = /^\s*(?:name|description|skills)\s*:/i;
 const READABLE_LANGUAGES: ReadonlySet<string> = new Set(['', 'yaml', 'yml', 'json']);
 const HEAD_CHARS = 8192;
 const MAX_KEY_LINES = 40;
-/** Past a title and one paragraph, what looks like frontmatter is an example of it. */
+/** Anything that looks like frontmatter after more than a title and one paragraph is taken to be an example. */
 const MAX_BLOCKS_ABOVE = 2;
 const FENCE_HINT = 'Start the file with a line of ---, then the keys, then another line of ---.';
 
 /**
- * Tells the frontmatter from the body, without parsing it. `firstLineOnly` is for formats in which
- * a `---` further down is always a horizontal rule.
+ * Separates the frontmatter from the body, without parsing it. `firstLineOnly` is for formats in which a `---` further
+ * down is always a horizontal rule.
  */
 export function locateFrontmatter(text: string, { firstLineOnly = false } = {}): LocatedFrontmatter {
   const opening = findOpening(text, firstLineOnly);
@@ -120,7 +120,7 @@ function findOpening(text: string, firstLineOnly: boolean): Opening | undefined 
   return { ...usual, ...after(index + 1), above: above && `${above}\n`, isWrapped, problem };
 }
 
-/** A comment, a title or a word of introduction, rather than a document that goes on to show an example. */
+/** Whether the text above is just a comment, title or short introduction, rather than a document with an example. */
 function isPreamble(above: string, introducesCode: boolean): boolean {
   const blocks = above
     .replace(/<!--[\s\S]*?(?:-->|$)/g, '')
@@ -130,7 +130,7 @@ function isPreamble(above: string, introducesCode: boolean): boolean {
   return introducesCode ? blocks.length <= 1 && !HEADING.test(above) : blocks.length <= MAX_BLOCKS_ABOVE;
 }
 
-/** Whether the lines from `start` are keys, with one among them that says what the file is. */
+/** Whether the lines from `start` are keys, and include `name`, `description` or `skills`. */
 function startsFrontmatter(head: readonly string[], start: number): boolean {
   const lines = classifyLines(dedent(head.slice(start, start + MAX_KEY_LINES)));
   const mayOpenWithComment = start > 0 && FENCE.test(head[start - 1] ?? '') && lines[0]?.role === 'comment';
@@ -155,7 +155,7 @@ function linesUpToFence(text: string, { start, indent }: Opening): { lines: stri
   return { lines };
 }
 
-/** Whether the fence after these lines is a horizontal rule in the body, the real one having been left out. */
+/** Whether the closing fence is missing, so that the `---` after these lines is a horizontal rule in the body. */
 function runsIntoBody(lines: readonly Line[]): boolean {
   const length = lengthOfKeys(lines);
   const rest = lines.slice(length);
@@ -184,7 +184,7 @@ function runsIntoBody(lines: readonly Line[]): boolean {
   );
 }
 
-/** How many lines the keys take up, where no fence says so: they end at a heading, or at prose after a break. */
+/** Counts the lines of keys when there is no closing fence. They end at a heading, or at prose after a blank line. */
 function lengthOfKeys(lines: readonly Line[]): number {
   let length = 0;
   for (const [index, line] of lines.entries()) {
@@ -210,7 +210,7 @@ function isBodyText(line: Line): boolean {
   return /^\p{Lu}| /u.test(line.key) && !KNOWN_KEYS.has(line.key.toLowerCase());
 }
 
-/** The wrapper closes either straight after the frontmatter or at the end of the file. */
+/** Removes the closing code fence, which comes either right after the frontmatter or at the end of the file. */
 function withoutWrapper(body: string): string {
   if (/^(?:```+|~~~+)[ \t]*(?:\n|$)/.test(body)) return body.slice(body.search(/\n|$/));
   return body.trimEnd().replace(/\n(?:```+|~~~+)$/, '\n');

@@ -2,10 +2,10 @@ import { resolvePlainScalar } from '../yaml.js';
 import type { Field } from './fields.js';
 import { PROSE_KEYS } from './lines.js';
 
-// Nine skills in ten keep to a small part of YAML in which nothing can need repair: one-line values, in maps
-// and lists. Reading that part directly makes a first scan several times faster. The rest goes to the parser.
+// A fast path for simple frontmatter. Nine skills in ten use only one-line values in maps and lists, which never need
+// repair. Reading those without the YAML parser makes a first scan several times faster.
 
-/** Tabs, control characters and odd line breaks; and tags, in which the lenient reader sees no keys. */
+/** Tabs, control characters, unusual line breaks, and closing tags (the lenient reader ignores keys inside tags). */
 const NEEDS_PARSER = /[^\n -~\xa1-\u2027\u202a-\ufdff]|<\//;
 const LINE = /^( *)(?:- +|([a-z][\w-]{0,63}):(?: +|$))(.*)$/;
 const TOP_KEY = /^(?!user$|assistant$)[^A-Z]+$/;

@@ -5,8 +5,8 @@ const WINDOWS_PATH = /\b[A-Za-z]:\\(?!n[^a-z])[^\\"\s]/;
 const YAML_NULL = /^(?:|~|null)$/i;
 
 /**
- * The text that an author meant by a sentence-like value. YAML's own reading (`parsed`) is used only where
- * they chose a YAML form on purpose, since for plain text it drops all after ` #` and trips over `: `.
+ * Reads a prose value as its author meant it. The YAML result (`parsed`) is used only for deliberate YAML syntax such
+ * as quotes, because in plain text YAML drops everything after ` #` and rejects `: `.
  */
 export function readProse(lines: readonly string[], parsed: unknown): string | null {
   const written = lines.filter((line, index) => index === 0 || !/^#(?!# )/.test(line)).map((line) => line.trim());
@@ -53,7 +53,7 @@ export function unquote(text: string): string {
   );
 }
 
-/** Whether a backslash is part of a path or a command: nobody means a bell or a form feed in a description. */
+/** Whether a backslash belongs to a path or command. Nobody intends an escape such as `\a` or `\f` in a description. */
 function hasPlainBackslash(text: string): boolean {
   return WINDOWS_PATH.test(text) || /\\[abefrtv0NLP]/.test(text.replace(/\\\\|\\r\\n/g, ''));
 }

@@ -3,18 +3,18 @@ import { COMMON_TOKENS, WEIGHTS } from './weights.js';
 
 /** The share of ordinary text's tokens that are guessed from spelling. */
 const USUALLY_GUESSED = 0.15;
-/** The margin for each guessed token beyond that share. */
+/** The safety margin, in tokens, for each guessed token beyond that share. */
 const DOUBT = 0.6;
 const MAX_MARGIN = 0.15;
 /** About as many characters as one token can hold, even of a run of dashes. */
 const MAX_TOKEN_LENGTH = 100;
 
 /**
- * An estimate of how many tokens the o200k tokenizer, whose vocabulary is too slow to load, makes of the text.
+ * Estimates the text's o200k token count, since the real vocabulary is too slow to load.
  *
- * The text is cut into the pieces that no token crosses. Most are common tokens, which a Bloom filter remembers, and
- * cost one. Any other costs the sum of a fitted weight for each character, so an odd spelling costs more than a usual
- * one. scripts/fit-tokens.mjs writes both tables, and bench/tokens.mjs measures the error.
+ * The text is split into pieces as o200k splits it. Most pieces are common tokens, found in a Bloom filter, and count
+ * as one. Any other piece costs the sum of a fitted weight for each character, so unusual spellings cost more.
+ * scripts/fit-tokens.mjs writes both tables, and bench/tokens.mjs measures the error.
  */
 export function countTokens(text: string): number {
   const { known, guessed } = tally(text);
@@ -22,8 +22,8 @@ export function countTokens(text: string): number {
 }
 
 /**
- * What to charge a budget for the text. For ordinary text that is the estimate, since errors cancel out. Where much is
- * guessed they may all lean one way, as in a list of coined names, so more is charged.
+ * The token count to charge to a budget. For ordinary text this is the estimate, since its errors cancel out. When many
+ * pieces are guessed, as in a list of invented names, the errors can add up, so a margin is added.
  */
 export function chargeTokens(text: string): number {
   const { known, guessed } = tally(text);

@@ -1,11 +1,11 @@
 // How text is cut up and looked up in the tables of weights.ts. scripts/fit-tokens.mjs fits them through the
 // same functions, so run it again after any change here.
 
-// Rough ranges, since a Unicode property takes milliseconds to compile. All letters beyond ASCII pass for lower case.
+// These ranges are approximate, as Unicode properties take milliseconds to compile. Non-ASCII counts as lower case.
 const LOWER = 'a-z\\u00c0-\\u1fff\\u3040-\\ud7ff';
 const SIGN = `[^\\sA-Z${LOWER}\\d]`;
 
-/** Cuts where o200k does: a word with the character before it, three digits, a run of signs, or white space. */
+/** Splits as o200k does: a word with the character before it, up to three digits, punctuation, or white space. */
 export const PIECE = new RegExp(
   `[^\\r\\nA-Z${LOWER}\\d]?(?:[A-Z]{0,256}[${LOWER}]{1,256}|[A-Z]{1,256})(?:'(?:[stmd]|re|ve|ll))?|\\d{1,3}` +
     `| ?${SIGN}{1,256}[\\r\\n/]{0,256}|\\s{0,256}[\\r\\n]|\\s{1,256}(?!\\S)|\\s`,
@@ -20,14 +20,14 @@ export const MASKS = [3, 5, 6, 9, 10, 12, 17, 18, 20, 24, 33, 34, 36, 40, 48, 7]
 
 const ASCII = 128;
 const BLOCKS = 0x10000 / ASCII;
-/** The weights begin with those of hashed ASCII triples, and each of these names where another kind begins. */
+/** The weight table starts with hashed ASCII trigrams. These constants are the offsets of its later sections. */
 const RUNS = 2 ** 14;
 const KNOWN_PAIRS = RUNS + ASCII + BLOCKS;
 const KNOWN_CHARACTERS = KNOWN_PAIRS + BLOCKS;
 const RARE_CHARACTERS = KNOWN_CHARACTERS + BLOCKS;
 export const FEATURES = RARE_CHARACTERS + BLOCKS;
 
-/** FNV-1a, stirred. */
+/** FNV-1a, with a final mixing step. */
 export function hashOf(text: string, start: number, end: number): number {
   const { imul } = Math;
   let hash = -0x7ee3623b;
@@ -35,7 +35,7 @@ export function hashOf(text: string, start: number, end: number): number {
   return imul(hash ^ (hash >> 15), 0x2c1b3c6d);
 }
 
-/** The tokens in a piece that is a common token, or one behind a sign as in `<name` and `/usr`. Otherwise 0. */
+/** Returns 1 for a common token, 2 for one after a punctuation mark (as in `<name` or `/usr`), and otherwise 0. */
 export function knownTokens(filter: string, text: string, start: number, end: number): number {
   if (isKnown(filter, text, start, end)) return 1;
   const first = text.charAt(start);
@@ -53,8 +53,9 @@ function isKnown(filter: string, text: string, start: number, end: number): bool
 }
 
 /**
- * Which weight prices a character of the piece that begins at `start`. For ASCII that depends on the two before it;
- * for the rest, on the Unicode block and on whether it is a token, alone or with the one before. Runs are priced apart.
+ * The index of the weight for one character of the piece at `start`. For ASCII it depends on the two preceding
+ * characters. Otherwise it depends on the Unicode block, and on whether the character is a token alone or with the one
+ * before. Repeated characters have their own weights.
  */
 export function featureAt(filter: string, text: string, start: number, at: number): number {
   const code = text.charCodeAt(at);
@@ -69,5 +70,5 @@ export function featureAt(filter: string, text: string, start: number, at: numbe
   return (isKnown(filter, text, at, at + 1) ? KNOWN_CHARACTERS : RARE_CHARACTERS) + block;
 }
 
-/** A weight is stored as its square root in these steps, which keeps the small ones exact enough to add up. */
+/** A weight is stored as its square root times this number, which keeps small weights precise in six bits. */
 export const STEPS = 32;

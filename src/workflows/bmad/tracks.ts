@@ -1,3 +1,5 @@
+// The BMAD Method is a framework of agents and step-by-step workflows, which Skillfold runs unchanged. Its track files
+// list the workflows to use for each size of project. This file maps them to Skillfold's three tracks.
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
@@ -14,7 +16,7 @@ const BMAD_TRACKS: Readonly<Record<string, Track>> = {
   'enterprise-bmad-method': 'comprehensive',
 };
 
-/** BMAD's Quick Flow has no track file. Its first workflow has had two names. */
+/** BMAD's Quick Flow has no track file, so its workflows are listed here. The first two are names for the same one. */
 export const QUICK_FLOW = ['create-tech-spec', 'quick-spec', 'quick-dev'];
 
 const FLAGS = ['required', 'recommended', 'optional', 'conditional'];
@@ -25,7 +27,7 @@ const trackFileSchema = z.object({
   phases: z.array(z.object({ name: text.default(''), workflows: z.array(z.looseObject({ id: text })).default([]) })),
 });
 
-/** A track has a file for new projects and one for existing code. They are merged, and a note says where they differ. */
+/** Merges each track's two files, for new projects and for existing code. A note marks workflows that only one has. */
 export function readBmadTracks(
   { roots, workspace }: Snapshot,
   diagnostics: Diagnostic[],

@@ -17,7 +17,7 @@ import { splitAtStepTags } from './step-tags.js';
 
 const INSTRUCTIONS_FILES = ['instructions.md', 'instructions.xml'];
 
-/** A Markdown entry file, or a SKILL.md. Without step files, its own text holds the steps, or the file that it names. */
+/** Reads a Markdown entry file or a SKILL.md. Without step files, the steps are in its text or in a file it names. */
 export function readMarkdownWorkflow(path: string, limits: Limits): Definition {
   const document = readDocument(path, limits, { firstLineOnly: !isSkillFile(basename(path)) });
   const { data: values, body, bodyLine } = document;
@@ -47,7 +47,7 @@ export function readMarkdownWorkflow(path: string, limits: Limits): Definition {
   };
 }
 
-/** Adds the step files around an entry file to what that says. Undefined where it has none. */
+/** Builds a definition from an entry file and the step files next to it. Undefined if there are none. */
 export function readStepFiles(
   path: string,
   entry: Omit<Definition, 'sequences'>,
@@ -64,7 +64,7 @@ export function readStepFiles(
         ),
     )
     .filter(({ steps }) => steps.length > 0);
-  // Several entry files may share one folder, each with a set of its own.
+  // Several entry files may share a folder, so prefer the sequences that this one mentions.
   const text = `${Object.values(entry.values)
     .filter((value) => typeof value === 'string')
     .join(' ')}\n${entry.instructions}`;
@@ -72,7 +72,7 @@ export function readStepFiles(
   return own.length > 0 ? { ...entry, sequences: own, diagnostics } : undefined;
 }
 
-/** By folder, and by mode as well where one folder has a first step for each of several. */
+/** Groups step files by folder, and also by mode if a folder has a separate first step for each mode. */
 function groupIntoSets(files: readonly StepFile[]): Map<string, StepFile[]> {
   const folders = groupBy(files, ({ folder }) => folder);
   return groupBy(files, ({ folder, mode }) => {

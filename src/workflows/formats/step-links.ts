@@ -3,7 +3,7 @@ import type { Step } from '../definition.js';
 
 export interface StepLink {
   readonly key: string;
-  /** The name of the file that it leads to. The folders before that are full of variables, and often out of date. */
+  /** The target's base name. Its folders are ignored, as they are full of variables and often out of date. */
   readonly file: string;
 }
 

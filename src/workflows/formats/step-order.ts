@@ -9,13 +9,13 @@ const NEXT_LINK = /^next/i;
 const ANY_LINK = /./;
 
 /**
- * The order of step files. A step's own links go first. Without any, the next number follows: its plain step and then
- * each lettered one, or where it has no plain step, a choice between the lettered.
+ * Orders step files. A step's frontmatter links decide what follows it. Without links, the next number follows: its
+ * unlettered step (02) and then each lettered one (02b), or a choice among the lettered if it has only those.
  */
 export class StepFileSequence implements Sequence {
   readonly steps: readonly Step[];
   readonly resume: Step | undefined;
-  /** Each holds the steps that stand in one place, of which a run takes one. */
+  /** Each stage holds the alternative steps for one position. A run takes one of them. */
   private readonly stages: readonly (readonly Step[])[];
 
   /** `files` come sorted by number and letter. */
@@ -43,7 +43,7 @@ export class StepFileSequence implements Sequence {
         declared.some((target) => this.after(other).includes(target) && target.number === step.number),
     );
     const mentioned = this.named(step, mentionsIn(step.body));
-    // Prose that leads past the next step, and never names that one, may know better than the file names do.
+    // If a step has no links and its text never names the next file, allow the later steps that the text does name.
     const trustsProse = declared.length === 0 && !next.some((target) => mentioned.includes(target));
     const fromProse = mentioned.filter(({ number }) => trustsProse || number === undefined);
 
@@ -57,7 +57,7 @@ export class StepFileSequence implements Sequence {
     const numbered = this.steps.filter(({ number }) => number !== undefined);
     return [...groupBy(numbered, ({ number }) => number).values()].flatMap((group) => {
       const plain = group.filter(({ letter }) => letter === '');
-      // Steps of one number that lead to each other are no alternatives.
+      // Steps with the same number that link to each other run in sequence, so they are not alternatives.
       const chained = group.flatMap((step) => this.declaredNext(step));
       const first = (plain.length > 0 ? plain : group).filter((step) => !chained.includes(step));
       const inserted = plain.length > 0 ? group.filter((step) => !first.includes(step) && !asides.includes(step)) : [];

@@ -17,7 +17,7 @@ interface Span {
   end: number;
 }
 
-// The text around the tags is Markdown, which no XML parser takes. The first branch passes over comments.
+// An XML parser would reject the Markdown around the tags. The first alternative skips comments.
 const TAG = /<!--(?:(?!<!--)[\s\S])*?-->|(?<!`)<(\/?)step(?=[\s>])((?:[^<>"]|"[^"\n]{0,500}"){0,500}|[^<>]{0,500})>/gi;
 const WRAPPER = /^[ \t]*<\/?workflow(?:[ \t][^<>\n]*)?>[ \t]*$/gim;
 
@@ -40,7 +40,7 @@ export function splitAtStepTags(
       title: attribute(opening, 'goal') || attribute(opening, 'title'),
       path,
       line: firstLine + opening.line - 1,
-      // What stands between two steps, such as a heading or a condition, is about the second.
+      // Text between two steps, such as a heading or a condition, belongs to the second.
       body: tidy(spans[index - 1]?.end ?? opening.start, end),
     }),
   );

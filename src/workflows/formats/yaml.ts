@@ -45,7 +45,7 @@ const listedSchema = z.object({
   steps: z.array(stepSchema, { error: 'expected a list of steps' }).min(1, 'expected at least one step'),
 });
 
-/** Our own form lists its steps. BMAD's points to a file of `<step>` tags. */
+/** Reads a YAML workflow. Skillfold's format lists its steps, and BMAD's points to a file of `<step>` tags. */
 export function readYamlWorkflow(path: string, workspace: Workspace): Definition {
   const file = { path, limits: workspace.settings.limits };
   const { text: source } = readText(path, file.limits);
@@ -82,7 +82,7 @@ export function readYamlWorkflow(path: string, workspace: Workspace): Definition
   return { instructions, values, sequences: [straightSequence(steps)], diagnostics: [...problems, ...repeats] };
 }
 
-/** A workflow may be someone else's, so it can name only Markdown and XML, in its own folder or the project. */
+/** A workflow is untrusted, so it may name only Markdown and XML files, in its own folder or the project. */
 function locate(written: string, path: string, values: Values, workspace: Workspace): string {
   const folder = dirname(path);
   const filled = new Variables(path, values, workspace).fill(written).replaceAll('\\', '/');

@@ -29,7 +29,7 @@ function chooseTable(index) {
   sortBy(table.columns.length - 1);
 }
 
-/** Names start from A and counts from the highest. Asking again turns the order round. */
+/** Names sort ascending and counts descending. Sorting by the same column again reverses the order. */
 function sortBy(column) {
   const isAscending = order?.column === column ? !order.isAscending : column === NAME_COLUMN;
   order = { column, isAscending };
@@ -41,7 +41,7 @@ function sortBy(column) {
   showRows(ROWS_AT_FIRST);
 }
 
-/** The rows that have every word of the filter. One of exactly that name comes first. */
+/** The rows that contain every word of the filter. An exact name match comes first. */
 function matchingRows() {
   const words = filter.value.toLowerCase().split(/\s+/);
   const rows = table.rows.filter(({ name, detail }) => {
@@ -78,7 +78,7 @@ filter.addEventListener('input', () => showRows(ROWS_AT_FIRST));
 more.addEventListener('click', () => {
   const shown = body.rows.length;
   showRows(shown * 4);
-  // The button has moved far down, or gone, so the reader goes on from the first new row.
+  // The button has moved down or disappeared, so focus goes to the first new row.
   body.rows[shown].focus();
 });
 for (const radio of document.querySelectorAll('[name=table]')) {

@@ -4,7 +4,7 @@ const SIDESTEP_COST = 3;
 
 const maps = [...document.querySelectorAll('.map')];
 
-/** The nearest tile that lies wholly that way, preferring one in line. */
+/** The nearest tile that lies wholly in the given direction, preferring one that lines up with `from`. */
 function neighbour(tiles, from, [across, down]) {
   const start = from.getBoundingClientRect();
   const gap = (low, high, otherLow, otherHigh) => Math.max(otherLow - high, low - otherHigh);
