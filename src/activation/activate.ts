@@ -41,7 +41,7 @@ export interface Hosting {
 
 /** Stand-in text that reserves budget, so that project context cannot crowd out the catalog's shortest form. */
 const CATALOG_RESERVE = 'word '.repeat(60);
-const TEMPLATE_DESCRIPTION_LENGTH = 100;
+const MAX_TEMPLATE_DESCRIPTION_CHARS = 100;
 
 /** Builds an agent's whole context. The parts that change least come first, so that prompt caches hit. */
 export async function activate(
@@ -142,6 +142,8 @@ function listTemplates({ snapshot, hints }: DisclosureContext, templates: readon
       `## Templates\nRead one with ${hints.template}.`,
       ...templates.map((entry) => `- ${names.addressOf(entry)}${describe(entry)}`),
     ].join('\n');
-  const described = list(({ description }) => description && `: ${shorten(description, TEMPLATE_DESCRIPTION_LENGTH)}`);
+  const described = list(
+    ({ description }) => description && `: ${shorten(description, MAX_TEMPLATE_DESCRIPTION_CHARS)}`,
+  );
   return [described, list(() => '')].find((text) => budget.fits(text)) ?? '';
 }

@@ -48,13 +48,13 @@ export async function askProviders(
     fit(budget, listsOnly) {
       let chosen = new Map<ProviderSection, readonly ProvidedFile[]>();
       const offer = (section: ProviderSection, files: readonly ProvidedFile[]): void => {
-        const richer = new Map(chosen).set(section, files);
-        if (budget.isUnlimited || budget.fits(render(richer))) chosen = richer;
+        const extended = new Map(chosen).set(section, files);
+        if (budget.isUnlimited || budget.fits(render(extended))) chosen = extended;
       };
       // The budget goes to the providers in reverse order, so that hand-offs are served before docs.
-      const byWorth = sections.toReversed();
-      for (const section of byWorth) offer(section, []);
-      for (const section of listsOnly ? [] : byWorth.filter((one) => chosen.has(one))) {
+      const byPriority = sections.toReversed();
+      for (const section of byPriority) offer(section, []);
+      for (const section of listsOnly ? [] : byPriority.filter((one) => chosen.has(one))) {
         const files = typeof section.outcome === 'string' ? [] : section.outcome.files;
         for (const file of files)
           if (file.text !== null && file.tokens <= budget.tokens)

@@ -17,14 +17,14 @@ export async function sizeWarnings(
   budget: number | undefined,
 ): Promise<Diagnostic[]> {
   const { text } = activation;
-  if (budget !== undefined) return judge(path, activation.tokens, loaded, budget);
+  if (budget !== undefined) return warningsFor(path, activation.tokens, loaded, budget);
   // A token averages at least two bytes, so most activations are too short to need counting.
   if (Buffer.byteLength(text) < 2 * HEAVY_ACTIVATION_TOKENS) return [];
   const revision = `${text.length} ${hashText(text)}`;
-  return memoize(cacheFolder, ['size', path], async () => judge(path, activation.tokens, loaded), { revision });
+  return memoize(cacheFolder, ['size', path], async () => warningsFor(path, activation.tokens, loaded), { revision });
 }
 
-function judge(path: string, tokens: number, loaded: readonly LoadedSkill[], budget?: number): Diagnostic[] {
+function warningsFor(path: string, tokens: number, loaded: readonly LoadedSkill[], budget?: number): Diagnostic[] {
   if (budget !== undefined && tokens > budget) {
     const message = `takes ${plural(tokens, 'token')}, past the budget of ${formatCount(budget)}: its instructions, and the notes on what is deferred or missing, are never cut`;
     return [warningAt(path, { code: 'over-budget', message, hint: 'Raise the budget.' })];

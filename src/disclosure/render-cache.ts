@@ -5,7 +5,7 @@ import { statOrUndefined } from '../fs/paths.js';
 import { buildId } from '../util/build-info.js';
 import { sha256 } from '../util/sha256.js';
 
-const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
+const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
 const SHA256_LENGTH = 64;
 
 /** Caches rendered text under the SHA-256 of its inputs. Entries never go stale; old ones are deleted to save space. */
@@ -34,7 +34,7 @@ function readEntry(file: string): string | undefined {
 function removeOldEntries(folder: string): void {
   try {
     for (const path of readdirSync(folder).map((name) => join(folder, name))) {
-      if ((statOrUndefined(path)?.mtimeMs ?? 0) < Date.now() - KEPT_FOR_MS) rmSync(path, { force: true });
+      if ((statOrUndefined(path)?.mtimeMs ?? 0) < Date.now() - MAX_AGE_MS) rmSync(path, { force: true });
     }
   } catch {}
 }

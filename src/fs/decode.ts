@@ -11,7 +11,7 @@ export interface DecodedText {
   readonly lineEnd: '\n' | '\r\n';
 }
 
-const SNIFFED_BYTES = 1024;
+const MAX_SNIFFED_BYTES = 1024;
 
 // Node 20's TextDecoder reads windows-1252 as Latin-1, which loses these 32 characters.
 const WINDOWS_1252_HIGH = '€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ';
@@ -40,7 +40,7 @@ function sniffUtf16(bytes: Buffer): Encoding | undefined {
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
   if (bytes[0] !== 0 && bytes[1] !== 0) return undefined;
   // Without a byte order mark, UTF-16 is recognised by the zero byte in each Latin letter.
-  const head = bytes.subarray(0, SNIFFED_BYTES);
+  const head = bytes.subarray(0, MAX_SNIFFED_BYTES);
   const zerosAt = (parity: number): number => head.filter((byte, at) => byte === 0 && at % 2 === parity).length;
   const [even, odd] = [zerosAt(0), zerosAt(1)];
   if (Math.max(even, odd) < head.length / 4 || Math.min(even, odd) > head.length / 32) return undefined;

@@ -9,7 +9,7 @@ import { statOrUndefined } from './paths.js';
 
 const MAX_WAIT_MS = 120_000;
 /** We cannot check whether a process on another machine is alive, so its ticket expires after this long. */
-const FOREIGN_TICKET_MS = 60_000;
+const MAX_REMOTE_TICKET_AGE_MS = 60_000;
 const TICKET = /^([0-9a-f]{8})-(\d+)-(\d*)-\w+\.lock$/;
 
 /**
@@ -18,11 +18,11 @@ const TICKET = /^([0-9a-f]{8})-(\d+)-(\d*)-\w+\.lock$/;
  * replace a dead holder's lock; a dead process's ticket can safely be deleted by anyone.
  */
 export async function withMutex<Result>(file: string, work: () => Result | Promise<Result>): Promise<Result> {
-  const name = `${machineId()}-${process.pid}-${startOf(process.pid) ?? ''}-${Math.random().toString(36).slice(2)}.lock`;
+  const name = `${machineId()}-${process.pid}-${startTimeOf(process.pid) ?? ''}-${Math.random().toString(36).slice(2)}.lock`;
   const ticket = join(dirname(file), temporaryPrefix(file) + name);
   const deadline = Date.now() + MAX_WAIT_MS;
   try {
-    for (let attempt = 1; !tryToHold(file, ticket); attempt++) {
+    for (let attempt = 1; !tryToAcquire(file, ticket); attempt++) {
       if (Date.now() > deadline) {
         throw new SkillfoldError('BUSY', `another process has been changing ${file} for two minutes`, {
           hint: 'Wait for it to finish, or stop it, and try again.',
@@ -46,13 +46,13 @@ export function companionsOf(file: string): string[] {
     .map((name) => join(dirname(file), name));
 }
 
-function tryToHold(file: string, ticket: string): boolean {
-  const hasRival = (): boolean => companionsOf(file).some((path) => path !== ticket && isLiveTicket(file, path));
+function tryToAcquire(file: string, ticket: string): boolean {
+  const hasOtherTicket = (): boolean => companionsOf(file).some((path) => path !== ticket && isLiveTicket(file, path));
   try {
-    if (hasRival()) return false;
+    if (hasOtherTicket()) return false;
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(ticket, '');
-    if (!hasRival()) return true;
+    if (!hasOtherTicket()) return true;
     rmSync(ticket);
     return false;
   } catch (error) {
@@ -65,13 +65,13 @@ function isLiveTicket(file: string, path: string): boolean {
   const [, machine, pid, start] = TICKET.exec(path.slice(join(dirname(file), temporaryPrefix(file)).length)) ?? [];
   if (machine === undefined) return false;
   const age = Date.now() - (statOrUndefined(path)?.mtimeMs ?? 0);
-  const isLive = machine === machineId() ? isRunning(Number(pid), start) : age < FOREIGN_TICKET_MS;
+  const isLive = machine === machineId() ? isRunning(Number(pid), start) : age < MAX_REMOTE_TICKET_AGE_MS;
   if (!isLive) rmSync(path, { force: true });
   return isLive;
 }
 
 function isRunning(pid: number, start: string | undefined): boolean {
-  if (start) return startOf(pid) === start;
+  if (start) return startTimeOf(pid) === start;
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -80,7 +80,7 @@ function isRunning(pid: number, start: string | undefined): boolean {
 }
 
 /** A process's start time on Linux, which detects a reused process id. Undefined for a zombie or a dead process. */
-function startOf(pid: number): string | undefined {
+function startTimeOf(pid: number): string | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

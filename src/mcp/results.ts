@@ -8,7 +8,7 @@ export interface ToolResult {
 }
 
 /** Hosts truncate a result at 25,000 tokens, and their count runs higher than ours. */
-export const RESULT_TOKENS = 20_000;
+export const MAX_RESULT_TOKENS = 20_000;
 
 /** Runs a tool. A failure becomes a result, which the model can read and act on. */
 export async function respond(work: () => string | Promise<string>): Promise<ToolResult> {
@@ -23,8 +23,8 @@ export async function respond(work: () => string | Promise<string>): Promise<Too
 }
 
 /** Returns the whole text if it fits; otherwise the requested part, with a note on how to get the next. */
-export function partOf(text: string, part = 1, advice = '', mostTokens = RESULT_TOKENS): string {
-  const parts = splitIntoParts(text, mostTokens);
+export function partOf(text: string, part = 1, advice = '', maxTokens = MAX_RESULT_TOKENS): string {
+  const parts = splitIntoParts(text, maxTokens);
   const chosen = parts[part - 1];
   if (chosen === undefined) {
     throw new SkillfoldError('NOT_FOUND', `there is no part ${part}`, { hint: `The parts are 1 to ${parts.length}.` });

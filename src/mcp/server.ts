@@ -14,7 +14,7 @@ import { registerWorkflowTools } from './workflow-tools.js';
 // Hosts truncate the instructions and each tool description at 2 KB. Together they must stay under 1,500 tokens.
 const INSTRUCTIONS_BUDGET = new Budget(560, 2000, 'bytes');
 const MORE_NAMES_BUDGET = new Budget(160, 1900, 'bytes');
-const PROMPT_DESCRIPTION_LENGTH = 300;
+const MAX_PROMPT_DESCRIPTION_CHARS = 300;
 
 /** Serves one snapshot over stdio, until stdin closes. */
 export async function serve(opened: DisclosureContext, warn: (message: string) => void): Promise<void> {
@@ -52,7 +52,7 @@ function registerAgents(server: McpServer, context: DisclosureContext): void {
     const address = snapshot.names('agent').addressOf(agent);
     server.registerPrompt(
       address,
-      { description: shorten(agent.description, PROMPT_DESCRIPTION_LENGTH) },
+      { description: shorten(agent.description, MAX_PROMPT_DESCRIPTION_CHARS) },
       async () => ({
         messages: [{ role: 'user', content: { type: 'text', text: await activateByName(context, address) } }],
       }),

@@ -11,12 +11,12 @@ import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { search } from '../search/search.js';
 import { paragraphs } from '../util/wording.js';
-import { partOf, RESULT_TOKENS } from './results.js';
+import { MAX_RESULT_TOKENS, partOf } from './results.js';
 import { part, toolAdder } from './tool.js';
 
 // The tools keep no ledger: an agent and its sub-agents may share a connection, so every load returns the full text.
 
-const LISTING_PART_TOKENS = 8000;
+const MAX_LISTING_PART_TOKENS = 8000;
 const name = z.string();
 
 /** `moreNames` are skills that the server's instructions had no room for. */
@@ -51,7 +51,7 @@ export function registerSkillTools(server: McpServer, context: DisclosureContext
 
 /** Accepts only a name, because a path would let a model read any Markdown file on the machine. */
 export async function activateByName(context: DisclosureContext, agent: string): Promise<string> {
-  const budget = Math.min(context.snapshot.workspace.settings.budget ?? RESULT_TOKENS, RESULT_TOKENS);
+  const budget = Math.min(context.snapshot.workspace.settings.budget ?? MAX_RESULT_TOKENS, MAX_RESULT_TOKENS);
   return (await activate(context, context.snapshot.resolve('agent', agent), { allowMissing: true, budget })).text;
 }
 
@@ -59,9 +59,9 @@ export async function activateByName(context: DisclosureContext, agent: string):
 async function listSkills(context: DisclosureContext, wanted: number | undefined): Promise<string> {
   const { snapshot } = context;
   if (wanted !== undefined) {
-    return partOf(describeSkills(snapshot, offeredSkills(snapshot)), wanted, '', LISTING_PART_TOKENS);
+    return partOf(describeSkills(snapshot, offeredSkills(snapshot)), wanted, '', MAX_LISTING_PART_TOKENS);
   }
-  const budget = Math.min(snapshot.workspace.settings.catalogBudget, RESULT_TOKENS);
+  const budget = Math.min(snapshot.workspace.settings.catalogBudget, MAX_RESULT_TOKENS);
   const { text, shortened, omitted } = await catalog(context, { budget });
   const more = shortened + omitted > 0 && 'Call again with part: 1 to go through every skill, with whole descriptions.';
   return paragraphs([text, more]) || 'There are no skills.';

@@ -10,7 +10,7 @@ import { TRACKS } from '../workspace/track.js';
 import { partOf } from './results.js';
 import { part, toolAdder } from './tool.js';
 
-const DESCRIPTION_LENGTH = 160;
+const MAX_DESCRIPTION_CHARS = 160;
 // Models often send a YAML workflow's step id as a number.
 const stepName = z.coerce.string().nullish();
 
@@ -70,7 +70,7 @@ function listWorkflows({ snapshot }: DisclosureContext): string {
     .filter(({ hidden }) => !hidden)
     .map(
       (entry) =>
-        `- ${view.names('workflow').addressOf(entry)}: ${shorten(oneLine(entry.description), DESCRIPTION_LENGTH)}`,
+        `- ${view.names('workflow').addressOf(entry)}: ${shorten(oneLine(entry.description), MAX_DESCRIPTION_CHARS)}`,
     );
   return lines.join('\n') || 'There are no workflows.';
 }

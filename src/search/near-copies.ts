@@ -3,7 +3,7 @@ import { hashText } from '../cache/memo.js';
 const SKETCH_SLOTS = 32;
 const EMPTY_SLOT = 0xffffffff;
 /** The share of three-word shingles that two skills must have in common to be near-copies. */
-const MIN_LIKENESS = 0.7;
+const MIN_SIMILARITY = 0.7;
 /** Each further copy of a skill has its score multiplied by this once more. */
 const COPY_DISCOUNT = 0.5;
 /** Hits are compared with only this many of the best, which keeps the cost linear for a large limit. */
@@ -31,18 +31,18 @@ export function sketchOf(words: readonly string[]): Buffer {
 }
 
 /** Takes the top hits from a list sorted best first. Near-copies of a better hit are demoted rather than removed. */
-export function foldNearCopies<Hit extends Scored>(hits: Iterable<Hit>, limit: number): Hit[] {
+export function demoteNearCopies<Hit extends Scored>(hits: Iterable<Hit>, limit: number): Hit[] {
   const originals: { readonly sketch: Buffer; copies: number }[] = [];
-  const folded: Hit[] = [];
+  const rescored: Hit[] = [];
   for (const hit of hits) {
-    const original = originals.slice(0, MAX_ORIGINALS).find(({ sketch }) => areAlike(sketch, hit.sketch));
-    folded.push(original ? { ...hit, score: hit.score * COPY_DISCOUNT ** ++original.copies } : hit);
+    const original = originals.slice(0, MAX_ORIGINALS).find(({ sketch }) => areSimilar(sketch, hit.sketch));
+    rescored.push(original ? { ...hit, score: hit.score * COPY_DISCOUNT ** ++original.copies } : hit);
     if (!original && originals.push({ sketch: hit.sketch, copies: 0 }) === limit) break;
   }
-  return folded.sort((a, b) => b.score - a.score).slice(0, limit);
+  return rescored.sort((a, b) => b.score - a.score).slice(0, limit);
 }
 
-function areAlike(one: Buffer, other: Buffer): boolean {
+function areSimilar(one: Buffer, other: Buffer): boolean {
   let [used, same] = [0, 0];
   for (let at = 0; at < one.length; at += Uint32Array.BYTES_PER_ELEMENT) {
     const [a, b] = [one.readUInt32LE(at), other.readUInt32LE(at)];
@@ -50,5 +50,5 @@ function areAlike(one: Buffer, other: Buffer): boolean {
     used++;
     if (a === b) same++;
   }
-  return same > used * MIN_LIKENESS;
+  return same > used * MIN_SIMILARITY;
 }

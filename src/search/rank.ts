@@ -1,5 +1,5 @@
 import type { Database } from '../fs/sqlite.js';
-import { foldNearCopies } from './near-copies.js';
+import { demoteNearCopies } from './near-copies.js';
 import { chooseTerms, type Term } from './terms.js';
 
 export interface Hit {
@@ -32,7 +32,7 @@ export function rank(database: Database, words: readonly string[], limit: number
   });
   const hitsFor = (isUsed: (term: Term) => boolean): Hit[] => {
     const [inSummaries, inWords] = [summaries, bodies].map((terms) => JSON.stringify(terms.filter(isUsed)));
-    return foldNearCopies(
+    return demoteNearCopies(
       database.prepare<object, Hit>(RANKING).iterate({ summaries: inSummaries, words: inWords }),
       limit,
     );

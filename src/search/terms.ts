@@ -11,9 +11,9 @@ export interface Term {
 type Candidate = Omit<Term, 'share'>;
 
 /** A query of up to this many words is treated as keywords; a longer one as a description of a task. */
-const SHORT_QUERY_WORDS = 6;
-const MIN_PREFIX = 4;
-const RARE_SHARE = 0.1;
+const MAX_SHORT_QUERY_WORDS = 6;
+const MIN_PREFIX_CHARS = 4;
+const MAX_RARE_SHARE = 0.1;
 const PREFIX_WEIGHT = 0.3;
 const PHRASE_WEIGHT = 0.3;
 /** How many of a long query's terms are looked up, and how many of those are scored. */
@@ -21,7 +21,7 @@ const MAX_CANDIDATES = 2000;
 const MAX_TERMS = 48;
 
 /** These are rare in descriptions, so BM25 would weight them highly, although they say nothing about a task. */
-const FUNCTION_WORDS = new Set(
+const STOP_WORDS = new Set(
   `a about after all also am an and any are as at be been before being both but by can could did do does each for from
   had has have he her here his how i if in into is it its may me might must my no nor not of on only or other our
   please shall she should so some such than that the their them then there these they this those to too us very was
@@ -29,8 +29,8 @@ const FUNCTION_WORDS = new Set(
 );
 
 export function keywordsAmong(words: readonly string[]): readonly string[] {
-  const telling = words.filter((word) => !FUNCTION_WORDS.has(word));
-  return telling.length > 0 ? telling : words;
+  const significant = words.filter((word) => !STOP_WORDS.has(word));
+  return significant.length > 0 ? significant : words;
 }
 
 /** Chooses the search terms. A long query is reduced to the terms that it repeats and that few skills have. */
@@ -43,7 +43,8 @@ export function chooseTerms(words: readonly string[], shareOfSkills: (match: str
       .sort((a, b) => b.weight - a.weight)
       .slice(0, MAX_CANDIDATES),
   );
-  if (words.length <= SHORT_QUERY_WORDS) return [...terms, ...measure([...prefixTerms(terms), ...phraseTerms(words)])];
+  if (words.length <= MAX_SHORT_QUERY_WORDS)
+    return [...terms, ...measure([...prefixTerms(terms), ...phraseTerms(words)])];
   const worth = ({ share, weight }: Term): number => -Math.log(share) * weight;
   return terms
     .filter(({ share }) => share > 0)
@@ -65,7 +66,7 @@ function countTerms(words: readonly string[]): Candidate[] {
 /** A rare keyword may be the start of a word, as `postgres` is of `postgresql`. */
 function prefixTerms(terms: readonly Term[]): Candidate[] {
   return terms
-    .filter(({ match, share }) => match.length - 2 >= MIN_PREFIX && share < RARE_SHARE)
+    .filter(({ match, share }) => match.length - 2 >= MIN_PREFIX_CHARS && share < MAX_RARE_SHARE)
     .map(({ match }) => ({ match: `${match}*`, weight: PREFIX_WEIGHT }));
 }
 

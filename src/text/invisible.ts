@@ -5,7 +5,7 @@ import { plural, shorten } from '../util/wording.js';
 const INVISIBLE =
   /\u{1f3f4}\u{e0067}\u{e0062}(?:\u{e0065}\u{e006e}\u{e0067}|\u{e0073}\u{e0063}\u{e0074}|\u{e0077}\u{e006c}\u{e0073})\u{e007f}|([\u{e0000}-\u{e007f}]+|[\u202a-\u202e\u2066-\u2069])/gu;
 const FIRST_TAG = 0xe0000;
-const MAX_QUOTE_LENGTH = 80;
+const MAX_QUOTE_CHARS = 80;
 
 /** Reports each line with Unicode tag or bidi characters, which can show a person one text and a model another. */
 export function findInvisible(text: string): Problem[] {
@@ -18,7 +18,7 @@ export function findInvisible(text: string): Problem[] {
     const spelled = tags.map((code) => String.fromCharCode(code - FIRST_TAG)).join('');
     const message =
       tags.length > 0
-        ? `holds ${plural(tags.length, 'invisible tag character')}, read as ${JSON.stringify(shorten(spelled, MAX_QUOTE_LENGTH))}`
+        ? `holds ${plural(tags.length, 'invisible tag character')}, read as ${JSON.stringify(shorten(spelled, MAX_QUOTE_CHARS))}`
         : `holds U+${codes[0]?.toString(16).toUpperCase()}, which shows text in another order than it is read`;
     const hint = 'Remove the invisible characters, and check what else came from the same place.';
     return [{ code: 'invisible-unicode', message, hint, line: index + 1 }];

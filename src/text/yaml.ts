@@ -70,18 +70,18 @@ function countAliases(text: string): number {
 }
 
 /** A few nested or circular aliases can stand for billions of values, so count them as they expand. */
-function expandsPast(value: unknown, mostAliases: number): boolean {
+function expandsPast(value: unknown, maxAliases: number): boolean {
   const seen = new Set<unknown>();
   const pending = [value];
   let repeats = 0;
-  while (pending.length > 0 && repeats <= mostAliases) {
+  while (pending.length > 0 && repeats <= maxAliases) {
     const next = pending.pop();
     if (typeof next !== 'object' || next === null) continue;
     if (seen.has(next)) repeats++;
     seen.add(next);
     for (const child of Object.values(next)) pending.push(child);
   }
-  return repeats > mostAliases;
+  return repeats > maxAliases;
 }
 
 /** Suggests a fix for common causes of syntax errors: conflict markers, code fences and no-break spaces. */

@@ -14,9 +14,9 @@ export function formatBytes(bytes: number): string {
 }
 
 /** `a, b, c and 4 more`. */
-export function listSome(names: readonly string[], most: number): string {
-  const shown = names.slice(0, most).join(', ');
-  return names.length > most ? `${shown} and ${formatCount(names.length - most)} more` : shown;
+export function listSome(names: readonly string[], maxNames: number): string {
+  const shown = names.slice(0, maxNames).join(', ');
+  return names.length > maxNames ? `${shown} and ${formatCount(names.length - maxNames)} more` : shown;
 }
 
 /** Text on one line, with each run of white space or control characters as one space. */

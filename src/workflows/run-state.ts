@@ -115,12 +115,16 @@ export class OutputFile {
   private parse(document: string): RunState {
     const { path, limits } = this;
     const { data, fields, diagnostics } = parseDocument(document, { path, limits }, FIRST_LINE_ONLY);
-    const doubt =
+    const conflict =
       diagnostics.find(({ code }) => code === 'frontmatter-conflict') ??
       fields.filter(({ key }) => key === listKeyOf(data))[1];
-    if (doubt) {
+    if (conflict) {
       const hint = 'Resolve that, keeping one stepsCompleted list.';
-      throw fileError('INVALID_FILE', 'its frontmatter has two versions of the run', { path, line: doubt.line, hint });
+      throw fileError('INVALID_FILE', 'its frontmatter has two versions of the run', {
+        path,
+        line: conflict.line,
+        hint,
+      });
     }
     const state = validate(
       stateSchema,

@@ -102,10 +102,10 @@ export class Run {
       return this.result(
         paragraphs([`That step (${asked}) was completed before, so none was skipped.`, this.describe(current)]),
       );
-    return this.move({ completes: current, to: this.wayOn(current, next) });
+    return this.move({ completes: current, to: this.nextPlace(current, next) });
   }
 
-  private wayOn({ sequence, step }: Place, next: string | undefined): Place | undefined {
+  private nextPlace({ sequence, step }: Place, next: string | undefined): Place | undefined {
     const ways = sequence.waysAfter(step);
     const places = (steps: readonly Step[]): Place[] => steps.map((to) => ({ sequence, step: to }));
     return next === undefined && ways.next.length <= 1

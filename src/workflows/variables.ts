@@ -13,8 +13,8 @@ const VARIABLE = /(?<![{$])\{config_source\}:([\w-]+)|(?<![{$])\{([\w-]{1,64})\}
 /** These keys describe the file itself, so placeholders of the same names mean something else and are left alone. */
 const NOT_VARIABLES: ReadonlySet<string> = new Set(['name', 'description', 'title', 'instructions', 'date']);
 const DEFAULTS: Values = { output_folder: 'docs' };
-const MAX_NESTING = 8;
-const MAX_VALUE_LENGTH = 4096;
+const MAX_NESTING_DEPTH = 8;
+const MAX_VALUE_CHARS = 4096;
 
 /** Fills in a workflow's `{variables}`. One without a value stays as typed. */
 export class Variables {
@@ -40,13 +40,13 @@ export class Variables {
     const known = new Map<string, string | undefined>();
     const expand = (written: string, depth: number): string =>
       written.replace(VARIABLE, (typed, configKey?: string, name?: string) => {
-        if (!known.has(typed) && depth < MAX_NESTING) {
+        if (!known.has(typed) && depth < MAX_NESTING_DEPTH) {
           // Leave the variable unset while it expands, which stops circular references.
           known.set(typed, undefined);
           const value = this.lookUp(configKey ?? name ?? '', configKey ? [] : [this.given, own, this.declared]);
           const isLiteral = name !== undefined && Object.hasOwn(this.given, name);
           const expanded = value === undefined || isLiteral ? value : expand(value, depth + 1);
-          if (expanded !== undefined && expanded.length <= MAX_VALUE_LENGTH) known.set(typed, expanded);
+          if (expanded !== undefined && expanded.length <= MAX_VALUE_CHARS) known.set(typed, expanded);
         }
         return known.get(typed) ?? typed;
       });

@@ -23,12 +23,12 @@ export class AiosFiles {
   }
 
   core(file: string): string {
-    return firstThere(this.coreFolders.map((folder) => join(folder, file)));
+    return firstExisting(this.coreFolders.map((folder) => join(folder, file)));
   }
 
   /** The path of a state file. These live in `.aios` or `.aiox`, next to the core folder. */
   state(file: string): string {
-    return firstThere(this.coreFolders.map((folder) => join(folder.replace(/-core$/, ''), file)));
+    return firstExisting(this.coreFolders.map((folder) => join(folder.replace(/-core$/, ''), file)));
   }
 
   /** Treats a missing file as empty. Returns undefined for a file that cannot be read. */
@@ -51,6 +51,6 @@ export class AiosFiles {
   }
 }
 
-function firstThere(paths: readonly string[]): string {
+function firstExisting(paths: readonly string[]): string {
   return paths.find(existsSync) ?? paths[0] ?? '';
 }

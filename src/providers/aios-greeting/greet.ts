@@ -68,7 +68,7 @@ export async function greet(workspace: Workspace, agent: AgentFile, options: Gre
   const permissions = await aios.read(aios.state('config.yaml'), permissionsSchema);
   const badge = permissions ? (BADGES.get(permissions.permissions?.mode ?? 'ask') ?? BADGES.get('ask') ?? '') : '';
   const { enabled = true, showInGreeting = true } = statusSettingsSchema.safeParse(coreConfig.projectStatus).data ?? {};
-  const status = enabled && showInGreeting ? await timelyStatus(aios) : undefined;
+  const status = enabled && showInGreeting ? await statusWithinDeadline(aios) : undefined;
   const commands = visibleCommands(persona, session.type).map(({ name }) => name);
   return result(contextualGreeting({ persona, session, patterns, badge, status }), commands);
 }
@@ -100,7 +100,7 @@ async function openPersona(aios: AiosFiles, agent: AgentFile): Promise<Persona |
 }
 
 /** If the status misses the deadline, it still finishes and is cached for the next greeting. */
-async function timelyStatus({ workspace, diagnostics }: AiosFiles): Promise<ProjectStatus | undefined> {
+async function statusWithinDeadline({ workspace, diagnostics }: AiosFiles): Promise<ProjectStatus | undefined> {
   const { greetingMs } = workspace.settings.limits;
   const status = await withDeadline(greetingMs, () => projectStatus(workspace));
   if (status !== TIMED_OUT) {

@@ -22,7 +22,7 @@ export interface Persona {
 }
 
 const DEFAULT_ICON = '🤖';
-const MAX_ROLE_LENGTH = 200;
+const MAX_ROLE_CHARS = 200;
 
 /** A part that is absent or of the wrong shape reads as empty. */
 const part = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> =>
@@ -60,7 +60,7 @@ export function readPersona({ path, name: stem }: AgentFile, limits: Limits): Pe
   return {
     id,
     name,
-    role: persona.role || agent.title || shorten(plain.description, MAX_ROLE_LENGTH),
+    role: persona.role || agent.title || shorten(plain.description, MAX_ROLE_CHARS),
     greetings: {
       minimal: greeting('minimal') || `${icon} ${id} Agent ready`,
       named,

@@ -7,7 +7,7 @@ import { printJson } from '../../util/wording.js';
 import type { AiosFiles } from './aios-files.js';
 import { detectWorkflow, leavesWorkflow, type Pattern } from './patterns.js';
 import type { Persona } from './persona.js';
-import { commandName, isLive, MAX_RECENT, namesIn, readState, STATE_FILE, type State } from './session.js';
+import { commandName, isLive, MAX_RECENT_ENTRIES, namesIn, readState, STATE_FILE, type State } from './session.js';
 
 const FORMAT_VERSION = 1;
 
@@ -28,12 +28,12 @@ export async function recordCommand(
     if (!earlier && existsSync(path)) renameSync(path, `${path}.${now}.corrupt`);
     const state = earlier && isLive(earlier) ? earlier : beginSession(earlier, now);
 
-    const lastCommands = [...state.lastCommands, command].slice(-MAX_RECENT);
+    const lastCommands = [...state.lastCommands, command].slice(-MAX_RECENT_ENTRIES);
     const isSameAgent = namesIn(state.agentSequence, 'agentId').at(-1) === agent.id;
     const arrival = isSameAgent ? [] : [{ agentId: agent.id, agentName: agent.name, activatedAt: now }];
-    const agentSequence = [...state.agentSequence, ...arrival].slice(-MAX_RECENT);
-    const goesOn = state.workflowActive && !leavesWorkflow(command, String(state.workflowActive), patterns);
-    const workflowActive = goesOn
+    const agentSequence = [...state.agentSequence, ...arrival].slice(-MAX_RECENT_ENTRIES);
+    const staysInWorkflow = state.workflowActive && !leavesWorkflow(command, String(state.workflowActive), patterns);
+    const workflowActive = staysInWorkflow
       ? state.workflowActive
       : detectWorkflow(namesIn(lastCommands, 'command').map(commandName), patterns);
     writeAtomically(

@@ -6,7 +6,7 @@ import { type Pattern, suggestNext } from './patterns.js';
 import type { Persona } from './persona.js';
 import type { AiosSession } from './session.js';
 
-export interface Situation {
+export interface GreetingInputs {
   readonly persona: Persona;
   readonly session: AiosSession;
   readonly patterns: readonly Pattern[];
@@ -28,12 +28,12 @@ export function visibleCommands({ commands }: Persona, type: SessionType): Agent
 }
 
 /** Presentation, role, project status, context, workflow suggestions, commands and footer. */
-export function contextualGreeting(situation: Situation): string {
-  const { persona, session, patterns, badge, status } = situation;
+export function contextualGreeting(inputs: GreetingInputs): string {
+  const { persona, session, patterns, badge, status } = inputs;
   const { type, commands, workflow } = session;
   const suggestions =
     type === 'workflow' ? suggestNext(commands, workflow, patterns, status?.story?.path ?? session.story ?? '') : '';
-  const narrative = type === 'new' ? '' : narrate(situation);
+  const narrative = type === 'new' ? '' : describeSession(inputs);
   // When there is a context section, the suggestions go inside it.
   const context = narrative && [`**Context:** ${narrative}`, suggestions].filter(Boolean).join('\n');
   const listed = visibleCommands(persona, type).map(
@@ -54,7 +54,7 @@ export function simpleGreeting(presentation: string): string {
   return paragraphs([presentation, HELP]);
 }
 
-function narrate({ persona, session, status }: Situation): string {
+function describeSession({ persona, session, status }: GreetingInputs): string {
   const previous = session.agents.findLast((id) => id !== persona.id);
   const story = status?.story?.id ?? session.story;
   const modified = status?.modifiedFilesTotalCount ?? 0;

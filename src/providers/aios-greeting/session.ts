@@ -17,9 +17,9 @@ export interface AiosSession {
 }
 
 export const STATE_FILE = 'session-state.json';
-const EXPIRY_MS = 60 * 60_000;
+const MAX_IDLE_MS = 60 * 60_000;
 /** The limit on the messages that are examined, and on the commands and agents that are remembered. */
-export const MAX_RECENT = 10;
+export const MAX_RECENT_ENTRIES = 10;
 const COMMAND = /(?<![\w*])\*([a-z][\w-]*)(?![\w*-])/gi;
 const NEW_SESSION: AiosSession = { type: 'new', commands: [], workflow: null, agents: [], story: null };
 
@@ -42,9 +42,9 @@ export function detectSession(
   const stored = state && isLive(state) ? toSession(state) : NEW_SESSION;
   if (conversation.length === 0) return stored;
   const commands = conversation
-    .slice(-MAX_RECENT)
+    .slice(-MAX_RECENT_ENTRIES)
     .flatMap((message) => [...textOf(message).matchAll(COMMAND)].map(([, name = '']) => name.toLowerCase()))
-    .slice(-MAX_RECENT);
+    .slice(-MAX_RECENT_ENTRIES);
   const workflow = detectWorkflow(commands, patterns);
   return { ...stored, type: workflow ? 'workflow' : 'existing', commands, workflow };
 }
@@ -60,7 +60,7 @@ export function readState(files: AiosFiles): State | undefined {
 }
 
 export function isLive({ lastActivity }: State): boolean {
-  return Date.now() - lastActivity <= EXPIRY_MS;
+  return Date.now() - lastActivity <= MAX_IDLE_MS;
 }
 
 function toSession({ lastCommands, workflowActive, agentSequence, currentStory: story }: State): AiosSession {

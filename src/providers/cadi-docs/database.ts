@@ -9,7 +9,7 @@ import { ensureTables } from './tables.js';
 
 const MAX_WAIT_MS = 30_000;
 /** SQLite's busy timeout blocks the event loop, so it is kept short and we retry asynchronously. */
-const BLOCKING_WAIT_MS = 50;
+const MAX_BLOCKING_WAIT_MS = 50;
 
 function databasePath({ root }: Workspace): string {
   return join(root, '.claude', 'project.db');
@@ -29,7 +29,7 @@ export async function withProjectDatabase<Result>(
   const database = await openDatabase(path);
   const deadline = Date.now() + (signal ? workspace.settings.limits.contextMs / 3 : MAX_WAIT_MS);
   try {
-    database.pragma(`busy_timeout = ${BLOCKING_WAIT_MS}`);
+    database.pragma(`busy_timeout = ${MAX_BLOCKING_WAIT_MS}`);
     for (;;) {
       signal?.throwIfAborted();
       try {
@@ -47,7 +47,7 @@ export async function withProjectDatabase<Result>(
             path,
             hint: 'Try again when that has finished.',
           });
-        await sleep(Math.random() * BLOCKING_WAIT_MS);
+        await sleep(Math.random() * MAX_BLOCKING_WAIT_MS);
       }
     }
   } finally {

@@ -15,7 +15,7 @@ export interface DocsRequest {
 /** The weights of a match in the title, the tags and the summary. */
 const FIELD_WEIGHTS = [3, 2, 1];
 const MAX_WORDS = 64;
-const MIN_ENDING = 3;
+const MIN_SUFFIX_CHARS = 3;
 const ABOUT_DOCS = /^(?:docs?|documents?|documentation)$/;
 
 /** Ranks documents by how many query words they contain, then by how rare those are and which field has them. */
@@ -38,8 +38,8 @@ export function matchDocs(
 
   const scores = new Map<ScannedDoc, { words: number; weight: number }>();
   const keywords = unique(keywordsAmong(wordsOf(request)));
-  const telling = keywords.filter((word) => !ABOUT_DOCS.test(word));
-  for (const word of (telling.length > 0 ? telling : keywords).slice(0, MAX_WORDS)) {
+  const significant = keywords.filter((word) => !ABOUT_DOCS.test(word));
+  for (const word of (significant.length > 0 ? significant : keywords).slice(0, MAX_WORDS)) {
     const forms = formsOf(word);
     const fieldOf = ({ words }: ScannedDoc): number => {
       const form = forms.find((one) => words.includes(one));
@@ -64,5 +64,5 @@ export function matchDocs(
 /** Matches a prefix, the singular or a suffix: `sql` finds PostgreSQL, but `api` does not find rapid. */
 function formsOf(word: string): string[] {
   const singular = word.replace(/(?<=[a-z]{2})ies$/, 'y').replace(/(?<=[a-z]{2}[^s])s$/, '');
-  return [` ${word}`, ` ${singular} `, ...(word.length >= MIN_ENDING ? [`${word} `] : [])];
+  return [` ${word}`, ` ${singular} `, ...(word.length >= MIN_SUFFIX_CHARS ? [`${word} `] : [])];
 }

@@ -11,7 +11,7 @@ import { oneLine, shorten } from '../../util/wording.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { CATEGORIES, type Category, type IndexProblem, type ScannedDoc, searchWords } from './document.js';
 
-const MAX_SUMMARY_LENGTH = 199;
+const MAX_SUMMARY_CHARS = 199;
 const FOLDER_CATEGORIES: ReadonlyMap<string, Category> = new Map([
   ...CATEGORIES.map((category) => [category, category] as const),
   ['features', 'feature'],
@@ -39,8 +39,8 @@ export function readDoc(
   const { data, body, hasFrontmatter, diagnostics, fields } = parseDocument(content, file, { firstLineOnly: true });
   const header = headerSchema.parse(data);
   const folders = path.split('/').slice(0, -1);
-  const placeAt = folders.findIndex((folder) => FOLDER_CATEGORIES.has(folder.toLowerCase()));
-  const implied = FOLDER_CATEGORIES.get(folders[placeAt]?.toLowerCase() ?? '') ?? 'backend';
+  const categoryAt = folders.findIndex((folder) => FOLDER_CATEGORIES.has(folder.toLowerCase()));
+  const implied = FOLDER_CATEGORIES.get(folders[categoryAt]?.toLowerCase() ?? '') ?? 'backend';
   const stated = CATEGORIES.find((category) => category === header.category.toLowerCase());
 
   const problems: IndexProblem[] = [];
@@ -65,7 +65,7 @@ export function readDoc(
   }
 
   const title = header.title || findHeadings(body).find(({ level }) => level === 1)?.title || titleOfName(path);
-  const summary = header.summary || shorten(header.description || firstParagraph(body), MAX_SUMMARY_LENGTH);
+  const summary = header.summary || shorten(header.description || firstParagraph(body), MAX_SUMMARY_CHARS);
   const tags = unique(
     header.tags
       .flatMap((tag) => tag.split(','))
@@ -78,7 +78,7 @@ export function readDoc(
     category: stated ?? implied,
     summary,
     tags: JSON.stringify(tags),
-    feature: header.feature || (implied === 'feature' || implied === 'plan' ? (folders[placeAt + 1] ?? '') : ''),
+    feature: header.feature || (implied === 'feature' || implied === 'plan' ? (folders[categoryAt + 1] ?? '') : ''),
     namesFeature: header.feature !== '',
     tokens: countTokens(content),
     modified: Math.floor(modifiedMs / 1000),

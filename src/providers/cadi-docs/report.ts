@@ -6,14 +6,14 @@ import { type DocsRequest, matchDocs } from './match.js';
 import type { Answer, Doc, DocsIndex, DocsOptions } from './shapes.js';
 
 /** Caps the list shown when the matches exceed the budget, since it may go into a model's context. */
-const MAX_UNASKED_ROWS = 50;
-const MAX_SUMMARY_LENGTH = 80;
+const MAX_OVER_BUDGET_ROWS = 50;
+const MAX_SUMMARY_CHARS = 80;
 const MAX_HINTS = 12;
 
 export function reportDocs(answer: Answer, options: DocsOptions): string {
   const { documents, loaded, index, whenEmpty } = answer;
   const overview = describeMatches(answer, options);
-  const rows = options.listOnly ? documents : documents.slice(0, MAX_UNASKED_ROWS);
+  const rows = options.listOnly ? documents : documents.slice(0, MAX_OVER_BUDGET_ROWS);
   const list = (): string =>
     paragraphs([
       overview,
@@ -64,7 +64,7 @@ export function describeNoMatch(docs: readonly ScannedDoc[], request: DocsReques
 
 function describeRequest({ request, category, tags, feature }: DocsRequest): string {
   const parts = [
-    request && `"${shorten(request, MAX_SUMMARY_LENGTH)}"`,
+    request && `"${shorten(request, MAX_SUMMARY_CHARS)}"`,
     category && `category ${category}`,
     tags?.length && `tags ${tags.join(' and ')}`,
     feature && `feature ${feature}`,
@@ -94,7 +94,7 @@ function table(documents: readonly Doc[]): string {
     tags.join(','),
     String(tokens),
     path,
-    shorten(summary, MAX_SUMMARY_LENGTH),
+    shorten(summary, MAX_SUMMARY_CHARS),
   ]);
   return [titles, titles.map(() => '---'), ...rows].map(row).join('\n');
 }

@@ -39,7 +39,7 @@ export async function scanDocs(
       const read = kept
         ? { doc: kept, problems: knownProblems.get(path) ?? [] }
         : readDoc(workspace, path, stats?.mtimeMs ?? 0);
-      docs.push(succeeding(known.get(path), read.doc));
+      docs.push(withSuperseded(known.get(path), read.doc));
       problems.push(...read.problems);
     } catch (error) {
       const { message, hint = '' } = skippedFile(whole, error);
@@ -49,7 +49,7 @@ export async function scanDocs(
   return { docs, problems, firstSeen: new Set(docs.flatMap(({ path }) => (known.has(path) ? [] : path))) };
 }
 
-function succeeding(earlier: ScannedDoc | undefined, doc: ScannedDoc): ScannedDoc {
+function withSuperseded(earlier: ScannedDoc | undefined, doc: ScannedDoc): ScannedDoc {
   if (!earlier || earlier === doc) return doc;
   return { ...doc, superseded: signatureOf(earlier) === signatureOf(doc) ? earlier.superseded : signatureOf(earlier) };
 }

@@ -26,7 +26,7 @@ export interface Compaction {
 const STUB_KEY = /^(?:phase|name|status|timestamp|moduleIdentifier|moduleReady|allGates|final)$/;
 const SECRET_KEY = /secret|token|password|credential|key$/i;
 const MAX_FACTS = 4;
-const MAX_FACT_LENGTH = 80;
+const MAX_FACT_CHARS = 80;
 
 /** Each file is copied to the archive before it is replaced or deleted, so an interruption loses nothing. */
 export async function compact(run: RunFolder, options: CompactOptions): Promise<Compaction> {
@@ -96,7 +96,7 @@ function summarise(files: readonly PhaseFile[]): string {
       if (SECRET_KEY.test(key) || GATE_KEY.test(key) || (prefix === '' && STUB_KEY.test(key))) return [];
       if (isRecord(value)) return prefix === '' ? factsIn(value, `${key}.`) : [];
       const shown = Array.isArray(value) && value.some(isRecord) ? `${value.length} entries` : String(value);
-      return `${prefix}${key} ${shorten(oneLine(shown), MAX_FACT_LENGTH)}`;
+      return `${prefix}${key} ${shorten(oneLine(shown), MAX_FACT_CHARS)}`;
     });
   const facts = files.flatMap((file) => factsIn(file.data ?? {}, '').slice(0, MAX_FACTS));
   return oneLine(`- Phase ${phase}, ${data?.name}${facts.length > 0 ? `: ${facts.join('; ')}` : ''}`);

@@ -58,7 +58,7 @@ export function writeFailure(
     error_message: message,
     context: options.context,
     recovery_action: options.recovery,
-    progress: progressFrom(phase, phases),
+    progress: progressHash(phase, phases),
   };
   run.write(`error-${String(count + 1).padStart(2, '0')}.json`, printJson(record));
 }
@@ -74,12 +74,12 @@ export function openFailures(
     try {
       const record = parseFile(errorSchema, run.read(file), run.pathOf(file));
       const failedGate = gateOf(record);
-      const isOvercome =
+      const isResolved =
         failedGate === undefined
-          ? !['', record.progress].includes(progressFrom(record.phase, phases))
+          ? !['', record.progress].includes(progressHash(record.phase, phases))
           : gates.some(({ gate, status }) => gate === failedGate && status === 'passed');
       const { phase, error_message: message, recovery_action: recovery = null } = record;
-      return isOvercome || record.resolved_at ? [] : { file, phase, message, recovery };
+      return isResolved || record.resolved_at ? [] : { file, phase, message, recovery };
     } catch (error) {
       diagnostics.push(skippedFile(`${run.path}/${file}`, error));
       return [];
@@ -108,7 +108,7 @@ function gateOf({ failed_gate: written = '' }: z.output<typeof errorSchema>): nu
  * hash shows that the phase was redone. Times cannot show that: agents write their own timestamps, and copying a run
  * changes the mtimes.
  */
-function progressFrom(first: number, phases: readonly PhaseFile[]): string {
+function progressHash(first: number, phases: readonly PhaseFile[]): string {
   const own = phases.filter(({ phase }) => phase === first);
   const files = own.length > 0 ? own : phases.filter(({ phase, status }) => phase > first && status === COMPLETED);
   const isCompleted = files.length > 0 && files.every(({ status }) => status === COMPLETED);

@@ -8,7 +8,7 @@ import type { Workspace } from '../../workspace/workspace.js';
 import { checkWithin } from '../project-file.js';
 import type { ProvidedFile, Provider } from '../provider.js';
 import { check, describeNeeds } from './check.js';
-import { phaseFilesCalled, placeOf, readFile, readSummary } from './read.js';
+import { contentPathOf, phaseFilesCalled, readFile, readSummary } from './read.js';
 import { RunFolder } from './run-folder.js';
 import { statusOf } from './status.js';
 import { describeStatus } from './status-text.js';
@@ -53,7 +53,7 @@ export const provideHandoff: Provider<HandoffRequest> = async (workspace, { run:
 /** Returns undefined for a need that is not a file, and for a corrupt file, which the status already reports. */
 function offer({ root }: Workspace, run: RunFolder, file: string): ProvidedFile | undefined {
   try {
-    const path = run.pathOf(placeOf(run, file));
+    const path = run.pathOf(contentPathOf(run, file));
     if (!isFile(path)) return undefined;
     const text = readFile(run, file);
     return { path: toPosix(relative(root, path)), tokens: countTokens(text), text };

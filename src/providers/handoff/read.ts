@@ -61,7 +61,7 @@ export function phaseFilesCalled(run: RunFolder, name: string): PhaseFile[] {
 }
 
 /** The path of a file's full content, which is in the archive once the file has been compacted. */
-export function placeOf(run: RunFolder, file: string): string {
+export function contentPathOf(run: RunFolder, file: string): string {
   return PHASE_FILE.test(file) ? readPhaseFile(run, file).detail : (run.locate(file) ?? file);
 }
 
@@ -74,7 +74,7 @@ function readPhase(run: RunFolder, { detail, problem }: PhaseFile): string {
 function listFiles(run: RunFolder, files: readonly string[]): string {
   const sizeOf = (file: string): string => {
     try {
-      return describeSize(run.pathOf(placeOf(run, file)), run.limits);
+      return describeSize(run.pathOf(contentPathOf(run, file)), run.limits);
     } catch {
       return 'unreadable';
     }

@@ -161,7 +161,7 @@ function statusIn(header: Header | null): string {
 function fill(template: string, [intent, unit]: readonly string[]): string {
   return template.replace(
     /[^/]*\{(intent|unit)[\w-]*\}[^/]*/g,
-    (blank, which) => (which === 'intent' ? intent : unit) ?? blank,
+    (placeholder, which) => (which === 'intent' ? intent : unit) ?? placeholder,
   );
 }
 

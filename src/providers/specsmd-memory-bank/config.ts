@@ -73,8 +73,8 @@ export function readConfig(workspace: Workspace): BankConfig {
   const written = path ? readYamlFile(join(workspace.root, path), configSchema, workspace.settings.limits) : {};
   const { ownership, ...given } = written.schema ?? {};
   // Omitted templates are derived from the given ones, so moving the bank takes one line of config.
-  const intents = withBlank(given.intents ?? 'memory-bank/intents/', 'intent-name');
-  const units = withBlank(given.units ?? posix.join(intents, 'units/'), 'unit-name');
+  const intents = withPlaceholder(given.intents ?? 'memory-bank/intents/', 'intent-name');
+  const units = withPlaceholder(given.units ?? posix.join(intents, 'units/'), 'unit-name');
   const bank = bankFolder({ intents });
   return {
     path: path ?? null,
@@ -83,7 +83,7 @@ export function readConfig(workspace: Workspace): BankConfig {
       intents,
       units,
       stories: given.stories ?? posix.join(units, 'stories/'),
-      bolts: withBlank(given.bolts ?? posix.join(bank, 'bolts/'), 'bolt-id'),
+      bolts: withPlaceholder(given.bolts ?? posix.join(bank, 'bolts/'), 'bolt-id'),
       standards: given.standards ?? posix.join(bank, 'standards/'),
       operations: given.operations ?? posix.join(bank, 'operations/'),
     },
@@ -127,6 +127,6 @@ export function bankFolder({ intents }: Pick<BankConfig['schema'], 'intents'>): 
   return posix.dirname(posix.dirname(`${intents.slice(0, intents.indexOf('{'))}x`));
 }
 
-function withBlank(path: string, name: string): string {
+function withPlaceholder(path: string, name: string): string {
   return path.includes(`{${name}}`) || /\{[\w-]+\}[^/]*\/?$/.test(path) ? path : posix.join(path, `{${name}}/`);
 }

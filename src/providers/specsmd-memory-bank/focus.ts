@@ -9,7 +9,7 @@ export interface Focus {
   readonly notes: readonly string[];
 }
 
-const MAX_NAMED = 20;
+const MAX_LISTED_NAMES = 20;
 
 /** The intent and unit being worked on: the caller's, else those of the bolt that is furthest along. */
 export function findFocus(intents: readonly Intent[], bolts: readonly Bolt[], request: BankRequest): Focus {
@@ -23,12 +23,12 @@ export function findFocus(intents: readonly Intent[], bolts: readonly Bolt[], re
     const matches = called(name, among);
     const paths = listSome(
       matches.map(({ path }) => path),
-      MAX_NAMED,
+      MAX_LISTED_NAMES,
     );
     const known =
       listSome(
         among.map((other) => other.name),
-        MAX_NAMED,
+        MAX_LISTED_NAMES,
       ) || 'none';
     if (matches.length > 1) notes.push(`The ${kind} "${name}" could mean ${paths}. Name it in full, with its intent.`);
     if (matches.length === 0) notes.push(`There is no ${kind} "${name}". There are: ${known}.`);

@@ -8,7 +8,7 @@ import { gitRootOf, isFile } from '../../fs/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 const TIMEOUT_MS = 1000;
-const FACTS_KEPT_MS = 5 * 60_000;
+const MAX_FACTS_AGE_MS = 5 * 60_000;
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
 const HOSTS = ['github', 'gitlab', 'bitbucket'] as const;
 
@@ -38,7 +38,7 @@ export async function readGitFacts(workspace: Workspace): Promise<GitFacts> {
     const type = origin ? (HOSTS.find((name) => host?.includes(name)) ?? 'other') : null;
     return { configured: true, type, branch: branch?.trim() || null };
   };
-  return memoize(workspace.cacheFolder, ['git', workspace.root], read, { maxAgeMs: FACTS_KEPT_MS });
+  return memoize(workspace.cacheFolder, ['git', workspace.root], read, { maxAgeMs: MAX_FACTS_AGE_MS });
 }
 
 /** Returns git's output, or undefined if it fails. It takes no lock, and runs no program that the repository names. */

@@ -7,10 +7,10 @@ import type { Provider } from '../provider.js';
 import { type GitFacts, git, NO_GIT, observeGit, readGitFacts } from './git.js';
 import type { Story } from './story.js';
 
-const KEPT_MS = 60_000;
+const MAX_STATUS_AGE_MS = 60_000;
 const MAX_FILES = 5;
-const MAX_COMMIT_LENGTH = 100;
-const MOVES_WITH_HEAD = ['HEAD', 'BRANCH', 'index', 'packed-refs', 'reftable', 'worktrees'];
+const MAX_COMMIT_CHARS = 100;
+const GIT_STATE_FILES = ['HEAD', 'BRANCH', 'index', 'packed-refs', 'reftable', 'worktrees'];
 
 interface Work {
   /** The first five. */
@@ -61,7 +61,7 @@ function readWork(workspace: Workspace): Promise<Work> {
     workspace.cacheFolder,
     ['status', workspace.root],
     async (recorder) => {
-      observeGit(workspace, recorder, MOVES_WITH_HEAD);
+      observeGit(workspace, recorder, GIT_STATE_FILES);
       const [changes = '', log = '', worktrees = '', top = ''] = await Promise.all([
         git(workspace, 'status', '--porcelain', '-z'),
         git(workspace, 'log', '-2', '--format=%h %s'),
@@ -84,7 +84,7 @@ function readWork(workspace: Workspace): Promise<Work> {
         }),
       };
     },
-    { maxAgeMs: KEPT_MS },
+    { maxAgeMs: MAX_STATUS_AGE_MS },
   );
 }
 
@@ -101,7 +101,7 @@ function describe(status: Facts, problem: Diagnostic | undefined): string {
     Git: problem?.message ?? (!facts.configured && 'not a repository'),
     Branch: facts.configured && (facts.branch ?? 'none (detached HEAD)'),
     [`Modified (${formatCount(total)})`]: modifiedFiles.join(', ') + more,
-    Recent: recentCommits.map((commit) => shorten(commit, MAX_COMMIT_LENGTH)).join('; '),
+    Recent: recentCommits.map((commit) => shorten(commit, MAX_COMMIT_CHARS)).join('; '),
     Story: story && `${story.id} (${story.path})`,
     Epic: story?.epic,
     Worktrees: worktrees.map(({ path, branch }) => `${branch ?? 'detached'} at ${path}`).join(', '),

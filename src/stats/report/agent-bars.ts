@@ -3,17 +3,17 @@ import type { AgentStats } from '../shapes.js';
 import { shareOfEverything } from '../summary.js';
 import { html, legend, type Markup, percent } from './markup.js';
 
-const BARS_AT_FIRST = 8;
+const MAX_INITIAL_BARS = 8;
 const PARTS = { instructions: 'Own instructions', l1: 'L1 catalog', l2: 'L2 declared skills' } as const;
 
 /** A stacked bar for each agent, all to the scale of the first, which is the heaviest. */
 export function agentSection(agents: readonly AgentStats[]): Markup {
   const bars = agents.map((agent) => drawBar(agent, agents[0]?.activation ?? 0));
-  const rest = bars.slice(BARS_AT_FIRST);
+  const rest = bars.slice(MAX_INITIAL_BARS);
   return html`<section aria-labelledby="agents-title">
 <header><h2 id="agents-title">What each agent starts with</h2>${legend(PARTS)}
 <p class="note">Tokens, and their share of loading every skill</p></header>
-<ol class="bars">${bars.slice(0, BARS_AT_FIRST)}</ol>
+<ol class="bars">${bars.slice(0, MAX_INITIAL_BARS)}</ol>
 ${rest.length > 0 && html`<details><summary>${plural(rest.length, 'lighter agent')}</summary><ol class="bars">${rest}</ol></details>`}
 </section>`;
 }

@@ -11,7 +11,7 @@ interface Table {
 }
 
 const LEVEL_COLUMNS = ['L1', 'L2', 'L3', 'Total'];
-const DETAIL_LENGTH = 300;
+const MAX_DETAIL_CHARS = 300;
 
 /** Rows are embedded as JSON and only those shown become elements, since ten thousand would make filtering slow. */
 export function tableSection(stats: Stats): Markup {
@@ -33,7 +33,7 @@ ${choice('table', 'Kind of item', titles)}</header>
 function tablesOf({ skills, plugins, agents, workflows, files }: Stats): Table[] {
   const row = (name: string, detail: string, counts: readonly number[]): Table['rows'][number] => ({
     name,
-    detail: shorten(detail, DETAIL_LENGTH),
+    detail: shorten(detail, MAX_DETAIL_CHARS),
     counts,
   });
   const byLevel = (levels: Levels): number[] => [levels.l1, levels.l2, levels.l3, allLevels(levels)];

@@ -41,7 +41,7 @@ const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
 /** Sends GET requests, adding what node-fetch lacks: an idle timeout, checked redirects, retries and proxies. */
 export class HttpClient {
   private readonly agents = new Agents();
-  private readonly inTurn = pLimit(MAX_CONNECTIONS);
+  private readonly limitConcurrency = pLimit(MAX_CONNECTIONS);
 
   constructor(
     private readonly limits: Limits,
@@ -51,7 +51,7 @@ export class HttpClient {
   /** `consume` gets a 200 or a 304, and is called again if the body breaks off. */
   get<Result>(request: Request, consume: (reply: Reply) => Promise<Result>): Promise<Result> {
     setMaxListeners(0, request.signal);
-    return this.inTurn(async () => {
+    return this.limitConcurrency(async () => {
       for (let attempt = 0; ; attempt++) {
         try {
           return await this.attempt(request, consume);

@@ -21,7 +21,7 @@ const COMPRESSED = { 'accept-encoding': 'gzip' };
 /** The three ways to download: conditionally, into memory, and into a file. */
 export class Downloader {
   private known: Promise<Map<string, Validator>> | undefined;
-  private readonly learnt = new Map<string, Validator>();
+  private readonly newValidators = new Map<string, Validator>();
 
   constructor(
     private readonly client: HttpClient,
@@ -49,7 +49,7 @@ export class Downloader {
         const result = accept({ bytes, url: reply.url });
         const [digest, etag] = [this.store.put(bytes), reply.headers.get('etag')];
         if (reply.status === 200 && etag && (etag !== validator?.etag || digest !== validator.sha256)) {
-          this.learnt.set(key, { etag, sha256: digest });
+          this.newValidators.set(key, { etag, sha256: digest });
         }
         return result;
       },
@@ -72,7 +72,7 @@ export class Downloader {
 
   /** Call this only after the content for these ETags is in the store. */
   saveEtags(): Promise<void> {
-    return this.state.saveValidators(this.learnt);
+    return this.state.saveValidators(this.newValidators);
   }
 
   private async readBody(reply: Reply, stored?: Buffer): Promise<Buffer> {

@@ -34,7 +34,7 @@ const HEADING = /^#{1,6} \S/;
 const CODE_FENCE = /^\s*(?:```|~~~)/;
 const IDENTIFYING_KEY = /^\s*(?:name|description|skills)\s*:/i;
 const READABLE_LANGUAGES: ReadonlySet<string> = new Set(['', 'yaml', 'yml', 'json']);
-const HEAD_CHARS = 8192;
+const MAX_HEAD_CHARS = 8192;
 const MAX_KEY_LINES = 40;
 /** Anything that looks like frontmatter after more than a title and one paragraph is taken to be an example. */
 const MAX_BLOCKS_ABOVE = 2;
@@ -83,7 +83,7 @@ function findOpening(text: string, firstLineOnly: boolean): Opening | undefined 
   const usual = { start: 4, linesBefore: 1, above: '', indent: '', language: '', isWrapped: false };
   if (text.startsWith('---\n') && !text.startsWith('---\n', 4)) return usual;
 
-  const head = text.slice(0, HEAD_CHARS).split('\n');
+  const head = text.slice(0, MAX_HEAD_CHARS).split('\n');
   const first = head.findIndex((line) => line.trim() !== '');
   const after = (count: number): Pick<Opening, 'start' | 'linesBefore'> => ({
     start: head.slice(0, count).reduce((offset, line) => offset + line.length + 1, 0),

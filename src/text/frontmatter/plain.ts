@@ -11,7 +11,7 @@ const LINE = /^( *)(?:- +|([a-z][\w-]{0,63}):(?: +|$))(.*)$/;
 const TOP_KEY = /^(?!user$|assistant$)[^A-Z]+$/;
 const QUOTED = /^(?:"[^"\\]*"|'[^']*')$/;
 const NOT_BARE = /^[-?:,[\]{}#&*!|>'"%@`\s]|: | #|[:\s]$/;
-const MAX_NESTING = 8;
+const MAX_NESTING_DEPTH = 8;
 
 interface PlainLine {
   readonly indent: number;
@@ -45,7 +45,7 @@ export function readPlainFields(block: string, firstLine: number): Field[] | und
     const first = lines[next];
     if (!first || first.indent < outer || (first.indent === outer && first.key !== undefined)) return null;
     if (first.key !== undefined) {
-      const fields = depth < MAX_NESTING ? readMap(first.indent, depth + 1) : undefined;
+      const fields = depth < MAX_NESTING_DEPTH ? readMap(first.indent, depth + 1) : undefined;
       return fields && Object.fromEntries(fields.map(({ key, value }) => [key, value]));
     }
     const items: unknown[] = [];

@@ -2,12 +2,12 @@ import { featureAt, knownTokens, PIECE, STEPS, VALUE_BITS } from './model.js';
 import { COMMON_TOKENS, WEIGHTS } from './weights.js';
 
 /** The share of ordinary text's tokens that are guessed from spelling. */
-const USUALLY_GUESSED = 0.15;
+const USUAL_GUESSED_SHARE = 0.15;
 /** The safety margin, in tokens, for each guessed token beyond that share. */
-const DOUBT = 0.6;
-const MAX_MARGIN = 0.15;
+const MARGIN_PER_GUESSED_TOKEN = 0.6;
+const MAX_MARGIN_SHARE = 0.15;
 /** About as many characters as one token can hold, even of a run of dashes. */
-const MAX_TOKEN_LENGTH = 100;
+const MAX_TOKEN_CHARS = 100;
 
 /**
  * Estimates the text's o200k token count, since the real vocabulary is too slow to load.
@@ -28,7 +28,10 @@ export function countTokens(text: string): number {
 export function chargeTokens(text: string): number {
   const { known, guessed } = tally(text);
   const estimate = known + guessed;
-  const margin = Math.min(MAX_MARGIN * estimate, DOUBT * (guessed - USUALLY_GUESSED * estimate));
+  const margin = Math.min(
+    MAX_MARGIN_SHARE * estimate,
+    MARGIN_PER_GUESSED_TOKEN * (guessed - USUAL_GUESSED_SHARE * estimate),
+  );
   return Math.ceil(estimate + Math.max(0, margin));
 }
 
@@ -38,7 +41,7 @@ function tally(text: string): { known: number; guessed: number } {
   PIECE.lastIndex = 0;
   for (let start = 0; PIECE.test(text); ) {
     const end = PIECE.lastIndex;
-    const tokens = end - start > MAX_TOKEN_LENGTH ? 0 : knownTokens(COMMON_TOKENS, text, start, end);
+    const tokens = end - start > MAX_TOKEN_CHARS ? 0 : knownTokens(COMMON_TOKENS, text, start, end);
     if (tokens > 0) known += tokens;
     else guessed += priceBySpelling(text, start, end);
     start = end;
@@ -52,5 +55,5 @@ function priceBySpelling(text: string, start: number, end: number): number {
     const root = WEIGHTS.charCodeAt(featureAt(COMMON_TOKENS, text, start, at)) & VALUE_BITS;
     squares += root * root;
   }
-  return Math.max(1, (end - start) / MAX_TOKEN_LENGTH, squares / (STEPS * STEPS));
+  return Math.max(1, (end - start) / MAX_TOKEN_CHARS, squares / (STEPS * STEPS));
 }

@@ -77,8 +77,8 @@ function groupIntoSets(files: readonly StepFile[]): Map<string, StepFile[]> {
   const folders = groupBy(files, ({ folder }) => folder);
   return groupBy(files, ({ folder, mode }) => {
     const others = folders.get(folder) ?? [];
-    const isRival = (other: StepFile): boolean => other.mode !== mode && other.number === others[0]?.number;
-    return mode !== '' && others.some(isRival) ? `${folder === '.' ? 'steps' : folder}-${mode}` : folder;
+    const isOtherFirstStep = (other: StepFile): boolean => other.mode !== mode && other.number === others[0]?.number;
+    return mode !== '' && others.some(isOtherFirstStep) ? `${folder === '.' ? 'steps' : folder}-${mode}` : folder;
   });
 }
 

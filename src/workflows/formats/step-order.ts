@@ -37,7 +37,7 @@ export class StepFileSequence implements Sequence {
     const next = declared.length > 0 ? declared : this.nextStage(step);
 
     const alternatives = next.flatMap((target) => this.stageOf(target) ?? []);
-    const passedOver = this.after(step).filter(
+    const skippedSiblings = this.after(step).filter(
       (other) =>
         other.number === step.number &&
         declared.some((target) => this.after(other).includes(target) && target.number === step.number),
@@ -47,20 +47,21 @@ export class StepFileSequence implements Sequence {
     const trustsProse = declared.length === 0 && !next.some((target) => mentioned.includes(target));
     const fromProse = mentioned.filter(({ number }) => trustsProse || number === undefined);
 
-    const detours = new Set([...alternatives, ...passedOver, ...this.linked(step, ANY_LINK), ...fromProse]);
+    const detours = new Set([...alternatives, ...skippedSiblings, ...this.linked(step, ANY_LINK), ...fromProse]);
     return { next, detours: this.after(step).filter((other) => detours.has(other) && !next.includes(other)) };
   }
 
   private findStages(): Step[][] {
     const onMainPath = new Set(this.steps.flatMap((step) => this.declaredNext(step)));
-    const asides = this.steps.flatMap((step) => this.linked(step, ANY_LINK)).filter((step) => !onMainPath.has(step));
+    const sideSteps = this.steps.flatMap((step) => this.linked(step, ANY_LINK)).filter((step) => !onMainPath.has(step));
     const numbered = this.steps.filter(({ number }) => number !== undefined);
     return [...groupBy(numbered, ({ number }) => number).values()].flatMap((group) => {
       const plain = group.filter(({ letter }) => letter === '');
       // Steps with the same number that link to each other run in sequence, so they are not alternatives.
       const chained = group.flatMap((step) => this.declaredNext(step));
       const first = (plain.length > 0 ? plain : group).filter((step) => !chained.includes(step));
-      const inserted = plain.length > 0 ? group.filter((step) => !first.includes(step) && !asides.includes(step)) : [];
+      const inserted =
+        plain.length > 0 ? group.filter((step) => !first.includes(step) && !sideSteps.includes(step)) : [];
       return [first, ...inserted.map((step) => [step])].filter((stage) => stage.length > 0);
     });
   }

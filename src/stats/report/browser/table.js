@@ -1,5 +1,5 @@
 // The filterable, sortable table. Its data comes from ../tables.ts, and is only ever set as text.
-const ROWS_AT_FIRST = 25;
+const MAX_INITIAL_ROWS = 25;
 const NAME_COLUMN = -1;
 
 const tables = JSON.parse(document.querySelector('#tables').textContent);
@@ -38,7 +38,7 @@ function sortBy(column) {
   table.rows.sort((a, b) => (isAscending ? compare(a, b) : compare(b, a)));
   for (const heading of head.children) heading.ariaSort = null;
   head.children[column + 1].ariaSort = isAscending ? 'ascending' : 'descending';
-  showRows(ROWS_AT_FIRST);
+  showRows(MAX_INITIAL_ROWS);
 }
 
 /** The rows that contain every word of the filter. An exact name match comes first. */
@@ -51,9 +51,9 @@ function matchingRows() {
   return rows.sort((a, b) => (b.name === filter.value) - (a.name === filter.value));
 }
 
-function showRows(most) {
+function showRows(maxRows) {
   const rows = matchingRows();
-  const shown = rows.slice(0, most);
+  const shown = rows.slice(0, maxRows);
   const fragment = document.createDocumentFragment();
   for (const row of shown) fragment.append(drawRow(row));
   body.replaceChildren(fragment);
@@ -74,7 +74,7 @@ function formatCount(count) {
   return count.toLocaleString('en');
 }
 
-filter.addEventListener('input', () => showRows(ROWS_AT_FIRST));
+filter.addEventListener('input', () => showRows(MAX_INITIAL_ROWS));
 more.addEventListener('click', () => {
   const shown = body.rows.length;
   showRows(shown * 4);
