@@ -28,7 +28,7 @@ const ALLOWED = {
   hosts: `${LIBRARY} host-settings disclosure activation`,
   lint: `${LIBRARY} disclosure activation workflows`,
   stats: `${LIBRARY} disclosure activation workflows`,
-  'sync/store': `${BASE} sources`,
+  'sync/store': `${BASE} items sources`,
   'sync/http': `${BASE} sources sync/store`,
   'sync/archives': `${BASE} sync/store`,
   'sync/backends': `${BASE} workspace items sources ${SYNC_PARTS}`,

@@ -1,4 +1,4 @@
-import { fillFolders } from '../disclosure/file-text.js';
+import { fillPlaceholders, placeholdersOf } from '../disclosure/placeholders.js';
 import { renderTemplate } from '../disclosure/templates.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import type { Entry } from '../items/item.js';
@@ -28,7 +28,7 @@ export async function resolveDeclarations(snapshot: Snapshot, agent: Agent): Pro
     { onMissing: (name, error) => resolver.note({ name, kind: 'template', isRequired: true, error }) },
   );
   return {
-    instructions: fillFolders(rendered, { plugin: agent.bundleFolder }),
+    instructions: fillPlaceholders(rendered, placeholdersOf(snapshot.workspace, agent)),
     required,
     optional,
     templates,

@@ -1,9 +1,10 @@
-import type { Kind } from '../items/item.js';
-import { type AddOptions, add, remove } from '../sync/commands/add.js';
+import type { Kind } from '../items/kinds.js';
+import { type AddOptions, add } from '../sync/commands/add.js';
 import { type Diff, type DiffOptions, diff } from '../sync/commands/diff.js';
 import { type Ejection, eject } from '../sync/commands/eject.js';
 import { followUp } from '../sync/commands/follow-up.js';
 import { type LockMerge, mergeLock } from '../sync/commands/merge-lock.js';
+import { remove } from '../sync/commands/remove.js';
 import { type InstallOptions, install, type SyncOptions, sync } from '../sync/commands/sync.js';
 import { type Verification, verify } from '../sync/commands/verify.js';
 import type { ChangeOptions } from '../sync/pipeline/reconcile.js';

@@ -1,7 +1,15 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { didYouMean, nearNames } from '../errors/near-names.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import type { Command, Flag, Flags, FlagValues } from './command.js';
+import {
+  type Command,
+  type CommandTable,
+  type Flag,
+  type Flags,
+  type FlagValues,
+  type Found,
+  GLOBAL_FLAGS,
+} from './command.js';
 
 export interface Words<Specs extends Flags> {
   readonly positionals: readonly string[];
@@ -79,4 +87,21 @@ function configOf(specs: Flags): ParseArgsConfig {
     return [name, { type: value === undefined ? 'boolean' : 'string', multiple: repeatable, ...(short && { short }) }];
   });
   return { options: Object.fromEntries(options), strict: false, allowPositionals: true };
+}
+
+/** `argv` are all the words as typed, in which a subcommand is the first after its command that is no flag or value. */
+export async function findCommand(
+  commands: CommandTable,
+  name: string,
+  argv: readonly string[],
+): Promise<Found | undefined> {
+  const listing = commands.get(name);
+  if (!listing) return undefined;
+  const { default: loaded } = await listing.load();
+  if ('run' in loaded) return { name, summary: listing.summary, command: loaded };
+  for (const [second, chosen] of loaded) {
+    const { positionals } = parseLoosely(argv, { ...chosen.command.flags, ...GLOBAL_FLAGS });
+    if (positionals[positionals.indexOf(name) + 1] === second) return { name: `${name} ${second}`, ...chosen };
+  }
+  return { name, summary: listing.summary, subcommands: loaded };
 }

@@ -117,18 +117,4 @@ export type Found = { readonly name: string; readonly summary: string } & (
   | { readonly command?: undefined; readonly subcommands: Subcommands }
 );
 
-/** `words` start with the command's name. */
-export async function findCommand(
-  commands: CommandTable,
-  [name = '', ...rest]: readonly string[],
-): Promise<Found | undefined> {
-  const listing = commands.get(name);
-  if (!listing) return undefined;
-  const { default: loaded } = await listing.load();
-  if ('run' in loaded) return { name, summary: listing.summary, command: loaded };
-  const second = rest.find((word) => loaded.has(word)) ?? '';
-  const chosen = loaded.get(second);
-  return chosen ? { name: `${name} ${second}`, ...chosen } : { name, summary: listing.summary, subcommands: loaded };
-}
-
 export type CommandTable = ReadonlyMap<string, CommandListing>;

@@ -1,11 +1,11 @@
 import { openDisclosureContext, type RegistryOptions } from '../disclosure/context.js';
-import { listSkillFiles } from '../items/files.js';
-import { checkKind, KINDS, type Kind } from '../items/item.js';
+import { listItemFiles } from '../items/files.js';
+import { checkKind, KINDS, type Kind } from '../items/kinds.js';
 import { sourcesIn } from '../sources/config.js';
 import { unique } from '../util/collections.js';
 import { TARGETS } from '../workspace/host-table.js';
-import { parseLoosely } from './arguments.js';
-import { type CommandTable, type Flags, findCommand, GLOBAL_FLAGS, registryOptionsOf } from './command.js';
+import { findCommand, parseLoosely } from './arguments.js';
+import { type CommandTable, type Flags, GLOBAL_FLAGS, registryOptionsOf } from './command.js';
 
 /** What `NAME` stands for where it is not a skill. `null` is a name that does not exist yet. */
 const NAMED: Readonly<Record<string, string | null>> = {
@@ -26,7 +26,7 @@ async function candidates(
   before: readonly string[],
   typed: string,
 ): Promise<readonly string[]> {
-  const found = await findCommand(commands, parseLoosely(before, GLOBAL_FLAGS).positionals);
+  const found = await findCommand(commands, parseLoosely(before, GLOBAL_FLAGS).positionals[0] ?? '', before);
   const specs: Flags = { ...found?.command?.flags, ...GLOBAL_FLAGS };
   const { positionals, flags } = parseLoosely(before, specs);
   const previous = Object.entries(specs).find(([name, { short }]) =>
@@ -48,7 +48,7 @@ async function candidates(
   if (word === 'HOST') return name === 'hook' ? ['claude'] : TARGETS;
   if (word === 'AGENT') return namesOf('agent', options);
   if (word === 'FILE' && name === 'read')
-    return listSkillFiles((await openDisclosureContext(options)).snapshot.resolve('skill', operands[0] ?? ''));
+    return listItemFiles((await openDisclosureContext(options)).snapshot.resolve('skill', operands[0] ?? '')).files;
   const meaning =
     word === 'NAME' && !previous?.value ? (name in NAMED ? NAMED[name] : String(flags.kind ?? 'skill')) : null;
   if (meaning === 'SOURCE' || (word === 'SOURCE' && name === 'sync')) {

@@ -34,7 +34,7 @@ export async function open({
 /** For commands that show the library as a whole, in which a skipped file would be missed. */
 export function warnOfItems(terminal: Terminal, { diagnostics, setupDiagnostics, roots }: Snapshot): void {
   // A repair to a synced file is its owner's to make, and editing it here would stop the sync.
-  const synced = roots.filter(({ source, filter }) => source !== undefined && !filter);
+  const synced = roots.filter(({ installed }) => installed);
   const isOwn = ({ severity, path = '' }: Diagnostic): boolean =>
     terminal.isVerbose || severity === 'error' || !synced.some((root) => path.startsWith(root.path));
   summariseWarnings(terminal, diagnostics.slice(setupDiagnostics.length).filter(isOwn));

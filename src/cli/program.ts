@@ -2,8 +2,8 @@ import { didYouMean, nearNames } from '../errors/near-names.js';
 import { messageOf, SkillfoldError, toSkillfoldError } from '../errors/skillfold-error.js';
 import { version } from '../util/build-info.js';
 import { oneLine } from '../util/wording.js';
-import { bindArguments, parseLoosely, parseWords, usageError } from './arguments.js';
-import { findCommand, GLOBAL_FLAGS, type Invocation, type Outcome, registryOptionsOf } from './command.js';
+import { bindArguments, findCommand, parseLoosely, parseWords, usageError } from './arguments.js';
+import { GLOBAL_FLAGS, type Invocation, type Outcome, registryOptionsOf } from './command.js';
 import { COMMANDS } from './command-table.js';
 import { Terminal } from './terminal.js';
 
@@ -39,7 +39,7 @@ async function dispatch(
     return helpOutcome((await import('./help.js')).programHelp(terminal.out));
   }
 
-  const found = await findCommand(COMMANDS, words.slice(words.indexOf(name)));
+  const found = await findCommand(COMMANDS, name, argv);
   if (!found) throw usageError(`unknown command "${name}"`, '', didYouMean(nearNames(name, COMMANDS.keys()), ''));
   if (wantsHelp) return helpOutcome((await import('./help.js')).commandHelp(found, terminal.out));
   const { command, subcommands } = found;

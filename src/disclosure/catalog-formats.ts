@@ -39,7 +39,7 @@ function renderMarkdown({ introduction, described, named, notes }: Page): string
   const list = (lines: readonly CatalogLine[]): string => lines.map(({ address }) => address).join(', ');
   return paragraphs([
     introduction && `## Skills\n${introduction}`,
-    described.map(({ address, description }) => `- ${address}: ${description}`).join('\n'),
+    described.map(({ address, description }) => `- ${address}${description && `: ${description}`}`).join('\n'),
     // Names stay together by plugin, but a label for each would cost more than it tells.
     list([...plugins.values()].flat()),
     notes.join(' '),

@@ -87,9 +87,23 @@ export async function buildCatalog(context: DisclosureContext, request: CatalogR
   const { cacheFolder, settings } = snapshot.workspace;
   if (request.budget.isUnlimited) return fitCatalog(context, request);
   const lists = [request.featured, request.without].map((entries) => entries?.map(({ id, path }) => [id, path]));
-  const wording = [hints.load(), hints.search, settings.showHidden];
-  const inputs = ['catalog', snapshot.roots, { ...request, featured: lists[0], without: lists[1] }, wording];
-  return memoize(cacheFolder, inputs, async () => fitCatalog(context, request), { revision: snapshot.revision });
+  // A session's id is part of this hint. Sessions share one cached catalog, and each puts its own id in.
+  const load = hints.load();
+  const inputs = [
+    'catalog',
+    snapshot.roots,
+    { ...request, featured: lists[0], without: lists[1] },
+    hints.search,
+    settings.showHidden,
+  ];
+  const fit = async (): Promise<{ load: string; catalog: Catalog }> => ({
+    load,
+    catalog: fitCatalog(context, request),
+  });
+  const kept = await memoize(cacheFolder, [...inputs, load.length], fit, { revision: snapshot.revision });
+  if (kept.load === load) return kept.catalog;
+  const text = kept.catalog.text.replace(kept.load, () => load);
+  return request.budget.fits(text) ? { ...kept.catalog, ...disclose(text) } : fitCatalog(context, request);
 }
 
 /** Gives way in stages until it fits, and always says how. */

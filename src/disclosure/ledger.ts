@@ -19,7 +19,10 @@ export class Ledger {
   private readonly stored: StoredEntry[];
   private readonly file: string | undefined;
 
-  constructor(cacheFolder: string, sessionId?: string) {
+  constructor(
+    cacheFolder: string,
+    readonly sessionId?: string,
+  ) {
     this.file = sessionId === undefined ? undefined : join(cacheFolder, 'sessions', `${sha256(sessionId)}.v1.jsonl`);
     this.stored = this.file === undefined ? [] : readEntries(this.file);
   }

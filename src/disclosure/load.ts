@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import type { Limits } from '../errors/limits.js';
-import { listSkillFiles } from '../items/files.js';
+import { listItemFiles } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
 import { groupBy, unique } from '../util/collections.js';
 import { formatCount, listSome, oneLine, paragraphs, plural } from '../util/wording.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose, discloseWith } from './disclosure.js';
-import { describeSize, fillFolders, readBody } from './file-text.js';
+import { describeSize, readBody } from './file-text.js';
 import { frame } from './frame.js';
+import { fillPlaceholders, placeholdersOf } from './placeholders.js';
 
 export interface LoadOptions {
   /** In a session: give a skill again even though it was loaded before. */
@@ -44,13 +45,12 @@ export function recordLoaded({ ledger }: DisclosureContext, skills: readonly Loa
 }
 
 /** L2: the body, where its folder is, and the names and sizes of its files. Never their content. */
-export function renderSkill({ snapshot, hints }: DisclosureContext, skill: Entry): string {
+export function renderSkill({ snapshot, hints, ledger }: DisclosureContext, skill: Entry): string {
   const { limits } = snapshot.workspace.settings;
   const address = snapshot.names('skill').addressOf(skill);
-  const body = fillFolders(readBody(skill.path, limits), {
-    skill: folderOf(skill),
-    plugin: (snapshot.originOf(skill) ?? skill).bundleFolder,
-  });
+  const { bundleFolder } = snapshot.originOf(skill) ?? skill;
+  const values = placeholdersOf(snapshot.workspace, { ...skill, bundleFolder }, ledger?.sessionId);
+  const body = fillPlaceholders(readBody(skill.path, limits, { firstLineOnly: skill.isCommand }), values);
   const files = describeFiles(skill, limits);
   const resources = [`Its files, with their tokens. Read one only when needed, with ${hints.read(address)}:`, ...files];
   const content = paragraphs([
@@ -61,9 +61,10 @@ export function renderSkill({ snapshot, hints }: DisclosureContext, skill: Entry
 }
 
 function describeFiles(skill: Entry, limits: Limits): string[] {
-  const files = listSkillFiles(skill);
+  // git's own files, such as .gitignore, tell a model nothing.
+  const files = listItemFiles(skill).files.filter((file) => !/(?:^|\/)\.git[a-z]+(?:$|\/)/.test(file));
   // Prose is what a model reads, so that is named first when not all can be.
-  const byInterest = [...files.filter(isProse), ...files.filter((file) => !isProse(file))];
+  const byInterest = files.toSorted((a, b) => interestOf(b) - interestOf(a));
   const listed = byInterest.slice(0, MAX_LISTED_FILES).sort();
   const lines = listed.map((file) => `- ${oneLine(file)} (${describeSize(join(folderOf(skill), file), limits)})`);
   const rest = byInterest.slice(MAX_LISTED_FILES);
@@ -76,6 +77,6 @@ function describeFiles(skill: Entry, limits: Limits): string[] {
   ];
 }
 
-function isProse(file: string): boolean {
-  return /\.mdx?$/i.test(file);
+function interestOf(file: string): number {
+  return file.startsWith('.') ? -1 : Number(/\.mdx?$/i.test(file));
 }

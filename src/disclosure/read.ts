@@ -4,15 +4,19 @@ import type { Limits } from '../errors/limits.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { decodeText } from '../fs/decode.js';
-import { isFolder, pathWithin } from '../fs/paths.js';
+import { decodePath, isFolder, pathWithin } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
-import { allowedFolders, isOpenPath, isOpenTarget, listSkillFiles } from '../items/files.js';
+import { allowedFolders, isOpenPath, isOpenTarget, listItemFiles } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
+import { isLfsPointer } from '../items/layout.js';
 import { countTokens } from '../text/tokens/count.js';
+import { unique } from '../util/collections.js';
 import { formatBytes, formatCount, oneLine, plural } from '../util/wording.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
-import { describeSize, fillFolders } from './file-text.js';
+import { describeSize } from './file-text.js';
+import { fillPlaceholders, placeholdersOf } from './placeholders.js';
 import { findSections, pickSection } from './sections.js';
 
 export interface ReadOptions {
@@ -34,7 +38,7 @@ export function read(
 ): Disclosure {
   const skill = snapshot.resolve('skill', name);
   const { limits } = snapshot.workspace.settings;
-  const path = locateFile(skill, file, snapshot.originOf(skill));
+  const path = locateFile(snapshot.workspace, skill, file, snapshot.originOf(skill));
   if (options.section !== undefined && isFolder(path)) {
     throw new SkillfoldError('USAGE', `${file} is a folder, and has no sections`, { hint: 'Name a file in it.' });
   }
@@ -43,23 +47,30 @@ export function read(
   return result;
 }
 
-function locateFile(skill: Entry, file: string, origin?: Entry): string {
+function locateFile(workspace: Workspace, skill: Entry, file: string, origin?: Entry): string {
   const folders = allowedFolders(skill);
-  const written = fillFolders(file, { skill: folderOf(skill), plugin: skill.bundleFolder }).replaceAll('\\', '/');
+  const written = fillPlaceholders(file, placeholdersOf(workspace, skill)).replaceAll('\\', '/');
   if (written.toLowerCase() === 'skill.md') return skill.path;
 
-  const candidates = folders.map((folder) => resolve(folder, written));
-  const allowed = written.includes('\0') ? [] : candidates.filter((path) => isOpenPath(path, folders));
+  // A link in Markdown escapes its spaces, and one with a leading slash starts at the top of the repository.
+  const spellings = unique([written, decodePath(written)]);
+  const fromTop =
+    skill.installFolder === null ? [] : spellings.map((spelling) => join(skill.installFolder ?? '', spelling));
+  const candidates = [
+    ...spellings.flatMap((spelling) => folders.map((folder) => resolve(folder, spelling))),
+    ...fromTop,
+  ];
+  const allowed = candidates.filter((path) => !path.includes('\0') && isOpenPath(path, skill));
   const path = allowed.find((candidate) => existsSync(candidate));
   if (path !== undefined && isOpenTarget(path, skill)) return path;
-  if (origin && path === undefined) return locateFile(origin, file);
+  if (origin && path === undefined) return locateFile(workspace, origin, file);
   // Refused alike whether or not the file exists, so that nothing is learnt about the outside.
   if (path !== undefined || allowed[0] !== candidates[0]) {
-    throw new SkillfoldError('FORBIDDEN_PATH', `${file} is a dot file, or leads outside ${skill.id}`, {
-      hint: `Only files inside ${folders.at(-1)} can be read, and none whose name starts with a dot.`,
+    throw new SkillfoldError('FORBIDDEN_PATH', `${file} is private, or leads outside ${skill.id}`, {
+      hint: `Only files inside ${folders.at(-1)} can be read, and no secrets or dot files that git ignores.`,
     });
   }
-  const near = nearNames(written, listSkillFiles(skill));
+  const near = nearNames(written, listItemFiles(skill).files);
   throw new SkillfoldError('NOT_FOUND', `${skill.id} has no file ${file}`, {
     hint: didYouMean(near, 'Read "." to list its files.'),
     candidates: near,
@@ -68,6 +79,7 @@ function locateFile(skill: Entry, file: string, origin?: Entry): string {
 
 function readPart(path: string, file: string, { section, outline }: ReadOptions, limits: Limits): string {
   const bytes = readBytes(path, limits, 'fileBytes');
+  if (isLfsPointer(bytes)) return `${file} is kept in Git LFS, and its content was not fetched.`;
   const text = decodeText(bytes)?.text;
   if (text === undefined) return `${file} is a binary file of ${formatBytes(bytes.length)}, at ${path}`;
   if (section === undefined && !outline) return text;
@@ -86,7 +98,7 @@ function readPart(path: string, file: string, { section, outline }: ReadOptions,
 }
 
 function listFolder(skill: Entry, folder: string, limits: Limits): string {
-  const files = listSkillFiles(skill, folder).sort();
+  const files = listItemFiles(skill, folder).files.toSorted();
   const prefix = pathWithin(folderOf(skill), folder) ?? pathWithin(skill.bundleFolder ?? folder, folder);
   const lines = files.slice(0, MAX_FILES_IN_LISTING).map((file) => {
     return `- ${oneLine(prefix ? `${prefix}/${file}` : file)} (${describeSize(join(folder, file), limits)})`;

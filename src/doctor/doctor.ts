@@ -1,18 +1,19 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
+import { type Diagnostic, errorAt, skippedFile } from '../errors/diagnostics.js';
 import { temporaryName, writeAtomically } from '../fs/atomic-write.js';
 import { isWithin } from '../fs/paths.js';
 import { openDatabase } from '../fs/sqlite.js';
 import { hasBlock, openAgentsMd } from '../hosts/agents-md.js';
-import { hasHooks } from '../hosts/claude/hook-entries.js';
+import { hookCommands } from '../hosts/claude/hook-entries.js';
 import { NOT_ON_PATH } from '../hosts/connect.js';
 import { readExportConfig } from '../hosts/export.js';
 import { UserFile } from '../hosts/file-change.js';
 import { type HostPaths, hostPathsOf } from '../hosts/host-paths.js';
-import { findLauncher } from '../hosts/launcher.js';
-import { serverState } from '../hosts/server-entry.js';
-import { KINDS, type Tier } from '../items/item.js';
+import { findLauncher, missingProgram } from '../hosts/launcher.js';
+import { serverCommand, serverState } from '../hosts/server-entry.js';
+import type { Tier } from '../items/item.js';
+import { KINDS } from '../items/kinds.js';
 import { brokenAgents } from '../lint/agent-rules.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { type SourceConfig, sourcesIn } from '../sources/config.js';
@@ -65,6 +66,7 @@ export async function doctor(snapshot: Snapshot): Promise<Checkup> {
     sources.push(...configured.map((config) => describeSource(config, scope, verified)));
     for (const host of HOST_NAMES.map((name) => hostPathsOf(name, workspace, scope.tier))) {
       const connected = (await attempt(host.mcp.path, () => connectionsOf(host, workspace))) ?? [];
+      diagnostics.push(...((await attempt(host.mcp.path, () => deadCommands(host, workspace))) ?? []));
       if (host.isInUse || connected.length > 0) hosts.push({ name: host.name, tier: scope.tier, connected });
     }
   }
@@ -114,11 +116,33 @@ function describeSource(
   return { name, tier, from: redactUrls(from), ok: state === 'ok', state };
 }
 
+function readConfig(path: string, workspace: Workspace): ConfigText {
+  return new ConfigText(path, new UserFile(path, '', workspace).text);
+}
+
+/** A server or hook whose program was moved or uninstalled fails at every start of the host, often unseen. */
+function deadCommands(host: HostPaths, workspace: Workspace): Diagnostic[] {
+  const { mcp, hooksFile, name } = host;
+  const lines = [
+    { path: mcp.path, line: serverCommand(readConfig(mcp.path, workspace), host) },
+    ...(hooksFile
+      ? hookCommands(readConfig(hooksFile, workspace), host).map((line) => ({ path: hooksFile, line }))
+      : []),
+  ];
+  const hint = `Run \`skillfold connect ${name}${host.tier === 'user' ? ' --user' : ''}\` again.`;
+  return [...new Map(lines.map(({ path, line }) => [path, missingProgram(line, workspace, host.tier)]))].flatMap(
+    ([path, program]) =>
+      program === undefined
+        ? []
+        : errorAt(path, { code: 'dead-command', message: `starts ${program}, which is not there`, hint }),
+  );
+}
+
 function connectionsOf(host: HostPaths, workspace: Workspace): string[] {
-  const configAt = (path: string): ConfigText => new ConfigText(path, new UserFile(path, '', workspace).text);
+  const configAt = (path: string): ConfigText => readConfig(path, workspace);
   const parts = {
     mcp: serverState(configAt(host.mcp.path), host) !== 'absent',
-    hooks: host.hooksFile !== undefined && hasHooks(configAt(host.hooksFile), host),
+    hooks: host.hooksFile !== undefined && hookCommands(configAt(host.hooksFile), host).length > 0,
     export: readExportConfig(host, workspace) !== undefined,
   };
   return Object.entries(parts).flatMap(([part, isThere]) => (isThere ? part : []));

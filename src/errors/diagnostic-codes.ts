@@ -45,6 +45,8 @@ export type DiagnosticCode =
   | 'name-invalid'
   | 'name-mismatch'
   | 'name-missing'
+  | 'left-out'
+  | 'submodule'
   | 'nested-skill'
   | 'nothing-to-check'
   | 'plugin-name'
@@ -60,8 +62,11 @@ export type DiagnosticCode =
   | 'user-tier-only'
   // Settings, sources and publishing
   | 'cache-database'
+  | 'dropped-copies'
   | 'external-plugins'
+  | 'unlisted-items'
   | 'filter-ignored'
+  | 'foreign-settings'
   | 'hidden-skills'
   | 'install-outdated'
   | 'lock-outdated'
@@ -73,6 +78,7 @@ export type DiagnosticCode =
   | 'unmatched-filter'
   | 'update-shadowed'
   // Hosts
+  | 'dead-command'
   | 'dirs-not-kept'
   | 'edited-copy'
   | 'not-on-path'

@@ -78,6 +78,11 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-export function gitRootOf(folder: string): string | undefined {
-  return ancestorsOf(folder).find((above) => statOrUndefined(join(above, '.git')));
+/** Undoes the escapes of a link, such as `%20`. A stray `%` stays as it is. */
+export function decodePath(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
 }

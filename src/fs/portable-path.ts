@@ -1,5 +1,7 @@
 const WINDOWS_RESERVED = /^(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?: *\.|$)/i;
 const MAX_NAME_BYTES = 255;
+/** macOS allows 1,024 bytes for a whole path, and some are needed for the folder above. */
+export const MAX_PATH_LENGTH = 900;
 
 /** Whether a stored path could name a place outside the folder that it is joined to, on any system. */
 export function leavesFolder(path: string): boolean {
@@ -22,17 +24,60 @@ export function pathProblem(path: string): string | undefined {
 
 /** Two of these files, or their folders, that would be one where letter case and accent encoding are ignored. */
 export function findCollision(files: Iterable<string>): [string, string] | undefined {
-  const taken = new Map<string, string>();
+  const taken = new TakenPaths();
   for (const file of files) {
-    const names = file.split('/');
-    for (let depth = 1; depth <= names.length; depth++) {
-      const path = names.slice(0, depth).join('/');
-      const shown = depth < names.length ? `${path}/` : path;
-      const folded = path.normalize('NFC').toLowerCase();
-      const earlier = taken.get(folded) ?? shown;
-      if (earlier !== shown) return [earlier, shown];
-      taken.set(folded, shown);
-    }
+    const collision = taken.claim(file);
+    if (collision) return collision;
   }
   return undefined;
+}
+
+export class TakenPaths {
+  private readonly taken = new Map<string, string>();
+
+  /** Takes a file's path, unless it or a folder of it collides with one taken before. Then it gives those two. */
+  claim(file: string): [string, string] | undefined {
+    for (const shown of [...foldersAbove(file).slice(1), file]) {
+      const folded = shown.replace(/\/$/, '').normalize('NFC').toLowerCase();
+      const earlier = this.taken.get(folded) ?? shown;
+      if (earlier !== shown) return [earlier, shown];
+      this.taken.set(folded, shown);
+    }
+    return undefined;
+  }
+}
+
+export function childOf(folder: string, name: string): string {
+  return folder === '.' ? name : `${folder}/${name}`;
+}
+
+/** The path itself, then each folder above it, up to `.`. */
+export function pathsUpFrom(path: string): string[] {
+  const paths = [path];
+  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) paths.push(path.slice(0, end));
+  return path === '.' ? paths : [...paths, '.'];
+}
+
+/** The way from a folder to a path below it. */
+export function below(folder: string, path: string): string {
+  return folder === '.' ? path : path.slice(folder.length + 1);
+}
+
+/** The paths with a prefix, found by bisection. */
+export function pathsUnder(sortedPaths: readonly string[], prefix: string): string[] {
+  const firstFrom = (bound: string): number => {
+    let [low, high] = [0, sortedPaths.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((sortedPaths[middle] ?? '') < bound) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  return sortedPaths.slice(firstFrom(prefix), firstFrom(`${prefix}\uffff`));
+}
+
+/** `a/b/c` gives ``, `a/` and `a/b/`. */
+export function foldersAbove(path: string): string[] {
+  return ['', ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))];
 }

@@ -5,9 +5,10 @@ import * as z from 'zod';
 import type { Limits } from '../errors/limits.js';
 import { temporaryName, writeAtomically } from '../fs/atomic-write.js';
 import { isGenerated } from '../fs/generated-files.js';
-import { isFolder } from '../fs/paths.js';
+import { isFolder, namesIn, realPathOrUndefined } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
 import type { ItemFile } from '../items/flat-copy.js';
+import { SKILL_FILE } from '../items/kinds.js';
 import { readJsonFile } from '../text/data-file.js';
 import { sha256 } from '../util/sha256.js';
 import { printJson } from '../util/wording.js';
@@ -25,6 +26,11 @@ export function readCopies(folder: string, limits: Limits): Map<string, CopyMark
     return existsSync(path) ? readJsonFile(path, markerSchema, limits) : undefined;
   };
   return new Map((isFolder(folder) ? readdirSync(folder) : []).map((name) => [name, markerOf(name)]));
+}
+
+/** Where the skills in a host's folder really are, which shows those that it has through a link of any name. */
+export function realSkillFilesIn(folder: string): Set<string | undefined> {
+  return new Set(namesIn(folder).map((name) => realPathOrUndefined(join(folder, name, SKILL_FILE))));
 }
 
 export function markerFor(id: string, files: readonly ItemFile[]): CopyMarker {

@@ -6,8 +6,8 @@ import { isAgentPath, openAgent } from '../activation/agent.js';
 import { resolveDeclarations, unresolvedError } from '../activation/declarations.js';
 import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { writeAtomically } from '../fs/atomic-write.js';
-import { toPosix } from '../fs/paths.js';
-import { flatNames, readCleanSkillFiles } from '../items/flat-copy.js';
+import { realPathOrUndefined, toPosix } from '../fs/paths.js';
+import { copyItem, flatNames } from '../items/flat-copy.js';
 import { type Entry, folderOf } from '../items/item.js';
 import type { RootOptions } from '../registry/roots.js';
 import { openSnapshot, requireInstalled, type Snapshot } from '../registry/snapshot.js';
@@ -16,7 +16,15 @@ import { unique } from '../util/collections.js';
 import { printJson } from '../util/wording.js';
 import { EXPORT_MARKER } from '../workspace/host-table.js';
 import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
-import { type CopyMarker, digestsIn, markerFor, readCopies, removeCopy, writeCopy } from './copies.js';
+import {
+  type CopyMarker,
+  digestsIn,
+  markerFor,
+  readCopies,
+  realSkillFilesIn,
+  removeCopy,
+  writeCopy,
+} from './copies.js';
 import { type Change, removeWithEmptyFolders } from './file-change.js';
 import { type HostPaths, hostPathsOf } from './host-paths.js';
 
@@ -63,14 +71,17 @@ export async function planExport(
   const present = readCopies(host.skillsFolder, limits);
   const usersOwn = [...present].flatMap(([name, marker]) => (marker ? [] : name.toLowerCase()));
   const skills = config ? await chooseSkills(host, workspace, config) : [];
+  const earlier = new Map([...present].flatMap(([name, marker]) => (marker ? [[name, marker.id]] : [])));
   const wanted = new Map(
-    [...flatNames(skills, [...usersOwn, ...RESERVED_NAMES])].map(([entry, name]) => [name, entry]),
+    [...flatNames(skills, { taken: [...usersOwn, ...RESERVED_NAMES], earlier, allowsUnicode: true })].map(
+      ([entry, name]) => [name, entry],
+    ),
   );
   const plan: HostChanges = { changes: [], diagnostics: [] };
 
   const planCopy = (name: string, skill: Entry | undefined, marker: CopyMarker | undefined): void => {
     const path = join(host.skillsFolder, name);
-    const files = skill ? readCleanSkillFiles(skill, name, limits) : [];
+    const { files = [], diagnostics = [] } = skill ? copyItem(skill, name, limits) : {};
     const next = skill && markerFor(skill.id, files);
     const actual = marker ? digestsIn(path, limits) : {};
     if (next && isDeepStrictEqual([marker, actual], [next, next.files])) return;
@@ -78,6 +89,7 @@ export async function planExport(
       plan.diagnostics.push(warningAt(path, EDITED));
       return;
     }
+    plan.diagnostics.push(...diagnostics);
     const apply = next ? (): void => writeCopy(path, next, files) : (): void => removeCopy(path);
     plan.changes.push({ path, what: 'skill', action: next ? (marker ? 'update' : 'create') : 'remove', apply });
   };
@@ -112,7 +124,19 @@ async function chooseSkills(host: HostPaths, current: Workspace, config: ExportC
   const snapshot = requireInstalled(await openSnapshot(workspace, config));
   const native = [host.skillsFolder, hostPathsOf(host.name, workspace, 'user').skillsFolder];
   const skills = config.agent === null ? snapshot.winners('skill') : await skillsOf(snapshot, config.agent);
-  return skills.filter((skill) => !native.includes(dirname(folderOf(skill))));
+  const linked = new Set(native.flatMap((folder) => [...realSkillFilesIn(folder)]));
+  // The host has a skill whose id is held by a mere copy of one of its own.
+  const hostHas = (skill: Entry): boolean => {
+    const differing = snapshot.shadowedBy(skill);
+    const same = snapshot
+      .names('skill')
+      .rivalsOf(skill)
+      .filter((other) => !differing.includes(other));
+    return same.some(
+      (other) => native.includes(dirname(folderOf(other))) || linked.has(realPathOrUndefined(other.path) ?? ''),
+    );
+  };
+  return skills.filter((skill) => !hostHas(skill));
 }
 
 async function skillsOf(snapshot: Snapshot, name: string): Promise<Entry[]> {

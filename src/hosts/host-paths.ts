@@ -7,6 +7,7 @@ import type { Workspace } from '../workspace/workspace.js';
 /** One host's files, in the project or for the user. */
 export interface HostPaths {
   readonly name: HostName;
+  readonly tier: Scope['tier'];
   readonly mcp: McpFile & { readonly path: string };
   readonly hooksFile: string | undefined;
   readonly skillsFolder: string;
@@ -23,6 +24,7 @@ export function hostPathsOf(name: HostName, workspace: Workspace, tier: Scope['t
   const signs = isProject ? host.signs.map((sign) => join(workspace.root, sign)) : [folder];
   return {
     name,
+    tier,
     mcp: { ...mcp, path: paths.find((path) => existsSync(path)) ?? paths[0] ?? '' },
     hooksFile: host.hooksFile && join(folder, host.hooksFile),
     skillsFolder: join(host.prefersShared ? shared : folder, 'skills'),

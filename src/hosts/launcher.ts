@@ -1,6 +1,7 @@
-import { delimiter, join, relative } from 'node:path';
+import { delimiter, join, relative, resolve } from 'node:path';
 import { ancestorsOf, isFile, toPosix } from '../fs/paths.js';
 import { packageFolder } from '../workspace/environment.js';
+import type { Scope } from '../workspace/scopes.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** How another program can start the CLI. Never through npx, which would download a package of that name. */
@@ -33,6 +34,19 @@ export function findLauncher(workspace: Workspace, use: 'shared' | 'private'): L
 export function isOurCommand(line: string, args: string): boolean {
   const start = OUR_WORDS.exec(line)?.[0];
   return start !== undefined && line === start + args;
+}
+
+/** What a command line that `connect` wrote would start, if that is gone. A project's wish for PATH is checked apart. */
+export function missingProgram(line: string, workspace: Workspace, tier: Scope['tier']): string | undefined {
+  const start = OUR_WORDS.exec(line)?.[0].trim();
+  if (start === undefined) return undefined;
+  if (!start.startsWith('node ')) return tier === 'user' && !isOnPath(workspace) ? 'skillfold' : undefined;
+  const written = start
+    .slice('node '.length)
+    .replace(/^["']|["']$/g, '')
+    .replaceAll(`'\\''`, "'");
+  const path = resolve(workspace.root, written.replace(/^\$\{CLAUDE_PROJECT_DIR[^}]*\}/, '.'));
+  return isFile(path) ? undefined : path;
 }
 
 /** npm adds `.bin` folders to PATH only while it runs a script, so a host will not have them. */

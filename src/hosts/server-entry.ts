@@ -11,11 +11,15 @@ const words = z.union([z.string(), z.array(z.string())]).optional();
 const serverSchema = z.object({ command: words, args: words });
 
 /** `foreign` is an entry under our name that someone wrote by hand. It is never changed. */
-export function serverState(config: ConfigText, { mcp }: HostPaths): 'absent' | 'ours' | 'foreign' {
-  const entry = config.get([mcp.key, SERVER_NAME]);
-  if (entry === undefined) return 'absent';
-  const { command = [], args = [] } = serverSchema.safeParse(entry).data ?? {};
-  return isOurCommand([command, args].flat().join(' '), 'mcp') ? 'ours' : 'foreign';
+export function serverState(config: ConfigText, host: HostPaths): 'absent' | 'ours' | 'foreign' {
+  if (config.get([host.mcp.key, SERVER_NAME]) === undefined) return 'absent';
+  return isOurCommand(serverCommand(config, host), 'mcp') ? 'ours' : 'foreign';
+}
+
+/** The entry's command line. Empty where there is none. */
+export function serverCommand(config: ConfigText, { mcp }: HostPaths): string {
+  const { command = [], args = [] } = serverSchema.safeParse(config.get([mcp.key, SERVER_NAME])).data ?? {};
+  return [command, args].flat().join(' ');
 }
 
 export function addServer(config: ConfigText, host: HostPaths, launcher: Launcher): void {

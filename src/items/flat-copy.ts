@@ -1,15 +1,20 @@
 import { basename, join } from 'node:path';
-import { stringify } from 'yaml';
+import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
 import type { Limits } from '../errors/limits.js';
 import { statOrUndefined } from '../fs/paths.js';
-import { readBytes, readText } from '../fs/read-file.js';
-import { locateFrontmatter } from '../text/frontmatter/locate.js';
-import { readDocument } from '../text/frontmatter/read.js';
-import { compareText, groupBy } from '../util/collections.js';
-import { listSkillFiles } from './files.js';
-import { type Entry, folderOf } from './item.js';
+import { pathProblem } from '../fs/portable-path.js';
+import { readBytes } from '../fs/read-file.js';
+import { withFields } from '../text/frontmatter/edit.js';
+import { documentOf } from '../text/frontmatter/read.js';
+import { compareText, groupBy, isRecord, narrow } from '../util/collections.js';
+import { sha256 } from '../util/sha256.js';
+import { listSome } from '../util/wording.js';
+import { listItemFiles } from './files.js';
+import { type Entry, folderOf, isSpecName } from './item.js';
+import { ruleOf } from './kinds.js';
+import { isLfsPointer } from './layout.js';
 
-// For places that know no plugins or tiers: a published site, and a host's own skill folder.
+// Copies of items for places that know no plugins or tiers: a published site, a host's own skill folder, and MCP.
 
 export interface ItemFile {
   /** Within the item's folder, with `/`. */
@@ -18,77 +23,116 @@ export interface ItemFile {
   readonly executable: boolean;
 }
 
+interface NamingOptions {
+  /** Names that something else has. */
+  readonly taken?: Iterable<string>;
+  /** The id that each name was given to last time. A name never passes to another item while that one is there. */
+  readonly earlier?: ReadonlyMap<string, string>;
+  /** Sites and MCP allow only ASCII. A host's folder takes a name in any script. */
+  readonly allowsUnicode?: boolean;
+}
+
 const MAX_NAME_LENGTH = 64;
 
 /** A valid and distinct name for each item: its own where it can be, else with its plugin before it. */
-export function flatNames(entries: readonly Entry[], taken: Iterable<string> = []): Map<Entry, string> {
+export function flatNames(
+  entries: readonly Entry[],
+  { taken = [], earlier, allowsUnicode }: NamingOptions = {},
+): Map<Entry, string> {
   const used = new Set(taken);
   const names = new Map<Entry, string>();
+  const valid = (text: string): string =>
+    allowsUnicode && isSpecName(text) && !pathProblem(text) ? text : asciiName(text);
+  const qualified = ({ plugin, tier, name }: Entry): string => valid(`${plugin ?? tier}-${name}`);
   const assign = (entry: Entry, stem: string): void => {
     let name = stem;
-    for (let count = 2; used.has(name); count++)
-      name = `${slug(stem, MAX_NAME_LENGTH - 1 - String(count).length)}-${count}`;
+    for (let count = 2; used.has(name); count++) name = withSuffix(stem, String(count));
     used.add(name);
     names.set(entry, name);
   };
-  const groups = groupBy(entries, ({ name }) => slug(name));
-  for (const [name, group] of groups) {
-    const keeper = group.length === 1 ? group[0] : group.find(({ plugin }) => plugin === null);
-    if (keeper && !used.has(name)) assign(keeper, name);
+
+  const earlierNames = new Map([...(earlier ?? [])].map(([name, id]) => [id, name]));
+  for (const entry of entries) {
+    const name = earlierNames.get(entry.id);
+    const stillFits =
+      name !== undefined &&
+      [name, name.replace(/-\d+$/, '')].some((stem) => stem === valid(entry.name) || stem === qualified(entry));
+    if (stillFits && !used.has(name)) assign(entry, name);
   }
-  for (const entry of entries)
-    if (!names.has(entry)) assign(entry, slug(`${entry.plugin ?? entry.tier}-${entry.name}`));
+  for (const [name, group] of groupBy(entries, (entry) => valid(entry.name))) {
+    const rivals = narrow(group, [({ isCommand }) => !isCommand]);
+    const keeper = rivals.length === 1 ? rivals[0] : rivals.find(({ plugin }) => plugin === null);
+    if (keeper && !names.has(keeper) && !used.has(name)) assign(keeper, name);
+  }
+  for (const entry of entries) if (!names.has(entry)) assign(entry, qualified(entry));
   return names;
 }
 
-/** An item's files, less dot files, litter and links that lead out of it. A skill's SKILL.md is made to say `name`. */
-export function readItemFiles(entry: Entry, name: string, limits: Limits): ItemFile[] {
+/** A name in lower-case ASCII. Where that loses letters, a digest of the name keeps it apart from all others. */
+export function asciiName(text: string): string {
+  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const slug = plain
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, MAX_NAME_LENGTH)
+    .replace(/^-|-$/g, '');
+  const losesLetters = /[\p{L}\p{N}]/u.test(plain.replace(/[a-z0-9]/g, ''));
+  return slug === '' || losesLetters ? withSuffix(slug || 'skill', sha256(text.normalize('NFC')).slice(0, 8)) : slug;
+}
+
+function withSuffix(stem: string, suffix: string): string {
+  return `${stem.slice(0, MAX_NAME_LENGTH - 1 - suffix.length).replace(/-$/, '')}-${suffix}`;
+}
+
+export interface FlatCopy {
+  /** Sorted by path. */
+  readonly files: readonly ItemFile[];
+  /** Names what was left out, if anything was. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** An item's files, ready to go in a folder called `name`. */
+export function copyItem(entry: Entry, name: string, limits: Limits): FlatCopy {
   const folder = folderOf(entry);
-  const ownsFolder = entry.kind === 'skill' || (entry.kind === 'workflow' && basename(folder) !== 'workflows');
-  const main = basename(entry.path);
-  const others = ownsFolder ? listSkillFiles(entry) : [];
   const read = (path: string): ItemFile => {
     const executable = ((statOrUndefined(join(folder, path))?.mode ?? 0) & 0o100) !== 0;
     return { path, executable, bytes: readBytes(join(folder, path), limits, 'fileBytes') };
   };
-  const mainFile =
-    entry.kind === 'skill'
-      ? { path: 'SKILL.md', executable: false, bytes: skillFileNamed(entry, name, limits) }
-      : read(main);
-  return [mainFile, ...others.map(read)].sort((a, b) => compareText(a.path, b.path));
+  const mainName = basename(entry.path);
+  const main =
+    entry.kind === 'skill' ? { executable: false, bytes: portableSkillFile(entry, name, limits) } : read(mainName);
+  const listed = listItemFiles(entry);
+  const others = listed.files.map(read);
+  const leftOut = [...listed.leftOut, ...others.filter(({ bytes }) => isLfsPointer(bytes)).map(({ path }) => path)];
+  const files = [
+    { ...main, path: ruleOf(entry.kind).nameInFolder?.(mainName) ?? mainName },
+    ...others.filter(({ bytes }) => !isLfsPointer(bytes)),
+  ];
+  const problem: Problem = {
+    code: 'left-out',
+    message: `was copied without ${listSome(leftOut, 8)}`,
+    hint: 'Secrets, files that git ignores, Git LFS pointers and links that lead outside are never copied.',
+  };
+  return {
+    files: files.sort((a, b) => compareText(a.path, b.path)),
+    diagnostics: leftOut.length > 0 ? [warningAt(entry.path, problem)] : [],
+  };
 }
 
-/** As `readItemFiles`, for readers that repair nothing: a SKILL.md that needed repair gets clean frontmatter. */
-export function readCleanSkillFiles(skill: Entry, name: string, limits: Limits): ItemFile[] {
-  const files = readItemFiles(skill, name, limits);
-  const { data, body, diagnostics } = readDocument(skill.path, limits);
-  if (diagnostics.length === 0) return files;
-  const frontmatter = stringify({ ...data, name, description: skill.description }, { lineWidth: 0 });
-  const bytes = Buffer.from(`---\n${frontmatter}---\n${body}`);
-  return files.map((file) => (file.path === 'SKILL.md' ? { ...file, bytes } : file));
-}
-
-function skillFileNamed(skill: Entry, name: string, limits: Limits): Buffer {
-  const { block = [], body } = locateFrontmatter(readText(skill.path, limits).text);
-  const isNameLine = (line: string): boolean =>
-    /^\s*name\s*[:：]/i.test(line) && line.search(/\S/) === (block[0]?.search(/\S/) ?? 0);
-  if (name === skill.name && block.some((line) => isNameLine(line) && line.includes(name)))
-    return readBytes(skill.path, limits);
-  const description = block.some((line) => /^\s*description\s*:/i.test(line))
-    ? []
-    : [`description: ${JSON.stringify(skill.description)}`];
-  const nameLine = `name: ${/^[a-z]/.test(name) ? name : JSON.stringify(name)}`;
-  return Buffer.from(
-    ['---', nameLine, ...description, ...block.filter((line) => !isNameLine(line)), '---', body].join('\n'),
-  );
-}
-
-function slug(text: string, length = MAX_NAME_LENGTH): string {
-  const ascii = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
-  return (
-    ascii
-      .replace(/[^a-z0-9]+/g, '-')
-      .slice(0, length)
-      .replace(/^-|-$/g, '') || 'skill'
+/** The SKILL.md as strict readers need it: valid YAML, with this name and a description. */
+export function portableSkillFile(skill: Entry, name: string, limits: Limits): Buffer {
+  const [bytes, file] = [readBytes(skill.path, limits), { path: skill.path, limits }];
+  const options = { firstLineOnly: skill.isCommand };
+  const { data } = documentOf(bytes, file, options);
+  const lostName = asciiName(skill.name) === name && /[^\0-\x7f]/.test(skill.name);
+  return withFields(
+    bytes,
+    file,
+    {
+      ...(data.name !== name && { name }),
+      ...(!data.description && { description: skill.description || name }),
+      ...(skill.isCommand && { 'disable-model-invocation': true }),
+      ...(lostName && { metadata: { ...(isRecord(data.metadata) && data.metadata), 'original-name': skill.name } }),
+    },
+    options,
   );
 }

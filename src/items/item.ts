@@ -1,8 +1,5 @@
 import { dirname } from 'node:path';
-import { checkChoice } from '../errors/skillfold-error.js';
-
-export const KINDS = ['skill', 'agent', 'template', 'workflow'] as const;
-export type Kind = (typeof KINDS)[number];
+import type { Kind } from './kinds.js';
 
 /** Highest first. */
 export const TIERS = ['project', 'user', 'bundled'] as const;
@@ -21,16 +18,32 @@ export interface Item {
   readonly path: string;
   /** The source in registry.yaml that it came from. */
   readonly source: string | null;
-  /** Marked `disable-model-invocation`, and so left out of the catalog. */
+  /** Left out of the catalog, because its author or the user asked for that. */
   readonly hidden: boolean;
 }
 
 /** An item with what only the registry needs. */
 export interface Entry extends Item {
-  /** A second name, tried when no item has the name that was asked for. */
-  readonly alias: string | null;
+  /** Other names, tried when no item has the name that was asked for. One with a colon is a whole id. */
+  readonly aliases: readonly string[];
+  /** Its plugin by Claude Code's manifests alone. Ids formed from that are in use, so they resolve too. */
+  readonly formerPlugin: string | null;
   /** The folder of its plugin or source. */
   readonly bundleFolder: string | null;
+  /** The installed copy of the remote source that it is part of. */
+  readonly installFolder: string | null;
+  /** A file in a plugin's `commands`, which counts as a skill that only the user invokes. */
+  readonly isCommand: boolean;
+  /** A skill whose folder is a whole repository or plugin. Other items may lie in it, and its name is incidental. */
+  readonly isRoot: boolean;
+}
+
+/** An item that no scan has found, such as a file named on the command line. */
+export function bareEntry(item: Pick<Entry, 'kind' | 'name' | 'path'> & Partial<Entry>): Entry {
+  const { plugin = null } = item;
+  const unplaced = { tier: 'project', source: null, bundleFolder: null, installFolder: null } as const;
+  const plain = { description: '', aliases: [], hidden: false, isCommand: false, isRoot: false };
+  return { id: idOf(plugin, item.name), plugin, formerPlugin: plugin, ...unplaced, ...plain, ...item };
 }
 
 export function toItem({ id, name, plugin, kind, tier, description, path, source, hidden }: Entry): Item {
@@ -71,8 +84,3 @@ export function describesTemplate(block: readonly string[] = []): boolean {
 }
 
 export type AgentFile = Pick<Entry, 'id' | 'name' | 'path' | 'plugin' | 'bundleFolder'>;
-
-/** Takes the plural too, since that is what the folders are called. */
-export function checkKind(written = 'skill'): Kind {
-  return checkChoice(KINDS.find((kind) => written === `${kind}s`) ?? written, KINDS, 'kind of item');
-}

@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../errors/diagnostics.js';
 import type { ItemFilter } from './filter.js';
-import type { Kind, Tier } from './item.js';
+import type { Tier } from './item.js';
+import type { Kind } from './kinds.js';
 
 /** A folder that is searched for items. */
 export interface Root {
@@ -13,7 +14,18 @@ export interface Root {
   readonly source?: string;
   /** For a source that is read in place. */
   readonly filter?: ItemFilter;
+  /** For a remote source: its installed copy, and the receipt for that. */
+  readonly installed?: { readonly folder: string; readonly receipt: string };
+  /** It is the top of a repository, although it has no `.git` to show that. */
+  readonly isRepository?: boolean;
+  /** Paths of the items to take where there are several copies. */
+  readonly prefer?: readonly string[];
+  /** For a plugin that a host has installed: its entry in the marketplace. Only that entry's items count. */
+  readonly listing?: ListedPaths & { readonly isPartial: boolean };
 }
+
+/** What a manifest lists, as it writes the paths. A part that it does not mention is absent. */
+export type ListedPaths = { readonly [Part in 'skills' | 'agents' | 'commands']?: readonly string[] };
 
 export interface FoundRoots {
   readonly roots: readonly Root[];

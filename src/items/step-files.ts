@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { namesIn, statOrUndefined } from '../fs/paths.js';
 import { compareText } from '../util/collections.js';
+import { isWorkflowEntry } from './kinds.js';
 
 /** What the name of a step file says, as in `step-v-02b-check.md`. */
 export interface StepName {
@@ -22,11 +23,6 @@ const NUMBERED = /^(step[-_ ]?(?:([a-z]{1,12})[-_])?)?(\d{1,4}(?:\.\d{1,3})?)([a
 const UNNUMBERED = /^step[-_](.+)$/;
 const STEP_FOLDER = /(?:^|[-_])steps?(?:$|[-_])/i;
 const MAX_POINTER_BYTES = 1024;
-const WORKFLOW_ENTRY = /^workflow(?:(?:-.+)?\.md|\.ya?ml)$/i;
-
-export function isWorkflowEntry(name: string): boolean {
-  return WORKFLOW_ENTRY.test(name);
-}
 
 /** `isCertain` says that the text can only mean a step, so that it needs no `step-` before its number. */
 export function parseStepName(text: string, isCertain: boolean): StepName | undefined {

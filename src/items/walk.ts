@@ -1,153 +1,194 @@
-import { type Dirent, readdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import fastGlob from 'fast-glob';
-import type { StampRecorder } from '../cache/stamps.js';
+import { posix } from 'node:path';
 import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
-import { pathWithin, realPathOrUndefined, toPosix } from '../fs/paths.js';
+import { childOf, pathsUpFrom } from '../fs/portable-path.js';
+import { compareText } from '../util/collections.js';
 import { EXPORT_MARKER } from '../workspace/host-table.js';
-import { MARKETPLACE_MANIFEST, PLUGIN_FOLDER, PLUGIN_MANIFEST } from './plugins.js';
+import type { FileTree, FolderEntry } from './file-tree.js';
+import { isSkillFile, kindOfFolder, ruleOf, SKILL_FILE } from './kinds.js';
+import { isMaterialFolder, isOwnState, isSkippedFolder, submodulePaths } from './layout.js';
+import { inside, PluginMap } from './plugins.js';
 import type { Root } from './root.js';
 
 const MAX_DEPTH = 6;
-const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(['.git', 'node_modules', 'test', 'tests', 'fixtures', 'examples']);
-const ANY_DEPTH = /(?:^|\/)(?:agents|workflows)\//;
 
-/** fast-glob takes a backslash in a real root's path for a separator, so it never sees that path. */
-const VIEW_ROOT = resolve('/root');
-
-const MANIFESTS = [`**/${PLUGIN_MANIFEST}`, `**/${MARKETPLACE_MANIFEST}`];
-const BUNDLE = [
-  '**/SKILL.md',
-  '**/agents/**/*.md',
-  '**/templates/*.md',
-  '**/workflows/**/*.{md,yaml,yml}',
-  ...MANIFESTS,
-];
-const PATTERNS: Readonly<Record<Root['holds'], string[]>> = {
-  bundle: BUNDLE,
-  skill: BUNDLE,
-  agent: ['**/*.md', ...MANIFESTS],
-  template: ['*.md'],
-  workflow: ['**/*.{md,yaml,yml}', ...MANIFESTS],
-};
-
-type FolderEntry = Pick<Dirent, 'name' | 'isDirectory' | 'isFile' | 'isSymbolicLink'>;
-
-export function isSkillFile(name: string): boolean {
-  return name.length === 8 && name.toLowerCase() === 'skill.md';
+/** A file that may be an item's main file. */
+export interface Candidate {
+  readonly file: string;
+  /** There is a link on the way to it. */
+  readonly isLinked: boolean;
+  /** For a SKILL.md: what else lies in its folder, and whether that is a whole repository or plugin. */
+  readonly skill?: { readonly entries: readonly FolderEntry[]; readonly isRoot: boolean };
+  /** It lies in the folder of a skill, which is a whole repository or plugin. */
+  readonly isInSkill: boolean;
 }
 
-/** The files below a root that may be items or manifests: relative, with `/`, in bytewise order. */
-export function walkRoot(root: Root, recorder: StampRecorder): { files: string[]; diagnostics: Diagnostic[] } {
-  const view = new PrunedView(root, recorder);
-  const files = fastGlob.sync(PATTERNS[root.holds], {
-    cwd: VIEW_ROOT,
-    dot: true,
-    caseSensitiveMatch: false,
-    followSymbolicLinks: false,
-    // Patterns cannot say "not below a skill" or "each link once", so fast-glob walks a view that does.
-    fs: {
-      readdirSync: ((folder: string) =>
-        view.list(toPosix(folder.slice(VIEW_ROOT.length + 1)))) as unknown as typeof readdirSync,
-    },
-  });
-  return { files: files.sort(), diagnostics: view.diagnostics };
+interface Visit {
+  readonly folder: string;
+  readonly name: string;
+  readonly parentName: string;
+  /** Folders since the root, or since the last one that a manifest names. */
+  readonly depth: number;
+  readonly isLinked: boolean;
+  readonly isInSkill: boolean;
+  /** The walk is here only because a manifest names something further down. */
+  readonly isPassing: boolean;
 }
 
-/** The folder tree as discovery sees it: links resolved, dead ends removed, and each reading witnessed. */
-class PrunedView {
+/** Finds the files below a root that may be items, and reads the manifests on the way. */
+export class Walk {
+  readonly candidates: Candidate[] = [];
   readonly diagnostics: Diagnostic[] = [];
+  readonly plugins: PluginMap;
   private readonly linkTargets = new Set<string>();
-  private readonly links = new Set<string>();
+  private readonly preferred: ReadonlySet<string>;
+  private readonly waysToPreferred: ReadonlySet<string>;
 
   constructor(
+    private readonly tree: FileTree,
     private readonly root: Root,
-    private readonly recorder: StampRecorder,
-  ) {}
+  ) {
+    this.plugins = new PluginMap(tree, root);
+    this.preferred = new Set(root.prefer?.flatMap((path) => inside('.', path) ?? []));
+    this.waysToPreferred = new Set([...this.preferred].flatMap(pathsUpFrom));
+    const top = { folder: '.', name: tree.name, parentName: '', depth: 0 };
+    this.visit({ ...top, isLinked: false, isInSkill: false, isPassing: false });
+    this.candidates.sort((a, b) => compareText(a.file, b.file));
+  }
 
-  list(way: string): FolderEntry[] {
-    const folder = join(this.root.path, way);
-    let entries: Dirent[];
+  isPreferred(file: string): boolean {
+    return this.preferred.has(file) || this.preferred.has(posix.dirname(file));
+  }
+
+  private visit(visit: Visit): void {
+    const { folder, name, parentName, depth, isLinked, isInSkill } = visit;
+    const entries = this.list(folder);
+    const skillFile = this.skillFileAmong(entries, folder);
+    // A copy that `connect --export` made is not an item a second time.
+    if (skillFile && entries.some((entry) => entry.name === EXPORT_MARKER)) return;
+    if (!visit.isPassing) this.plugins.read(folder, entries);
+
+    const isRepository = folder === '.' ? this.isRepository(entries) : entries.some((entry) => entry.name === '.git');
+    const isRoot = isRepository || this.plugins.isBundle(folder);
+    if (skillFile && !visit.isPassing) {
+      const file = childOf(folder, skillFile.name);
+      this.candidates.push({ file, isLinked: isLinked || skillFile.isLink, isInSkill, skill: { entries, isRoot } });
+    }
+    if (isRoot && entries.some((entry) => entry.name === '.gitmodules')) this.reportSubmodules(folder);
+
+    const isSkipped = isSkippedFolder(parentName, name) && !isRoot && !this.isNamed(folder) && folder !== '.';
+    const isPassing = visit.isPassing || isSkipped || (skillFile !== undefined && !isRoot);
+    if (isPassing && !this.leadsThrough(folder)) return;
+    const isInside = isInSkill || skillFile !== undefined;
+    for (const entry of entries) {
+      const path = childOf(folder, entry.name);
+      const isNamed = this.isNamed(path);
+      const isOffPath = isPassing || this.isOutOfReach(visit, entry, skillFile !== undefined);
+      if (isOffPath && !this.leadsThrough(path)) continue;
+      if (entry.type === 'broken') this.reportBrokenLink(path);
+      else if (entry.type === 'file') {
+        const isCandidate =
+          /\.(?:md|ya?ml)$/i.test(entry.name) && (!isSkillFile(entry.name) || this.root.holds === 'template');
+        if (isCandidate) this.candidates.push({ file: path, isLinked: isLinked || entry.isLink, isInSkill: isInside });
+      } else if (!entry.isLink || this.mayFollow(path, isLinked)) {
+        this.visit({
+          folder: path,
+          name: entry.name,
+          parentName: name,
+          depth: isNamed ? 0 : depth + 1,
+          isLinked: isLinked || entry.isLink,
+          isInSkill: isInside,
+          isPassing: isOffPath && !isNamed,
+        });
+      }
+    }
+  }
+
+  private list(folder: string): readonly FolderEntry[] {
     try {
-      entries = readdirSync(folder, { withFileTypes: true });
+      return this.tree.list(folder);
     } catch (error) {
-      this.recorder.observe(folder);
-      this.diagnostics.push(skippedFile(folder, error));
+      this.diagnostics.push(skippedFile(this.tree.pathOf(folder), error));
       return [];
     }
-    const segments = way === '' ? [] : way.split('/');
-    const skillFile = this.skillFileAmong(entries, folder, segments.length);
-    if (skillFile && this.isSecondName(folder)) return [];
-    if (skillFile) return this.listSkill(folder, entries, skillFile, segments.length);
-
-    this.recorder.observe(folder);
-    const name = segments.at(-1) ?? '';
-    if (SKIPPED_FOLDERS.has(name) || (this.links.has(folder) && !this.isFirstVisit(folder))) return [];
-    const goesDeeper =
-      segments.length < MAX_DEPTH || ['agent', 'workflow'].includes(this.root.holds) || ANY_DEPTH.test(`${way}/`);
-    return entries
-      .filter((entry) => !(isSkillFile(entry.name) && this.root.holds !== 'template'))
-      .flatMap((entry) => this.follow(folder, entry) ?? [])
-      .filter((entry) => goesDeeper || !entry.isDirectory());
   }
 
-  /** A link to a skill that lies right beside it. */
-  private isSecondName(folder: string): boolean {
-    return (
-      this.links.has(folder) && dirname(realPathOrUndefined(folder) ?? '') === realPathOrUndefined(dirname(folder))
-    );
-  }
-
-  private skillFileAmong(entries: readonly Dirent[], folder: string, depth: number): Dirent | undefined {
-    const candidates = entries.filter((entry) => isSkillFile(entry.name) && !entry.isDirectory());
-    const file = candidates.find(({ name }) => name === 'SKILL.md') ?? candidates[0];
-    if (!file || depth > 0 || this.root.holds === 'bundle') return file;
-    // Were the skills folder itself taken for a skill, it would hide every skill in it.
+  private skillFileAmong(entries: readonly FolderEntry[], folder: string): FolderEntry | undefined {
+    const candidates = entries.filter(({ name, type }) => isSkillFile(name) && type !== 'folder');
+    const file = candidates.find(({ name }) => name === SKILL_FILE) ?? candidates[0];
+    if (!file || folder !== '.' || this.root.holds === 'bundle') return file;
+    // If the skills folder itself were taken for a skill, it would hide every skill in it.
     if (this.root.holds === 'skill') {
       const message = 'lies directly in the skills folder, so it is not a skill';
       const hint = 'Move it into a folder named after the skill.';
-      this.diagnostics.push(warningAt(join(folder, file.name), { code: 'stray-skill-file', message, hint }));
+      this.diagnostics.push(warningAt(this.tree.pathOf(file.name), { code: 'stray-skill-file', message, hint }));
     }
     return undefined;
   }
 
-  /** A skill is not searched further, but it may be a plugin of its own. A copy of ours does not count again. */
-  private listSkill(folder: string, entries: readonly Dirent[], file: Dirent, depth: number): FolderEntry[] {
-    if (entries.some(({ name }) => name === EXPORT_MARKER)) {
-      this.recorder.observe(folder);
-      return [];
-    }
-    const manifests = entries.find(({ name }) => name === PLUGIN_FOLDER);
-    if (manifests || file.name !== 'SKILL.md' || depth > MAX_DEPTH) this.recorder.observe(folder);
-    else this.recorder.observeAbsent(join(folder, PLUGIN_FOLDER));
-    if (depth > MAX_DEPTH) return [];
-    const manifestFolder = manifests && this.follow(folder, manifests);
-    // Whatever the file turns out to be, reading it will say what is wrong.
-    return [folderEntry(file.name, false), ...(manifestFolder ? [manifestFolder] : [])];
-  }
-
-  private follow(folder: string, entry: Dirent): FolderEntry | undefined {
-    if (!entry.isSymbolicLink()) return entry.isDirectory() || entry.isFile() ? entry : folderEntry(entry.name, false);
-    const path = join(folder, entry.name);
-    const { stats } = this.recorder.observe(path);
-    if (stats?.isDirectory()) this.links.add(path);
-    if (stats) return folderEntry(entry.name, stats.isDirectory());
-    const message = 'is a link to nothing that can be reached';
-    this.diagnostics.push(warningAt(path, { code: 'broken-link', message, hint: 'Remove it, or restore its target.' }));
-    return undefined;
-  }
-
-  /** A linked folder is entered once, and never when it leads back to a folder above the link. */
-  private isFirstVisit(link: string): boolean {
-    const target = realPathOrUndefined(link);
-    if (target === undefined || this.linkTargets.has(target)) return false;
-    this.linkTargets.add(target);
-    return [join(link, '..'), this.root.path].every(
-      (above) => pathWithin(target, realPathOrUndefined(above) ?? above) === undefined,
+  /** An unpacked download has no `.git`, but a skill that is only a skill has no `skills` folder. */
+  private isRepository(entries: readonly FolderEntry[]): boolean {
+    return (
+      this.root.isRepository === true || entries.some(({ name }) => name === '.git' || kindOfFolder(name) === 'skill')
     );
+  }
+
+  private isOutOfReach({ folder, name, depth }: Visit, entry: FolderEntry, isSkill: boolean): boolean {
+    if (entry.type === 'file') return false;
+    if (entry.name === '.git' || isOwnState(name, entry.name)) return true;
+    if (entry.type === 'broken') return isSkill;
+    if (this.root.holds === 'template' || (isSkill && isMaterialFolder(entry.name))) return true;
+    if (depth < MAX_DEPTH) return false;
+    const kinds = [this.root.holds, ...folder.split('/').map(kindOfFolder)];
+    return !kinds.some((kind) => kind !== undefined && kind !== 'bundle' && ruleOf(kind).isDeep);
+  }
+
+  private isNamed(path: string): boolean {
+    return this.plugins.names(path) || this.preferred.has(path);
+  }
+
+  private leadsThrough(path: string): boolean {
+    return this.plugins.leadsThrough(path) || this.waysToPreferred.has(path);
+  }
+
+  /** Never a link that leads back to a folder above it. Behind one link, each further target is entered only once. */
+  private mayFollow(link: string, isBehindLink: boolean): boolean {
+    const [target, parent] = [link, posix.dirname(link)].map((path) => this.tree.realPath(path));
+    if (target === undefined || (isBehindLink && this.linkTargets.has(target))) return false;
+    this.linkTargets.add(target);
+    return !/^(?:\.|\.\.(?:\/\.\.)*)$/.test(target) && !`${parent}/`.startsWith(`${target}/`);
+  }
+
+  private reportBrokenLink(path: string): void {
+    if (isSkillFile(posix.basename(path))) return;
+    const message = 'is a link to nothing that can be reached';
+    this.diagnostics.push(
+      warningAt(this.tree.pathOf(path), { code: 'broken-link', message, hint: 'Remove it, or restore its target.' }),
+    );
+  }
+
+  private reportSubmodules(repository: string): void {
+    for (const path of submodulesOf(this.tree, repository)) {
+      if (this.tree.has(path) && this.list(path).length > 0) continue;
+      const hint =
+        'In a clone, run `git submodule update --init`. Of a remote source, add that repository as a source too.';
+      this.diagnostics.push(
+        warningAt(this.tree.pathOf(path), {
+          code: 'submodule',
+          message: 'is a git submodule that was not fetched',
+          hint,
+        }),
+      );
+    }
   }
 }
 
-function folderEntry(name: string, isDirectory: boolean): FolderEntry {
-  return { name, isDirectory: () => isDirectory, isFile: () => !isDirectory, isSymbolicLink: () => false };
+function submodulesOf(tree: FileTree, repository: string): string[] {
+  const file = childOf(repository, '.gitmodules');
+  try {
+    return tree.has(file)
+      ? submodulePaths(tree.read(file, 'itemBytes')).flatMap((path) => inside(repository, path) ?? [])
+      : [];
+  } catch {
+    return [];
+  }
 }

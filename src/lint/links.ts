@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fillFolders } from '../disclosure/file-text.js';
+import { fillPlaceholders } from '../disclosure/placeholders.js';
 import { type Diagnostic, errorAt, type Problem, warningAt } from '../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
+import { decodePath } from '../fs/paths.js';
 import { allowedFolders } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
 import type { Document } from '../text/frontmatter/read.js';
@@ -43,12 +44,8 @@ export function checkLinks(skill: Entry, { body, bodyLine }: Document, files: re
 }
 
 function toPath(written: string, skill: Entry): string {
-  const path = fillFolders(written, { skill: '.', plugin: skill.bundleFolder && '.' }).replace(/(?<=.)[#?].*/s, '');
-  try {
-    return decodeURI(path).replaceAll('\\', '/');
-  } catch {
-    return path;
-  }
+  const path = fillPlaceholders(written, { skill: '.', plugin: skill.bundleFolder === null ? undefined : '.' });
+  return decodePath(path.replace(/(?<=.)[#?].*/s, '')).replaceAll('\\', '/');
 }
 
 /** Whether the file belongs to a skill beside this one, which the text names. */

@@ -5,10 +5,11 @@ import { type Diagnostic, errorAt, type Problem, skippedFile, warningAt } from '
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { ancestorsOf, isFile, isFolder, isWithin, namesIn } from '../fs/paths.js';
 import { readText } from '../fs/read-file.js';
-import { type Entry, KINDS, type Kind } from '../items/item.js';
-import { PLUGIN_MANIFEST } from '../items/plugins.js';
-import { findStepFiles, isStepSkill, isWorkflowEntry } from '../items/step-files.js';
-import { isSkillFile } from '../items/walk.js';
+import { ownsFolder } from '../items/files.js';
+import { bareEntry, type Entry } from '../items/item.js';
+import { isSkillFile, isWorkflowEntry, KINDS, type Kind } from '../items/kinds.js';
+import { PLUGIN_MANIFESTS } from '../items/layout.js';
+import { findStepFiles, isStepSkill } from '../items/step-files.js';
 import { findRoots, type RootOptions } from '../registry/roots.js';
 import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
 import { InstallLayout } from '../sources/install-layout.js';
@@ -34,10 +35,11 @@ export interface LintResult {
 type ItemRule = (snapshot: Snapshot, entry: Entry) => Diagnostic[] | Promise<Diagnostic[]>;
 
 const CHECKS: Readonly<Partial<Record<Kind, ItemRule>>> = {
-  skill: (snapshot, entry) => [
-    ...checkSkill(snapshot, entry),
-    ...(isStepSkill(entry.path) ? checkWorkflow(snapshot, entry) : []),
-  ],
+  // The Agent Skills specification is about folders. A command is held only to what its reader says.
+  skill: (snapshot, entry) =>
+    ownsFolder(entry)
+      ? [...checkSkill(snapshot, entry), ...(isStepSkill(entry.path) ? checkWorkflow(snapshot, entry) : [])]
+      : [],
   agent: checkAgent,
   workflow: checkWorkflow,
 };
@@ -81,8 +83,17 @@ async function rootsFor(paths: readonly string[], workspace: Workspace, options:
     if (!isFolder(path) && !isFile(path)) {
       throw new SkillfoldError('NOT_FOUND', `there is nothing at ${path}`, { hint: 'ItemRule the path.' });
     }
+    // A folder of synced sources is checked as it is used. Read as a bundle, its items would be found a second time.
     if (roots.some((root) => isWithin(root.path, path))) return [];
-    const plugin = ancestorsOf(path).find((folder) => isFile(join(folder, PLUGIN_MANIFEST)));
+    if (
+      roots.some(
+        (root) => root.installed && isWithin(path, root.path) && isWithin(dirname(root.installed.folder), path),
+      )
+    )
+      return [];
+    const plugin = ancestorsOf(path).find((folder) =>
+      PLUGIN_MANIFESTS.some((manifest) => isFile(join(folder, manifest))),
+    );
     return plugin ?? (isFolder(path) ? path : isSkillFile(basename(path)) ? dirname(path) : []);
   });
 }
@@ -94,16 +105,15 @@ function isProjectsOwn({ roots, workspace }: Snapshot, path: string): boolean {
 
 /** An item that no root holds: a workflow, named by its folder or any of its files, or else an agent's file. */
 function looseItem(snapshot: Snapshot, path: string): Entry | undefined {
-  const rest = { tier: 'project', description: '', alias: null, source: null, hidden: false } as const;
   const entries = ancestorsOf(path)
     .slice(0, 3)
     .flatMap((folder) => namesIn(folder).flatMap((name) => (isWorkflowEntry(name) ? join(folder, name) : [])));
   const owns = (entry: string): boolean =>
     [entry, dirname(entry), ...findStepFiles(entry).map((step) => step.path)].includes(path);
   const workflow = entries.find(owns) ?? (isFile(path) && /\.ya?ml$/i.test(path) ? path : undefined);
-  if (workflow) return { ...findWorkflow(snapshot, workflow), ...rest, kind: 'workflow' };
+  if (workflow) return bareEntry({ ...findWorkflow(snapshot, workflow), kind: 'workflow' });
   return isFile(path) && isAgentPath(basename(path))
-    ? { ...findAgent(snapshot, path), ...rest, kind: 'agent' }
+    ? bareEntry({ ...findAgent(snapshot, path), kind: 'agent' })
     : undefined;
 }
 

@@ -1,12 +1,12 @@
 import { basename, join } from 'node:path';
 import { findSections } from '../disclosure/sections.js';
 import { type Diagnostic, errorAt, skippedFile, warningAt } from '../errors/diagnostics.js';
-import type { Limits } from '../errors/limits.js';
 import { decodeText } from '../fs/decode.js';
 import { readBytes } from '../fs/read-file.js';
-import { listSkillFiles } from '../items/files.js';
+import { listItemFiles } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
-import { isSkillFile } from '../items/walk.js';
+import { isSkillFile } from '../items/kinds.js';
+import { isMaterialFolder } from '../items/layout.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { type Document, readDocument } from '../text/frontmatter/read.js';
 import { findInvisible } from '../text/invisible.js';
@@ -17,18 +17,16 @@ import { checkSpec } from './spec-rules.js';
 
 const MAX_BODY_TOKENS = 5000;
 const MAX_SECTIONS_NAMED = 5;
-/** A SKILL.md in one of these is material for the skill around it, not a skill that got lost. */
-const SAMPLE_FOLDER = /(?:^|\/)(?:tests?|fixtures|examples?|templates?|assets)\//;
 
-export function checkSkill({ workspace }: Snapshot, skill: Entry): Diagnostic[] {
-  const { limits } = workspace.settings;
+export function checkSkill(snapshot: Snapshot, skill: Entry): Diagnostic[] {
+  const { limits } = snapshot.workspace.settings;
   const document = readDocument(skill.path, limits);
-  const files = listSkillFiles(skill);
+  const files = listItemFiles(skill).files;
   return [
-    ...checkSpec(skill.path, document),
+    ...checkSpec(skill, document),
     ...checkLength(skill.path, document),
     ...checkLinks(skill, document, files),
-    ...files.flatMap((file) => checkFile(skill, file, limits)),
+    ...files.flatMap((file) => checkFile(snapshot, skill, file)),
   ];
 }
 
@@ -58,12 +56,14 @@ function sectionsToMove(body: string, total: number): string[] {
   return chosen;
 }
 
-function checkFile(skill: Entry, file: string, limits: Limits): Diagnostic[] {
+function checkFile(snapshot: Snapshot, skill: Entry, file: string): Diagnostic[] {
+  const { limits } = snapshot.workspace.settings;
   const path = join(folderOf(skill), file);
   try {
     const text = decodeText(readBytes(path, limits, 'fileBytes'))?.text ?? '';
     const found = findInvisible(text).map((problem) => errorAt(path, problem));
-    if (!isSkillFile(basename(file)) || SAMPLE_FOLDER.test(file)) return found;
+    if (!isSkillFile(basename(file)) || file.split('/').some(isMaterialFolder)) return found;
+    if (snapshot.names('skill').entries.some((other) => other.path === path)) return found;
     const message = `lies inside the skill ${skill.id}, so it is never found`;
     return [
       ...found,

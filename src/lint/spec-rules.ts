@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { type Diagnostic, errorAt, warningAt } from '../errors/diagnostics.js';
-import { isSpecName } from '../items/item.js';
+import { type Entry, isSpecName } from '../items/item.js';
 import type { Document } from '../text/frontmatter/read.js';
 import { isRecord, unique } from '../util/collections.js';
 import { formatCount, listSome } from '../util/wording.js';
@@ -12,13 +12,14 @@ const HOST_KEYS = `disable-model-invocation user-invocable context agent when_to
   disallowed-tools model effort background hooks paths shell`.split(/\s+/);
 
 /** The rules of the Agent Skills specification that the reader has no need to check. */
-export function checkSpec(path: string, { data, fields }: Document): Diagnostic[] {
+export function checkSpec({ path, isRoot, source }: Entry, { data, fields }: Document): Diagnostic[] {
   const lineOf = (key: string): number | undefined => fields.findLast((field) => field.key === key)?.line;
   const found: Diagnostic[] = [];
 
   const name = String(data.name ?? '').normalize('NFKC');
   const folder = basename(dirname(path)).normalize('NFKC');
-  if (isSpecName(name) && name !== folder) {
+  // The author does not choose what a checkout or a source is called.
+  if (isSpecName(name) && name !== folder && !isRoot && folder !== source) {
     const message = `is named ${name}, but its folder is ${folder}`;
     const hint = 'Make the two equal: some hosts go by the name, and others by the folder.';
     found.push(errorAt(path, { code: 'name-mismatch', message, hint, line: lineOf('name') }));

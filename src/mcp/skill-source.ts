@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/server/ext/skills';
 import { offeredSkills } from '../disclosure/catalog.js';
 import { messageOf } from '../errors/skillfold-error.js';
-import { flatNames, type ItemFile, readCleanSkillFiles } from '../items/flat-copy.js';
+import { copyItem, flatNames, type ItemFile } from '../items/flat-copy.js';
 import type { Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { groupBy } from '../util/collections.js';
@@ -67,10 +67,10 @@ export class RegistrySkillSource implements SkillSource {
     return splits.find(({ path }) => this.skills.has(path));
   }
 
-  private filesOf(path: string): ItemFile[] {
+  private filesOf(path: string): readonly ItemFile[] {
     const skill = this.skills.get(path);
     return skill
-      ? readCleanSkillFiles(skill, path.slice(path.lastIndexOf('/') + 1), this.snapshot.workspace.settings.limits)
+      ? copyItem(skill, path.slice(path.lastIndexOf('/') + 1), this.snapshot.workspace.settings.limits).files
       : [];
   }
 

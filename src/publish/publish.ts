@@ -5,14 +5,15 @@ import type { Limits } from '../errors/limits.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
 import { writeAtomically } from '../fs/atomic-write.js';
 import { withMutex } from '../fs/mutex.js';
-import { isFile, pathWithin, statOrUndefined, toPosix } from '../fs/paths.js';
+import { isFile, isWithin, statOrUndefined, toPosix } from '../fs/paths.js';
 import { findCollision, pathProblem } from '../fs/portable-path.js';
 import { readText } from '../fs/read-file.js';
-import { flatNames, type ItemFile, readItemFiles } from '../items/flat-copy.js';
-import { type Entry, KINDS, type Kind } from '../items/item.js';
+import { copyItem, flatNames } from '../items/flat-copy.js';
+import type { Entry } from '../items/item.js';
+import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
 import { pointersIn } from '../items/pointers.js';
 import { openFolders } from '../registry/snapshot.js';
-import { INDEX_PATH, INDEX_SCHEMA, publishedUrl } from '../sync/backends/site-index.js';
+import { INDEX_PATH, INDEX_SCHEMA, publishedUrl, siteTypeOf } from '../sync/backends/site-index.js';
 import { sha256 } from '../util/sha256.js';
 import { shorten } from '../util/wording.js';
 import type { LocationOptions } from '../workspace/environment.js';
@@ -70,7 +71,7 @@ export async function publish(folder: string, options: PublishOptions): Promise<
         digest: `sha256:${digest}`,
       }));
     } else if (listings.length > 0) {
-      index[`${kind}s`] = Object.fromEntries(listings.map(({ name, digest }) => [name, digest]));
+      index[ruleOf(kind).folder] = Object.fromEntries(listings.map(({ name, digest }) => [name, digest]));
     }
   }
 
@@ -92,7 +93,7 @@ export async function publish(folder: string, options: PublishOptions): Promise<
 
 function packItem(entry: Entry, name: string, limits: Limits, diagnostics: Diagnostic[]): Packed | undefined {
   try {
-    const files = readItemFiles(entry, name, limits).map((file) => placeWorkflow(entry, file));
+    const { files, diagnostics: leftOut } = copyItem(entry, name, limits);
     const paths = [name, ...files.map(({ path }) => path)];
     const unfit = paths.find((path) => pathProblem(path) !== undefined);
     const problem = unfit ? `"${unfit}" ${pathProblem(unfit)}` : findCollision(paths.slice(1))?.join(' collides with ');
@@ -107,20 +108,15 @@ function packItem(entry: Entry, name: string, limits: Limits, diagnostics: Diagn
         warningAt(entry.path, { code: 'renamed', message: `${entry.id} is published as ${name}`, hint }),
       );
     }
-    diagnostics.push(...leftBehind(entry, limits));
+    diagnostics.push(...leftOut, ...leftBehind(entry, limits));
     const [only] = files;
-    if (!only || files.length > 1 || entry.kind === 'workflow') return { type: 'archive', bytes: packArchive(files) };
+    if (!only || files.length > 1 || siteTypeOf(entry.kind) === 'archive')
+      return { type: 'archive', bytes: packArchive(files) };
     return { type: 'file', bytes: only.bytes };
   } catch (error) {
     diagnostics.push(skippedFile(entry.path, error));
     return undefined;
   }
-}
-
-/** A workflow that was one file in `workflows` gets a folder of its own, in which it must be `workflow.*`. */
-function placeWorkflow({ kind, path }: Entry, file: ItemFile): ItemFile {
-  const isFlat = kind === 'workflow' && /[/\\]workflows$/.test(dirname(path));
-  return isFlat ? { ...file, path: file.path.replace(/^.*\./, 'workflow.') } : file;
 }
 
 function writeIfDifferent(path: string, bytes: Buffer): boolean {
@@ -133,8 +129,10 @@ function writeIfDifferent(path: string, bytes: Buffer): boolean {
 }
 
 function leftBehind({ path, bundleFolder }: Entry, limits: Limits): Diagnostic[] {
-  const targets = pointersIn(readText(path, limits).text, toPosix(path), toPosix(bundleFolder ?? dirname(path)));
-  const outside = targets.find((target) => pathWithin(dirname(path), target) === undefined && statOrUndefined(target));
+  const bases = { folders: [toPosix(dirname(path))], plugin: toPosix(bundleFolder ?? dirname(path)), tops: [] };
+  const outside = pointersIn(readText(path, limits).text, bases).find(
+    (pointer) => pointer.isCertain && !isWithin(dirname(path), pointer.path) && statOrUndefined(pointer.path),
+  )?.path;
   const hint = 'A site has no plugins: move the file into the folder of the skill that needs it.';
   return outside
     ? [warningAt(path, { code: 'outside-file', message: `points at ${outside}, which is not published with it`, hint })]

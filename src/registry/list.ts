@@ -1,4 +1,5 @@
-import { checkKind, type Entry, type Item, type Kind, toItem } from '../items/item.js';
+import { type Entry, type Item, toItem } from '../items/item.js';
+import { checkKind, type Kind } from '../items/kinds.js';
 import { compareText } from '../util/collections.js';
 import type { Snapshot } from './snapshot.js';
 

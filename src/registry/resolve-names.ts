@@ -1,6 +1,7 @@
 import { type Diagnostic, errorAt, warningAt } from '../errors/diagnostics.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import type { Entry, Kind } from '../items/item.js';
+import type { Entry } from '../items/item.js';
+import type { Kind } from '../items/kinds.js';
 import { unique } from '../util/collections.js';
 import type { Snapshot } from './snapshot.js';
 

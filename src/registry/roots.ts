@@ -4,7 +4,9 @@ import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { isFolder, namesIn, realPathOrUndefined } from '../fs/paths.js';
 import { installedPluginRoots } from '../host-settings/claude/plugins.js';
-import { KINDS, type Kind, type Tier } from '../items/item.js';
+import type { Tier } from '../items/item.js';
+import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
+import { readingsOf } from '../items/layout.js';
 import type { FoundRoots, Root } from '../items/root.js';
 import { packageFolder, resolveSetting } from '../workspace/environment.js';
 import { AIOS_FOLDERS, BMAD_FOLDERS, HOSTS, SHARED_FOLDER } from '../workspace/host-table.js';
@@ -49,11 +51,8 @@ export function namedRoots(path: string): Root[] {
   });
 }
 
-/** A folder named `agents` is also taken at its word, unless it is a repository or plugin of that name. */
 function bundleRoots(path: string, tier: Tier): Root[] {
-  const isBundle = ['.claude-plugin', '.git', 'skills'].some((marker) => existsSync(join(path, marker)));
-  const kinds = isBundle ? [] : KINDS.filter((kind) => kind !== 'skill' && basename(path) === `${kind}s`);
-  return (['bundle', ...kinds] as const).map((holds) => ({ path, tier, holds }));
+  return readingsOf(basename(path), (name) => existsSync(join(path, name))).map((holds) => ({ path, tier, holds }));
 }
 
 function configuredPaths(scope: ConfiguredScope, { home }: Workspace): FoundRoots {
@@ -97,7 +96,7 @@ function conventionalRoots(tier: Tier, base: string, hostFolders: readonly strin
 }
 
 function kindRoots(folder: string, tier: Tier): Root[] {
-  return KINDS.map((kind) => ({ path: join(folder, `${kind}s`), tier, holds: kind }));
+  return KINDS.map((kind) => ({ path: join(folder, ruleOf(kind).folder), tier, holds: kind }));
 }
 
 /** Hosts' folders are often links to one another. */

@@ -14,8 +14,8 @@ export function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Wo
     cacheFolder,
     ['scan', root, limits],
     async (recorder, earlier) => {
-      const { scanRoot } = await import('../items/scan.js');
-      return { ...scanRoot(root, limits, recorder, earlier), revision: Math.random().toString(36).slice(2) };
+      const { scanWithReceipt } = await import('./scan-with-receipt.js');
+      return { ...scanWithReceipt(root, limits, recorder, earlier), revision: Math.random().toString(36).slice(2) };
     },
     { codec: SCAN_CODEC },
   );
@@ -36,15 +36,12 @@ const SCAN_CODEC: Codec<CachedScan> = {
     const texts = [''];
     const traits: Traits[] = [];
     const known = new Map<string, number>();
-    const positions = entries.map(
-      ({ name, description, path, alias, plugin, kind, tier, hidden, source, bundleFolder }) => {
-        texts.push(name, description, path);
-        const key = `${kind}:${hidden}:${alias ?? ''}:${plugin ?? ''}:${bundleFolder}`;
-        if (!known.has(key))
-          known.set(key, traits.push({ alias, plugin, kind, tier, hidden, source, bundleFolder }) - 1);
-        return known.get(key) ?? 0;
-      },
-    );
+    const positions = entries.map(({ id, name, description, path, ...shared }) => {
+      texts.push(name, description, path);
+      const key = Object.values(shared).join('\0');
+      if (!known.has(key)) known.set(key, traits.push(shared) - 1);
+      return known.get(key) ?? 0;
+    });
     texts[0] = JSON.stringify({ ...rest, traits, positions } satisfies PackedHeader);
     return texts;
   },
@@ -52,22 +49,25 @@ const SCAN_CODEC: Codec<CachedScan> = {
   decode(texts) {
     const { traits, positions, ...rest }: PackedHeader = JSON.parse(texts[0] ?? '');
     const entries = positions.map((position, index): Entry => {
-      const { alias, plugin, kind, tier, hidden, source, bundleFolder } = traits[position] as Traits;
+      const shared = traits[position] as Traits;
       const name = texts[3 * index + 1] ?? '';
-      const description = texts[3 * index + 2] ?? '';
-      const path = texts[3 * index + 3] ?? '';
+      // Spelled out, since spreading takes several times as long.
       return {
-        id: idOf(plugin, name),
+        id: idOf(shared.plugin, name),
         name,
-        alias,
-        plugin,
-        kind,
-        tier,
-        description,
-        hidden,
-        path,
-        source,
-        bundleFolder,
+        aliases: shared.aliases,
+        plugin: shared.plugin,
+        formerPlugin: shared.formerPlugin,
+        kind: shared.kind,
+        tier: shared.tier,
+        description: texts[3 * index + 2] ?? '',
+        hidden: shared.hidden,
+        path: texts[3 * index + 3] ?? '',
+        source: shared.source,
+        bundleFolder: shared.bundleFolder,
+        installFolder: shared.installFolder,
+        isCommand: shared.isCommand,
+        isRoot: shared.isRoot,
       };
     });
     return { ...rest, entries };

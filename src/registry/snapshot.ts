@@ -1,13 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { dirname, parse, resolve } from 'node:path';
+import { hashText } from '../cache/memo.js';
 import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
 import { isWithin, pathWithin, statOrUndefined } from '../fs/paths.js';
-import { type Entry, KINDS, type Kind } from '../items/item.js';
+import { applyOptOuts, findOptOuts } from '../host-settings/opt-outs.js';
+import type { OptOuts } from '../host-settings/rule.js';
+import { ownsFolder } from '../items/files.js';
+import { type Entry, idOf } from '../items/item.js';
+import { KINDS, type Kind } from '../items/kinds.js';
 import type { Root } from '../items/root.js';
 import { isStepSkill } from '../items/step-files.js';
-import { concatenate } from '../util/collections.js';
+import { concatenate, groupBy } from '../util/collections.js';
 import { listSome } from '../util/wording.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { NameIndex } from './names.js';
@@ -25,9 +30,23 @@ export async function openSnapshot(workspace: Workspace, options: RootOptions): 
     for (const root of roots) scans.push(await cachedScan(root, workspace));
     // A sync that swapped a source meanwhile may have left the scan with part of it.
     if (installed === installedIdentity(workspace) || attempt === MAX_SCAN_ATTEMPTS) {
-      return new Snapshot(workspace, roots, scans, [...workspace.diagnostics, ...diagnostics]);
+      const optOuts = await findOptOuts(workspace);
+      const others = optOuts.diagnostics.filter(({ path }) => !diagnostics.some((known) => known.path === path));
+      const setup = [...workspace.diagnostics, ...diagnostics, ...others];
+      return new Snapshot(
+        workspace,
+        roots,
+        scans.map((scan) => withOptOuts(scan, optOuts)),
+        setup,
+      );
     }
   }
+}
+
+function withOptOuts(scan: CachedScan, optOuts: OptOuts): CachedScan {
+  if (optOuts.hosts.length === 0) return scan;
+  const entries = scan.entries.map((entry) => applyOptOuts(entry, optOuts));
+  return { ...scan, entries, revision: `${scan.revision} ${hashText(JSON.stringify(optOuts.hosts))}` };
 }
 
 /** For what writes the library into files. With sources missing, that would remove their skills from those files. */
@@ -66,9 +85,8 @@ export class Snapshot {
   names(kind: Kind): NameIndex {
     let index = this.indexes.get(kind);
     if (!index) {
-      index = new NameIndex(
-        concatenate(this.scans.map(({ entries }) => entries.filter((entry) => entry.kind === kind))),
-      );
+      const entries = concatenate(this.scans.map((scan) => scan.entries.filter((entry) => entry.kind === kind)));
+      index = new NameIndex(kind === 'skill' ? withCommandsLast(this.withCurrentIds(entries)) : entries);
       this.indexes.set(kind, index);
     }
     return index;
@@ -77,8 +95,13 @@ export class Snapshot {
   /** A view in which each skill with step files is a workflow too. With an address, only skills of that name count. */
   withStepSkills(address?: string): Snapshot {
     const wanted = address?.slice(address.lastIndexOf(':') + 1).normalize('NFC');
-    const hasSteps = ({ kind, name, alias, path }: Entry): boolean =>
-      kind === 'skill' && (wanted === undefined || name === wanted || alias === wanted) && isStepSkill(path);
+    const hasSteps = (entry: Entry): boolean =>
+      entry.kind === 'skill' &&
+      (wanted === undefined ||
+        entry.name === wanted ||
+        entry.aliases.some((alias) => alias === wanted || alias === address)) &&
+      ownsFolder(entry) &&
+      isStepSkill(entry.path);
     const scans = this.scans.map((scan) => {
       const workflows = scan.entries.filter(hasSteps).map((entry): Entry => ({ ...entry, kind: 'workflow' }));
       return workflows.length > 0 ? { ...scan, entries: [...scan.entries, ...workflows] } : scan;
@@ -101,18 +124,16 @@ export class Snapshot {
 
   /** The items of the same id below this one, less mere copies of the winner. */
   shadowedBy(entry: Entry): Entry[] {
-    const named = this.names(entry.kind).named(entry.name);
-    return named
-      .slice(named.indexOf(entry) + 1)
-      .filter((other) => other.id === entry.id && !this.isCopyOfWinner(other));
+    const rivals = this.names(entry.kind).rivalsOf(entry);
+    return rivals.slice(rivals.indexOf(entry) + 1).filter((other) => !this.isCopyOfWinner(other));
   }
 
   /** The source's item that an ejected copy stands in for. What lies around that one still serves the copy. */
   originOf(entry: Entry): Entry | undefined {
     if (entry.plugin === null || !this.isOwnCopy(entry)) return undefined;
     return this.names(entry.kind)
-      .named(entry.name)
-      .find(({ id, source }) => id === entry.id && source !== null);
+      .rivalsOf(entry)
+      .find(({ source }) => source !== null);
   }
 
   resolve(kind: Kind, address: string, ownPlugin: string | null = null): Entry {
@@ -139,8 +160,9 @@ export class Snapshot {
   private duplicates(kind: Kind): Diagnostic[] {
     const names = this.names(kind);
     return names.contested.flatMap((entry) => {
-      const first = names.named(entry.name).find(({ id, tier }) => id === entry.id && tier === entry.tier);
-      if (!first || first === entry || haveSameContent(first.path, entry.path)) return [];
+      const first = names.rivalsOf(entry).find(({ tier }) => tier === entry.tier);
+      if (!first || first === entry || first.isCommand !== entry.isCommand || haveSameContent(first.path, entry.path))
+        return [];
       // BMAD gives one workflow both a Markdown and a YAML entry file.
       if (
         kind === 'workflow' &&
@@ -154,6 +176,17 @@ export class Snapshot {
         message: `a different ${kind} is also called ${entry.id}, and wins: ${first.path}`,
         hint: 'Rename or remove one of them.',
       });
+    });
+  }
+
+  /** A copy that was ejected under its original's former id goes on standing in for it. */
+  private withCurrentIds(entries: Entry[]): Entry[] {
+    const renamed = entries.filter(({ source, plugin, formerPlugin }) => source !== null && plugin !== formerPlugin);
+    if (renamed.length === 0) return entries;
+    const originals = groupBy(renamed, ({ formerPlugin, name }) => idOf(formerPlugin, name));
+    return entries.map((entry) => {
+      const original = originals.get(entry.id)?.[0];
+      return original && this.isOwnCopy(entry) ? { ...entry, id: original.id, plugin: original.plugin } : entry;
     });
   }
 
@@ -184,6 +217,12 @@ export class Snapshot {
         : didYouMean(candidates, listing);
     return new SkillfoldError('NOT_FOUND', `no ${kind} is named "${address}"`, { hint, candidates });
   }
+}
+
+/** A skill wins over a command of the same id, in any tier. */
+function withCommandsLast(entries: Entry[]): Entry[] {
+  const commands = entries.filter(({ isCommand }) => isCommand);
+  return commands.length === 0 ? entries : entries.filter(({ isCommand }) => !isCommand).concat(commands);
 }
 
 function isFileOf(name: string, path: string): boolean {

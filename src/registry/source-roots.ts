@@ -1,8 +1,9 @@
-import { basename, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join, posix } from 'node:path';
 import { memoize } from '../cache/memo.js';
 import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { isFolder, statOrUndefined } from '../fs/paths.js';
-import { KINDS } from '../items/item.js';
+import { readingsOf } from '../items/layout.js';
 import type { FoundRoots, Root } from '../items/root.js';
 import { type SourceConfig, sourcesIn, specOf } from '../sources/config.js';
 import { InstallLayout } from '../sources/install-layout.js';
@@ -12,7 +13,6 @@ import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
 
 /** A root for each source of one tier, and warnings where what is installed lags behind. */
 export async function sourceRoots(scope: ConfiguredScope, workspace: Workspace): Promise<FoundRoots> {
-  const layout = new InstallLayout(scope);
   const roots: Root[] = [];
   const remotes: SourceConfig[] = [];
   const diagnostics: Diagnostic[] = [];
@@ -21,7 +21,7 @@ export async function sourceRoots(scope: ConfiguredScope, workspace: Workspace):
       const spec = specOf(source.from, scope.folder, workspace);
       if (spec.type !== 'folder') remotes.push(source);
       else if (!isFolder(spec.path)) diagnostics.push(missingFolder(scope, source.name, spec.path));
-      roots.push(...rootsOfSource(scope, source, spec, layout.readable(source.name)));
+      roots.push(...rootsOfSource(scope, source, spec));
     } catch (error) {
       diagnostics.push(skippedFile(scope.settingsFile, error));
     }
@@ -34,21 +34,30 @@ export async function sourceRoots(scope: ConfiguredScope, workspace: Workspace):
   return { roots, diagnostics: [...diagnostics, ...drift] };
 }
 
-/** `copy` holds a remote source's files at their upstream paths. */
+/** A remote source is read from its installed copy. `has` looks in a download instead, at a path from its top. */
 export function rootsOfSource(
-  { tier }: Pick<Scope, 'tier'>,
+  scope: Scope,
   source: SourceConfig,
   spec: SourceSpec,
-  copy: string,
+  has?: (path: string) => boolean,
 ): Root[] {
-  const { name, only, exclude } = source;
+  const { name, only, exclude, prefer } = source;
+  const layout = new InstallLayout(scope);
+  const installed = { folder: layout.readable(name), receipt: layout.receipt(name) };
   const within = 'path' in spec ? spec.path : '';
-  const place = spec.type === 'folder' ? { path: spec.path, filter: { only, exclude } } : { path: join(copy, within) };
-  // A source that points at an `agents` folder means the agents in it.
-  const isRepository =
-    spec.type === 'folder' && ['.git', '.claude-plugin'].some((marker) => statOrUndefined(join(spec.path, marker)));
-  const kinds = isRepository ? [] : KINDS.filter((kind) => kind !== 'skill' && basename(within) === `${kind}s`);
-  return (['bundle', ...kinds] as const).map((holds) => ({ ...place, tier, holds, plugin: name, source: name }));
+  const location =
+    spec.type === 'folder'
+      ? { path: spec.path, filter: { only, exclude } }
+      : { path: join(installed.folder, within), installed, isRepository: 'path' in spec && within === '' };
+  const exists = (file: string): boolean => has?.(posix.join(within, file)) ?? existsSync(join(location.path, file));
+  return readingsOf(basename(within), exists).map((holds) => ({
+    ...location,
+    tier: scope.tier,
+    holds,
+    prefer,
+    plugin: name,
+    source: name,
+  }));
 }
 
 /** Changes whenever a sync swaps an installed copy. */

@@ -1,4 +1,5 @@
 import { isFolder } from '../fs/paths.js';
+import { unique } from '../util/collections.js';
 import { type Environment, resolveSetting } from '../workspace/environment.js';
 import type { SettingsFile } from '../workspace/settings-file.js';
 import { parseSource, type SourceSpec } from './spec.js';
@@ -11,11 +12,16 @@ export interface SourceConfig {
   readonly from: string;
   readonly only?: readonly string[];
   readonly exclude?: readonly string[];
+  /** Paths of the items to take where there are several copies. */
+  readonly prefer?: readonly string[];
   readonly allowHttp?: boolean;
 }
 
-export function sourcesIn({ sources = {} }: SettingsFile): SourceConfig[] {
-  return Object.entries(sources).map(([name, source]) => ({ name, ...source }));
+/** In the order of the file, which is their precedence. */
+export function sourcesIn({ sources = {}, sourceOrder = [] }: SettingsFile): SourceConfig[] {
+  return unique([...sourceOrder, ...Object.keys(sources)]).flatMap((name) =>
+    sources[name] ? { name, ...sources[name] } : [],
+  );
 }
 
 /** A folder's path comes back absolute. */

@@ -13,7 +13,7 @@ export type SettingsEdit = () => void;
 
 /** Adds one source to registry.yaml, or changes what differs in it. Every other byte stays as it is. */
 export function planSourceEdit(path: string, source: SourceConfig): SettingsEdit {
-  const { name, from, only, exclude, allowHttp } = source;
+  const { name, from, only, exclude, prefer, allowHttp } = source;
   return planEdit(path, (text, section) => {
     const keys = [section, name];
     const earlier = sourcesIn(parseSettings(text, path).settings).find((other) => other.name === name);
@@ -21,11 +21,12 @@ export function planSourceEdit(path: string, source: SourceConfig): SettingsEdit
       const details = {
         ...(only?.length && { only }),
         ...(exclude?.length && { exclude }),
+        ...(prefer?.length && { prefer }),
         ...(allowHttp && { allowHttp }),
       };
       return setKey(text, keys, Object.keys(details).length > 0 ? { from, ...details } : from);
     }
-    const listed = (['only', 'exclude'] as const).reduce(
+    const listed = (['only', 'exclude', 'prefer'] as const).reduce(
       (edited, key) => setList(edited, [...keys, key], earlier[key], source[key]),
       text,
     );

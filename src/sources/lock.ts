@@ -25,7 +25,15 @@ function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodTy
 const digest = z.string().regex(/^[0-9a-f]{64}$/, 'expected a SHA-256');
 const storedPath = z.string().refine((path) => pathProblem(path) === undefined, 'expected a path inside the source');
 const fileSchema = z.object({ sha256: digest, executable: z.boolean() });
-const itemSchema = z.object({ id: z.string(), kind: z.string(), path: storedPath });
+const itemSchema = z.object({
+  id: z.string(),
+  kind: z.string(),
+  path: storedPath,
+  /** The names of its links and mirrors, which are not installed. */
+  aliases: z.array(z.string()).optional(),
+});
+const commitId = z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/, 'expected a commit id');
+const pluginSchema = z.object({ name: z.string(), path: storedPath, from: z.string(), commit: commitId });
 const artifactSchema = z.object({
   path: storedPath,
   type: z.enum(['file', 'archive']),
@@ -38,10 +46,9 @@ const sourceSchema = contentSchema.extend({
   from: z.string(),
   only: z.array(z.string()).optional(),
   exclude: z.array(z.string()).optional(),
-  commit: z
-    .string()
-    .regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/, 'expected a commit id')
-    .optional(),
+  prefer: z.array(z.string()).optional(),
+  commit: commitId.optional(),
+  plugins: z.array(pluginSchema).optional(),
   index: z.string().optional(),
   artifacts: z.array(artifactSchema).optional(),
 });
@@ -57,6 +64,9 @@ export type LockedItem = z.output<typeof itemSchema>;
 /** One download, and the file or folder that it becomes. */
 export type Artifact = z.output<typeof artifactSchema>;
 
+/** A marketplace entry from another repository, and the folder that its files are in. */
+export type PinnedPlugin = z.output<typeof pluginSchema>;
+
 export interface Content {
   readonly items: readonly LockedItem[];
   readonly files: Files;
@@ -68,9 +78,13 @@ export interface Pin {
   /** Where a site's index was found. */
   readonly index?: string;
   readonly artifacts?: readonly Artifact[];
+  readonly plugins?: readonly PinnedPlugin[];
 }
 
-export interface LockedSource extends Pick<SourceConfig, 'from' | 'only' | 'exclude'>, Pin, Content {}
+/** What registry.yaml asks of a source. */
+export type SourceRequest = Pick<SourceConfig, 'from' | 'only' | 'exclude' | 'prefer'>;
+
+export interface LockedSource extends SourceRequest, Pin, Content {}
 export type Lock = ReadonlyMap<string, LockedSource>;
 
 /** Only a missing lock is an empty one. Any other trouble is an error, so that nothing is ever written over it. */
@@ -113,12 +127,14 @@ export function plainContent({ items, files }: Content): object {
   const byKindAndId = (a: LockedItem, b: LockedItem): number =>
     compareText(a.kind, b.kind) || compareText(a.id, b.id) || compareText(a.path, b.path);
   return {
-    items: items.toSorted(byKindAndId).map(({ id, kind, path }) => ({ id, kind, path })),
+    items: items
+      .toSorted(byKindAndId)
+      .map(({ id, kind, path, aliases }) => ({ id, kind, path, aliases: aliases?.toSorted() })),
     files: Object.fromEntries(sorted(files).map(([path, { sha256, executable }]) => [path, { sha256, executable }])),
   };
 }
 
-export function isSameSpec(a: Pick<SourceConfig, 'from' | 'only' | 'exclude'>, b: typeof a): boolean {
+export function isSameSpec(a: SourceRequest, b: typeof a): boolean {
   return isSame(plainSpec, a, b);
 }
 
@@ -142,17 +158,25 @@ function plainSource(source: LockedSource): object {
   return { ...plainSpec(source), ...plainPin(source), ...plainContent(source) };
 }
 
-function plainSpec({ from, only, exclude }: Pick<SourceConfig, 'from' | 'only' | 'exclude'>): object {
+function plainSpec({ from, only, exclude, prefer }: SourceRequest): object {
   return {
     from,
     only: only?.length ? only.toSorted() : undefined,
     exclude: exclude?.length ? exclude.toSorted() : undefined,
+    prefer: prefer?.length ? prefer.toSorted() : undefined,
   };
 }
 
-function plainPin({ commit, index, artifacts }: Pin): object {
-  const ordered = artifacts?.toSorted((a, b) => compareText(a.path, b.path));
-  return { commit, index, artifacts: ordered?.map(({ path, type, url, sha256 }) => ({ path, type, url, sha256 })) };
+function plainPin({ commit, index, artifacts, plugins }: Pin): object {
+  const byPath = (a: { path: string }, b: { path: string }): number => compareText(a.path, b.path);
+  return {
+    commit,
+    index,
+    artifacts: artifacts?.toSorted(byPath).map(({ path, type, url, sha256 }) => ({ path, type, url, sha256 })),
+    plugins: plugins?.length
+      ? plugins.toSorted(byPath).map(({ name, path, from, commit }) => ({ name, path, from, commit }))
+      : undefined,
+  };
 }
 
 function sorted<Value>(map: ReadonlyMap<string, Value>): [string, Value][] {

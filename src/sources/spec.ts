@@ -1,4 +1,5 @@
 import { SkillfoldError } from '../errors/skillfold-error.js';
+import { decodePath } from '../fs/paths.js';
 import { pathProblem } from '../fs/portable-path.js';
 
 /** `path` is a folder within the repository, or empty. */
@@ -68,7 +69,7 @@ function fromUrl(text: string, place: string, fragment: string, options: ParseOp
   }
   if (/^(?:-|%2d)/i.test(url.hostname) || /^(?:-|%2d)/i.test(url.username))
     throw invalid(text, 'is not a URL that can be used');
-  const path = decode(url.pathname).replace(/^\/|\/$/g, '');
+  const path = decodePath(url.pathname).replace(/^\/|\/$/g, '');
   if (gitPrefix === '' && url.protocol === 'file:' && !path.endsWith('.git')) {
     return { type: 'folder', path: /^[a-z]:/i.test(path) ? path : `/${path}` };
   }
@@ -78,8 +79,9 @@ function fromUrl(text: string, place: string, fragment: string, options: ParseOp
     return fromGithubPage(text, path, fragment);
   const [, project, ref, folder = ''] = /^(.+?)\/-\/(?:tree|blob)\/([^/]+)(?:\/(.*))?$/s.exec(path) ?? [];
   if (project) return git(text, `${url.origin}/${project}.git`, `${ref}:${folderOfPage(folder)}`);
+  if (/(?:^|\/)_git\//.test(path)) return fromAzurePage(text, url, fragment);
   if (/\.md$/i.test(path)) return { type: 'file', url: url.href };
-  if (path.endsWith('.git') || path.includes('/_git/') || GIT_HOSTS.has(url.host)) return git(text, address, fragment);
+  if (path.endsWith('.git') || GIT_HOSTS.has(url.host)) return git(text, address, fragment);
   return { type: 'site', url: url.href };
 }
 
@@ -89,6 +91,14 @@ function fromGithubPage(text: string, path: string, fragment: string): SourceSpe
   if (view !== undefined && !isPage) throw invalid(text, 'is not the page of a repository, or of a folder in one');
   const place = `${owner}/${repository ?? ''}/${view === 'blob' ? folderOfPage(rest.join('/')) : rest.join('/')}`;
   return github(text, place, isPage ? ref : fragment.replace(/^readme$/, ''));
+}
+
+/** Azure Repos puts the folder in `?path=`, and a branch, tag or commit in `?version=GB…`, `GT…` or `GC…`. */
+function fromAzurePage(text: string, url: URL, fragment: string): SourceSpec {
+  const repository = url.href.replace(/(\/_git\/[^/?#]+).*/s, '$1');
+  const ref = url.searchParams.get('version')?.replace(/^G[BTC]/, '') ?? '';
+  const folder = folderOfPage(url.searchParams.get('path') ?? '');
+  return git(text, repository, ref || folder ? `${ref}:${folder}` : fragment);
 }
 
 /** The page of a file stands for its folder. */
@@ -115,14 +125,6 @@ function pointer(text: string, ref: string, folder: string): { path: string; ref
   if (!/^[\p{L}\p{N}_@][\p{L}\p{N}_./@+-]*$/u.test(ref) || ref.includes('..'))
     throw invalid(text, 'has a branch, tag or commit that git would not accept');
   return { path, ref };
-}
-
-function decode(path: string): string {
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    return path;
-  }
 }
 
 function invalid(text: string, problem: string, hint = FORMS): SkillfoldError {

@@ -7,7 +7,7 @@ import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
 import type { Limits } from '../errors/limits.js';
 import { decodeText } from '../fs/decode.js';
 import { readBytes } from '../fs/read-file.js';
-import { listSkillFiles } from '../items/files.js';
+import { listItemFiles } from '../items/files.js';
 import { type Entry, folderOf, toItem } from '../items/item.js';
 import { countTokens } from '../text/tokens/count.js';
 import { sum } from '../util/collections.js';
@@ -31,7 +31,7 @@ export function measureSkill(context: DisclosureContext, entry: Entry): Measured
 function measureFiles(skill: Entry, limits: Limits): Omit<MeasuredSkill, 'skill'> {
   const files: FileStats[] = [];
   const diagnostics: Diagnostic[] = [];
-  for (const file of listSkillFiles(skill)) {
+  for (const file of listItemFiles(skill).files) {
     const path = join(folderOf(skill), file);
     try {
       const decoded = decodeText(readBytes(path, limits, 'fileBytes'));

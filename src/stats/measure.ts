@@ -1,7 +1,8 @@
 import { catalog } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
-import { type Entry, type Kind, toItem } from '../items/item.js';
+import { type Entry, toItem } from '../items/item.js';
+import type { Kind } from '../items/kinds.js';
 import { countTokens } from '../text/tokens/count.js';
 import { compareText, groupBy, sum } from '../util/collections.js';
 import { allSteps } from '../workflows/definition.js';

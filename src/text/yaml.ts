@@ -1,4 +1,14 @@
-import { defineScalarTag, FAILSAFE_SCHEMA, loadAll, mergeTag, NOT_RESOLVED, nullCoreTag, YAMLException } from 'js-yaml';
+import {
+  defineScalarTag,
+  dump,
+  FAILSAFE_SCHEMA,
+  loadAll,
+  mergeTag,
+  NOT_RESOLVED,
+  nullCoreTag,
+  realMapTag,
+  YAMLException,
+} from 'js-yaml';
 import { type Limits, limitExceeded } from '../errors/limits.js';
 import { fileError } from '../errors/skillfold-error.js';
 
@@ -89,4 +99,16 @@ export function syntaxHint(text: string): string | undefined {
   if (/^<{7} /m.test(text)) return 'Resolve the merge conflict in it.';
   if (text.trimStart().startsWith('```')) return 'Remove the ``` lines around it.';
   return text.includes(':\u00a0') ? 'Replace the no-break space after a colon with a plain one.' : undefined;
+}
+
+/** Quotes whatever an older YAML reader would take for a number, a date or a boolean. */
+export function printYaml(data: object): string {
+  return dump(data, { lineWidth: -1, quoteStyle: 'double' });
+}
+
+/** The keys of the map under a top-level key, in the order of the text, which must be valid. */
+export function keysUnder(text: string, key: RegExp): string[] {
+  const top = loadAll(text, { schema: LOSSLESS_SCHEMA.withTags(realMapTag) }).find((value) => value instanceof Map);
+  const map = [...(top ?? [])].find(([written]) => key.test(String(written)))?.[1];
+  return map instanceof Map ? [...map.keys()].map(String) : [];
 }

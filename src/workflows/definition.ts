@@ -44,7 +44,7 @@ export interface Definition {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export type WorkflowFile = Pick<Entry, 'id' | 'name' | 'alias' | 'path' | 'plugin' | 'bundleFolder'>;
+export type WorkflowFile = Pick<Entry, 'id' | 'name' | 'aliases' | 'path' | 'plugin' | 'bundleFolder'>;
 
 export interface Workflow extends WorkflowFile, Definition {
   /** Changes with its instructions and steps, but not with their line ends. */

@@ -1,9 +1,10 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { isFile, isFolder, namesIn, realPathOrUndefined, toPosix } from '../fs/paths.js';
+import { readBytes } from '../fs/read-file.js';
 import { describeItem } from '../items/describe.js';
-import { isWorkflowEntry } from '../items/step-files.js';
-import { isSkillFile } from '../items/walk.js';
+import { bareEntry } from '../items/item.js';
+import { isSkillFile, isWorkflowEntry } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { firstMatches } from '../util/collections.js';
 import type { WorkflowFile } from './definition.js';
@@ -22,12 +23,15 @@ export function findWorkflow(snapshot: Snapshot, nameOrPath: string): WorkflowFi
   }
   const path = entryAt(resolve(snapshot.workspace.cwd, nameOrPath));
   const kind = isSkillFile(basename(path)) ? 'skill' : 'workflow';
-  const name = describeItem(kind, path, snapshot.workspace.settings.limits).item?.name ?? basename(dirname(path));
+  const { limits } = snapshot.workspace.settings;
+  const folderName = basename(dirname(path));
+  const name =
+    describeItem(kind, { path, limits, folderName, bytes: readBytes(path, limits) }).item?.name ?? folderName;
   const known = snapshot
     .names(kind)
     .named(name)
     .find((entry) => realPathOrUndefined(entry.path) === realPathOrUndefined(path));
-  return known ?? { id: name, name, alias: null, path, plugin: null, bundleFolder: null };
+  return known ?? bareEntry({ kind, name, path });
 }
 
 /** A name that leads to this very workflow, where it has one. */

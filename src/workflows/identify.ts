@@ -68,8 +68,9 @@ export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile,
   };
   const tests: ((workflow: Workflow) => boolean)[] = [
     (workflow) => latest.length > 0 && strayEntries(workflow, latest).length === 0,
-    ({ name, alias }) =>
-      type !== '' && [name, alias].some((own) => own === type || own?.replace(/^(?:bmad-)?(?:create-)?/, '') === type),
+    ({ name, aliases }) =>
+      type !== '' &&
+      [name, ...aliases].some((own) => own === type || own.replace(/^(?:bmad-)?(?:create-)?/, '') === type),
     writesHere,
   ];
   const narrowed = narrow(workflows, tests);

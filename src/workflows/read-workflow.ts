@@ -1,8 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { readBody } from '../disclosure/file-text.js';
 import { namesIn } from '../fs/paths.js';
-import { isWorkflowEntry } from '../items/step-files.js';
-import { isSkillFile } from '../items/walk.js';
+import { isSkillFile, isWorkflowEntry } from '../items/kinds.js';
 import { sha256 } from '../util/sha256.js';
 import { paragraphs } from '../util/wording.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -13,13 +12,13 @@ import { readYamlWorkflow } from './formats/yaml.js';
 const DIGEST_LENGTH = 12;
 
 export function readWorkflow(
-  { id, name, alias, path, plugin, bundleFolder }: WorkflowFile,
+  { id, name, aliases, path, plugin, bundleFolder }: WorkflowFile,
   workspace: Workspace,
 ): Workflow {
   const definition = readDefinition(path, workspace);
   const steps = allSteps(definition).map((step) => [step.id, step.body, step.values, step.skills.required]);
   const digest = `sha256-${sha256(JSON.stringify([definition.instructions, steps])).slice(0, DIGEST_LENGTH)}`;
-  return { id, name, alias, path, plugin, bundleFolder, ...definition, digest };
+  return { id, name, aliases, path, plugin, bundleFolder, ...definition, digest };
 }
 
 /** An entry file may do little but point to the real one beside it, which then follows its text. */

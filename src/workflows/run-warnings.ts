@@ -10,7 +10,7 @@ export function hasChanged({ digest }: Workflow, { record }: RunState): boolean 
 
 /** Signs that a document's state was not made by this workflow as it is now. */
 export function runWarnings(workflow: Workflow, state: RunState, path: string): Diagnostic[] {
-  const { id, name, alias } = workflow;
+  const { id, name, aliases } = workflow;
   // Earlier entries may be those of a workflow that has finished with the document.
   const [stray] = strayEntries(workflow, state.completed.slice(-1));
   const type = state.record ? '' : String(state.data.workflowType ?? '');
@@ -18,7 +18,7 @@ export function runWarnings(workflow: Workflow, state: RunState, path: string): 
     'workflow-changed': hasChanged(workflow, state) && `${id} has changed since this run last moved`,
     'unknown-step': stray !== undefined && `${id} has no step ${stray}`,
     'other-workflow':
-      !name.includes(type) && !alias?.includes(type) && `its workflowType is ${type}, which is unlike ${id}`,
+      ![name, ...aliases].some((own) => own.includes(type)) && `its workflowType is ${type}, which is unlike ${id}`,
   };
   const hint = 'Check that stepsCompleted still says what has been done.';
   return (Object.entries(messages) as [keyof typeof messages, string | false][]).flatMap(([code, message]) =>

@@ -1,12 +1,11 @@
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
-import { fillFolders } from '../disclosure/file-text.js';
 import { frame } from '../disclosure/frame.js';
 import { renderSkill } from '../disclosure/load.js';
+import { fillPlaceholders, placeholdersOf } from '../disclosure/placeholders.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import { toPosix } from '../fs/paths.js';
-import { isSkillFile } from '../items/walk.js';
 import { NameResolver, unresolvedAt } from '../registry/resolve-names.js';
 import { oneLine, paragraphs } from '../util/wording.js';
 import { loadingOf, type Track } from '../workspace/track.js';
@@ -72,9 +71,8 @@ export class StepText {
   }
 
   private fill(text: string, own?: Values): string {
-    const { path, bundleFolder } = this.workflow;
-    const skill = isSkillFile(basename(path)) ? dirname(path) : undefined;
-    return fillFolders(this.variables.fill(text, own), { skill, plugin: bundleFolder });
+    const values = placeholdersOf(this.context.snapshot.workspace, this.workflow);
+    return fillPlaceholders(this.variables.fill(text, own), values);
   }
 
   /** A skill that is missing is named in the text, since a run must be able to go on. */

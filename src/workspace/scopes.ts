@@ -1,6 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { DEFAULT_LIMITS } from '../errors/limits.js';
+import { nearNames } from '../errors/near-names.js';
+import { worktreeOf } from '../fs/git-folder.js';
 import { ancestorsOf, realPathOrUndefined } from '../fs/paths.js';
+import { readText } from '../fs/read-file.js';
 import type { Environment } from './environment.js';
 
 const SETTINGS_FILE = 'registry.yaml';
@@ -30,14 +34,47 @@ export function projectScopeAt(root: string): Scope {
 export function projectFolders(environment: Environment): string[] {
   const usersOwn = [environment.home, userScope(environment).folder].map(realPathOrUndefined);
   const isUsersOwn = (folder: string): boolean => usersOwn.includes(realPathOrUndefined(folder));
-  const ancestors = ancestorsOf(environment.cwd);
-  const nearestWith = (marker: string): string | undefined =>
-    ancestors.find((folder) => existsSync(join(folder, marker)) && !isUsersOwn(folder));
+  const all = ancestorsOf(environment.cwd);
+  // A worktree often lies inside its main checkout, whose files are those of another branch.
+  const worktree = worktreeOf(environment.cwd)?.top;
+  const ancestors = worktree === undefined ? all : all.slice(0, all.indexOf(worktree) + 1);
+  const nearest = (test: (folder: string) => boolean): string | undefined =>
+    ancestors.find((folder) => test(folder) && !isUsersOwn(folder));
 
-  const root = nearestWith(SETTINGS_FILE) ?? nearestWith('.git') ?? environment.cwd;
+  const root = nearest(hasOwnSettings) ?? nearest((folder) => existsSync(join(folder, '.git'))) ?? environment.cwd;
   return isUsersOwn(root)
     ? []
     : ancestors.slice(0, ancestors.indexOf(root) + 1).filter((folder) => !isUsersOwn(folder));
+}
+
+function hasOwnSettings(folder: string): boolean {
+  return existsSync(join(folder, SETTINGS_FILE)) && !isOtherToolsSettings(projectScopeAt(folder));
+}
+
+const SETTING_KEYS =
+  `paths sources vendor budget catalogbudget allowmissing showhidden track tracks docfolders limits`.split(' ');
+
+/**
+ * Kubernetes, Docker and others use the name registry.yaml too. Such a file is a list, or most of its keys are not
+ * even near one of ours. It is judged without a parser, as this runs before every command.
+ */
+export function isOtherToolsSettings({ settingsFile, lockFile }: Scope, minKeys = 0): boolean {
+  if (existsSync(lockFile)) return false;
+  let text: string;
+  try {
+    text = readText(settingsFile, DEFAULT_LIMITS).text;
+  } catch {
+    return false;
+  }
+  const keys = [...text.matchAll(/^["']?([\w.-]{1,64})["']?[ \t]*:/gm)]
+    .map(([, key = '']) => key.toLowerCase().replace(/[-_]/g, ''))
+    .filter((key) => key !== 'version');
+  if (keys.length < minKeys) return false;
+  if (keys.length === 0) return /^- /m.test(text);
+  const ours = keys
+    .slice(0, 100)
+    .filter((key) => SETTING_KEYS.includes(key) || nearNames(key, SETTING_KEYS).length > 0);
+  return ours.length * 2 < Math.min(keys.length, 100) || /^sources:\s*\n\s*- name:/m.test(text);
 }
 
 function scopeAt(tier: Scope['tier'], folder: string, itemsFolder: string): Scope {

@@ -7,7 +7,7 @@ import { pathProblem } from '../fs/portable-path.js';
 import { readText } from '../fs/read-file.js';
 import { lineOfKey, validate } from '../text/data-file.js';
 import { flag, text, textList } from '../text/schemas.js';
-import { parseYaml } from '../text/yaml.js';
+import { keysUnder, parseYaml } from '../text/yaml.js';
 import { isRecord } from '../util/collections.js';
 import { TRACKS } from './track.js';
 
@@ -39,15 +39,14 @@ const limitsSchema = z.object(
   ) as Record<LimitName, z.ZodOptional<typeof size | typeof count>>,
 );
 
-export const sourceSchema = z.preprocess(
-  (entry) => (isRecord(entry) ? entry : { from: entry }),
-  z.strictObject({
-    from: text.pipe(z.string().trim().min(1)).describe('A URL, github:owner/repo[/path][#ref], or a folder.'),
-    only: textList.optional().describe('Take only the items that match one of these names or patterns.'),
-    exclude: textList.optional().describe('Leave out the items that match one of these.'),
-    allowHttp: flag.optional().describe('Allow unencrypted http: or git: beyond this machine.'),
-  }),
-);
+const sourceFields = z.strictObject({
+  from: text.pipe(z.string().trim().min(1)).describe('A URL, github:owner/repo[/path][#ref], or a folder.'),
+  only: textList.optional().describe('Take only the items that match one of these names or patterns.'),
+  exclude: textList.optional().describe('Leave out the items that match one of these.'),
+  prefer: textList.optional().describe('The paths of the copies to take, where it has several of one item.'),
+  allowHttp: flag.optional().describe('Allow unencrypted http: or git: beyond this machine.'),
+});
+export const sourceSchema = z.preprocess((entry) => (isRecord(entry) ? entry : { from: entry }), sourceFields);
 
 const sourcesSchema = z
   .record(z.string(), sourceSchema, { error: 'expected lines of "name: source"' })
@@ -86,7 +85,10 @@ export const settingsSchema = z
   )
   .partial();
 
-export type SettingsFile = z.output<typeof settingsSchema>;
+export type SettingsFile = z.output<typeof settingsSchema> & {
+  /** The names under `sources:` as the file has them. An object would put those that are numbers first. */
+  readonly sourceOrder?: readonly string[];
+};
 
 export interface ReadSettings {
   readonly settings: SettingsFile;
@@ -117,7 +119,13 @@ export function parseSettings(source: string, path: string): ReadSettings {
         diagnostics.push(warningAt(path, { code: 'unknown-setting', message, hint, line: lineOfKey(source, keys) }));
       }
       if (key === undefined || value === null) return [];
-      return [[key, key === 'limits' ? normalize(value, Object.keys(DEFAULT_LIMITS), [key]) : value]];
+      if (key === 'limits') return [[key, normalize(value, Object.keys(DEFAULT_LIMITS), [key])]];
+      if (key !== 'sources' || !isRecord(value)) return [[key, value]];
+      const sources = Object.entries(value).map(([name, entry]) => [
+        name,
+        normalize(entry, Object.keys(sourceFields.shape), [key, name]),
+      ]);
+      return [[key, Object.fromEntries(sources)]];
     });
     return Object.fromEntries(entries);
   };
@@ -127,7 +135,12 @@ export function parseSettings(source: string, path: string): ReadSettings {
     Object.keys(settingsSchema.shape),
     [],
   );
-  return { settings: validate(settingsSchema, data, { path, text: source, code: 'INVALID_CONFIG' }), diagnostics };
+  const settings = validate(settingsSchema, data, { path, text: source, code: 'INVALID_CONFIG' });
+  const hasNumbers = Object.keys(settings.sources ?? {}).some((name) => /^\d+$/.test(name));
+  return {
+    settings: hasNumbers ? { ...settings, sourceOrder: keysUnder(source, /^sources$/i) } : settings,
+    diagnostics,
+  };
 }
 
 /** A source's name is both a folder and a qualifier, as in `team:lint`. Undefined when it will do. */

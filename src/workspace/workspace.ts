@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { memoize } from '../cache/memo.js';
-import type { Diagnostic } from '../errors/diagnostics.js';
+import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
 import { DEFAULT_LIMITS, type Limits } from '../errors/limits.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { type Environment, type LocationOptions, readEnvironment } from './environment.js';
-import { projectFolders, projectScopeAt, type Scope, userScope } from './scopes.js';
+import { isOtherToolsSettings, projectFolders, projectScopeAt, type Scope, userScope } from './scopes.js';
 import type { ReadSettings, SettingsFile } from './settings-file.js';
 
 const DEFAULT_CATALOG_TOKENS = 4000;
@@ -12,7 +12,8 @@ const DEFAULT_CATALOG_TOKENS = 4000;
 export interface ConfiguredScope extends Scope, ReadSettings {}
 
 /** The project's settings over the user's, over the defaults. */
-export interface Settings extends Omit<SettingsFile, 'version' | 'paths' | 'sources' | 'vendor' | 'limits'> {
+export interface Settings
+  extends Omit<SettingsFile, 'version' | 'paths' | 'sources' | 'sourceOrder' | 'vendor' | 'limits'> {
   readonly catalogBudget: number;
   readonly limits: Limits;
 }
@@ -58,12 +59,26 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   };
 }
 
+/** With fewer keys, a file that cannot be read is more likely a broken one of ours. */
+const MIN_FOREIGN_KEYS = 2;
+const OTHER_TOOLS: Problem = {
+  code: 'foreign-settings',
+  message: "looks like another tool's file, so it was passed over",
+  hint: 'Skillfold needs this name for sources and settings. To use those, move that file.',
+};
+
 async function configure(scope: Scope, { cacheFolder }: Environment): Promise<ConfiguredScope> {
   if (!existsSync(scope.settingsFile)) return { ...scope, settings: {}, diagnostics: [] };
   const read = await memoize<ReadSettings>(cacheFolder, ['settings', scope.settingsFile], async (recorder) => {
     const { readSettingsFile } = await import('./settings-file.js');
     recorder.observe(scope.settingsFile);
-    return readSettingsFile(scope.settingsFile);
+    try {
+      return readSettingsFile(scope.settingsFile);
+    } catch (error) {
+      // At the project's root there is no other folder to go on to, so the project does without settings.
+      if (scope.tier === 'user' || !isOtherToolsSettings(scope, MIN_FOREIGN_KEYS)) throw error;
+      return { settings: {}, diagnostics: [warningAt(scope.settingsFile, OTHER_TOOLS)] };
+    }
   });
   return { ...scope, ...read };
 }

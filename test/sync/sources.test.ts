@@ -301,3 +301,11 @@ describe('source strings', () => {
     );
   });
 });
+
+test('a page of Azure Repos gives the repository, the branch and the folder', () => {
+  expect(
+    parseSource('https://dev.azure.com/o/p/_git/kit?path=/skills/tea/SKILL.md&version=GBnext/x&_a=preview', {
+      isFolder: () => false,
+    }),
+  ).toEqual({ type: 'git', url: 'https://dev.azure.com/o/p/_git/kit', ref: 'next/x', path: 'skills/tea' });
+});

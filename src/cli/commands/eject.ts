@@ -1,4 +1,4 @@
-import { checkKind } from '../../items/item.js';
+import { checkKind } from '../../items/kinds.js';
 import { plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Import } from '../../sync/commands/import-lock.js';
+import { type Import, importLock, otherLockOf } from '../../sync/commands/import-lock.js';
 import { plural } from '../../util/wording.js';
 import { initScope } from '../../workspace/init.js';
 import { openWorkspace, writableScope } from '../../workspace/workspace.js';
@@ -18,16 +17,12 @@ export default defineCommand({
     const workspace = await openWorkspace(options);
     const scope = writableScope(workspace, flags.user);
     const result = initScope(scope);
-    const other = flags.user
-      ? join(workspace.home, '.agents', '.skill-lock.json')
-      : join(scope.folder, 'skills-lock.json');
+    const other = otherLockOf({ workspace, scope });
     const canImport = existsSync(other);
     const wantsImport =
       flags.import ||
       (canImport && result.created && (await confirm(terminal, `Import the sources of ${displayPath(other)}?`)));
-    const imported = wantsImport
-      ? await (await import('../../sync/commands/import-lock.js')).importLock({ workspace, scope }, other)
-      : undefined;
+    const imported = wantsImport ? await importLock({ workspace, scope }, other) : undefined;
 
     const offer = `Found ${displayPath(other)}; \`skillfold init --import\` takes over its sources.`;
     const next = canImport ? offer : 'Next: `skillfold add SOURCE`, or `skillfold new skill NAME`.';

@@ -1,4 +1,5 @@
-import { checkKind, toItem } from '../../items/item.js';
+import { toItem } from '../../items/item.js';
+import { checkKind } from '../../items/kinds.js';
 import { listEntries } from '../../registry/list.js';
 import { defineCommand } from '../command.js';
 import { KIND_FLAG, open, warnOfItems } from '../open.js';

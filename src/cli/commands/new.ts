@@ -1,4 +1,4 @@
-import { checkKind } from '../../items/item.js';
+import { checkKind } from '../../items/kinds.js';
 import { scaffoldItem } from '../../items/scaffold.js';
 import { openWorkspace, writableScope } from '../../workspace/workspace.js';
 import { defineCommand } from '../command.js';

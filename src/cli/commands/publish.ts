@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../../errors/diagnostics.js';
 import { publish } from '../../publish/publish.js';
 import { groupBy } from '../../util/collections.js';
 import { plural } from '../../util/wording.js';
@@ -14,10 +15,11 @@ export default defineCommand({
     if (flags.out === undefined) throw usageError('publish needs --out SITE', 'publish');
     const result = await publish(folder, { ...options, out: flags.out });
     const skipped = result.diagnostics.filter(({ severity }) => severity === 'error');
-    printWarnings(terminal, skipped);
+    const isMissed = ({ severity, code }: Diagnostic): boolean => severity === 'error' || code === 'left-out';
+    printWarnings(terminal, result.diagnostics.filter(isMissed));
     summariseWarnings(
       terminal,
-      result.diagnostics.filter(({ severity }) => severity !== 'error'),
+      result.diagnostics.filter((found) => !isMissed(found)),
     );
     const counts = [...groupBy(result.items, ({ kind }) => kind)].map(([kind, items]) => plural(items.length, kind));
     return {

@@ -1,4 +1,5 @@
-import { checkKind, type Item } from '../../items/item.js';
+import type { Item } from '../../items/item.js';
+import { checkKind } from '../../items/kinds.js';
 import { resolveItem } from '../../registry/list.js';
 import type { Snapshot } from '../../registry/snapshot.js';
 import { paragraphs } from '../../util/wording.js';

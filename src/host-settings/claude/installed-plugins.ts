@@ -1,10 +1,18 @@
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { StampRecorder } from '../../cache/stamps.js';
 import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
 import type { Limits } from '../../errors/limits.js';
 import { realPathOrUndefined } from '../../fs/paths.js';
-import { PLUGIN_MANIFEST, pluginName } from '../../items/plugins.js';
+import { CLAUDE_MARKETPLACE_MANIFEST, CLAUDE_PLUGIN_MANIFEST } from '../../items/layout.js';
+import {
+  listsAnything,
+  localFolderOf,
+  marketplaceSchema,
+  type PluginListing,
+  pluginSchema,
+} from '../../items/manifests.js';
+import { pluginName } from '../../items/plugins.js';
 import type { FoundRoots, Root } from '../../items/root.js';
 import { readJsonFile } from '../../text/data-file.js';
 
@@ -24,7 +32,11 @@ const installedSchema = z.object({
 const settingsSchema = z.object({
   enabledPlugins: z.record(z.string(), z.boolean().optional().catch(undefined)).default({}),
 });
-const manifestSchema = z.object({ defaultEnabled: z.boolean().catch(true) });
+
+const knownMarketplacesSchema = z.record(
+  z.string(),
+  z.object({ installLocation: z.string() }).optional().catch(undefined),
+);
 
 export function readEnabledPlugins(files: ClaudePluginFiles, limits: Limits, recorder: StampRecorder): FoundRoots {
   const diagnostics: Diagnostic[] = [];
@@ -37,6 +49,16 @@ export function readEnabledPlugins(files: ClaudePluginFiles, limits: Limits, rec
     }
   };
 
+  const pluginsFolder = dirname(files.installed);
+  const known = read(join(pluginsFolder, 'known_marketplaces.json'), knownMarketplacesSchema) ?? {};
+  const marketplaces = new Map<string, readonly PluginListing[]>();
+  const listingsIn = (folder: string): readonly PluginListing[] => {
+    const listings =
+      marketplaces.get(folder) ?? read(join(folder, CLAUDE_MARKETPLACE_MANIFEST), marketplaceSchema)?.plugins ?? [];
+    marketplaces.set(folder, listings);
+    return listings;
+  };
+
   const choices = files.settings.map((path) => read(path, settingsSchema)?.enabledPlugins ?? {});
   const here = files.projectFolders.map((folder) => realPathOrUndefined(folder) ?? folder);
   const roots = Object.entries(read(files.installed, installedSchema)?.plugins ?? {}).flatMap(
@@ -47,9 +69,27 @@ export function readEnabledPlugins(files: ClaudePluginFiles, limits: Limits, rec
       if (!install) return [];
       const path = resolve(files.installed, '..', install.installPath);
       const chosen = choices.map((choice) => choice[key]).find((enabled) => typeof enabled === 'boolean');
-      const isEnabled = chosen ?? read(join(path, PLUGIN_MANIFEST), manifestSchema)?.defaultEnabled ?? true;
-      return isEnabled ? [{ path, tier: 'user', holds: 'bundle', plugin: pluginName(key.replace(/@[^@]*$/, '')) }] : [];
+      const [name = key, marketplace = ''] = key.split(/@(?=[^@]*$)/);
+      const clone = resolve(pluginsFolder, known[marketplace]?.installLocation ?? join('marketplaces', marketplace));
+      // A copy that holds the marketplace has the entry as it was when the plugin was installed.
+      const listing = [...listingsIn(path), ...listingsIn(clone)].find((entry) => entry.name === name);
+      const isEnabled =
+        chosen ??
+        listing?.defaultEnabled ??
+        read(join(path, CLAUDE_PLUGIN_MANIFEST), pluginSchema)?.defaultEnabled ??
+        true;
+      return isEnabled
+        ? [{ path, tier: 'user', holds: 'bundle', plugin: pluginName(name), listing: pathsOfListing(listing) }]
+        : [];
     },
   );
   return { roots, diagnostics };
+}
+
+/** An entry's lists are all that it has when its source is the whole marketplace, or when it is not strict. */
+function pathsOfListing(listing: PluginListing | undefined): Root['listing'] {
+  if (!listing) return { isPartial: false };
+  const { skills, agents, commands, strict } = listing;
+  const isWholeMarketplace = /^\.?\/?$/.test(localFolderOf(listing) ?? 'elsewhere');
+  return { skills, agents, commands, isPartial: (isWholeMarketplace || !strict) && listsAnything(listing) };
 }

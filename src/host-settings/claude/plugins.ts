@@ -4,13 +4,7 @@ import { memoize } from '../../cache/memo.js';
 import type { FoundRoots } from '../../items/root.js';
 import { HOSTS } from '../../workspace/host-table.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import type { ClaudePluginFiles } from './installed-plugins.js';
-
-const MANAGED_SETTINGS: Readonly<Partial<Record<NodeJS.Platform, string>>> = {
-  linux: '/etc/claude-code/managed-settings.json',
-  darwin: '/Library/Application Support/ClaudeCode/managed-settings.json',
-  win32: 'C:\\Program Files\\ClaudeCode\\managed-settings.json',
-};
+import { claudeProjectFolders, claudeSettingsFiles } from './settings-files.js';
 
 /** The plugins that Claude Code has installed and enabled. */
 export async function installedPluginRoots(workspace: Workspace): Promise<FoundRoots | undefined> {
@@ -19,18 +13,11 @@ export async function installedPluginRoots(workspace: Workspace): Promise<FoundR
   const installed = resolve(pluginsFolder, 'installed_plugins.json');
   if (!existsSync(installed)) return undefined;
 
-  const { projectFolders, cacheFolder, settings } = workspace;
-  const inProject = (name: string): string[] => projectFolders.map((folder) => join(folder, '.claude', name));
-  const managed = MANAGED_SETTINGS[process.platform];
-  const files: ClaudePluginFiles = {
+  const { cacheFolder, settings } = workspace;
+  const files = {
     installed,
-    projectFolders,
-    settings: [
-      ...(managed ? [managed] : []),
-      ...inProject('settings.local.json'),
-      ...inProject('settings.json'),
-      join(claudeFolder, 'settings.json'),
-    ],
+    projectFolders: claudeProjectFolders(workspace),
+    settings: claudeSettingsFiles(workspace),
   };
   return memoize(cacheFolder, ['claude-plugins', files, settings.limits], async (recorder) => {
     const { readEnabledPlugins } = await import('./installed-plugins.js');

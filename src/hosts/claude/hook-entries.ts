@@ -37,8 +37,11 @@ export function removeHooks(config: ConfigText, { name }: HostPaths): void {
   }
 }
 
-export function hasHooks(config: ConfigText, { name }: HostPaths): boolean {
-  return Object.keys(HOOK_EVENTS).some((event) => findHook(config, event, name));
+export function hookCommands(config: ConfigText, { name }: HostPaths): string[] {
+  return Object.keys(HOOK_EVENTS).flatMap((event) => {
+    const keys = findHook(config, event, name);
+    return keys ? String(config.get([...keys, 'command'])) : [];
+  });
 }
 
 function groupsOf(config: ConfigText, event: string): z.output<typeof groupsSchema> {

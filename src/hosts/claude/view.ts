@@ -3,12 +3,14 @@ import { isWithin, realPathOrUndefined } from '../../fs/paths.js';
 import { type Entry, folderOf } from '../../items/item.js';
 import type { Snapshot } from '../../registry/snapshot.js';
 import { HOSTS } from '../../workspace/host-table.js';
-import { type CopyMarker, readCopies } from '../copies.js';
+import { type CopyMarker, readCopies, realSkillFilesIn } from '../copies.js';
 import { hostPathsOf } from '../host-paths.js';
 
 interface SkillsFolder {
   readonly path: string;
   readonly entries: ReadonlyMap<string, CopyMarker | undefined>;
+  /** Where the SKILL.md of each entry really is. */
+  readonly realPaths: ReadonlySet<string | undefined>;
 }
 
 /** The registry as Claude Code sees it by itself: one level of its own folders, the user's first, and its plugins. */
@@ -20,7 +22,11 @@ export class ClaudeView {
 
   constructor(private readonly snapshot: Snapshot) {
     const { workspace, roots } = snapshot;
-    const open = (path: string): SkillsFolder => ({ path, entries: readCopies(path, workspace.settings.limits) });
+    const open = (path: string): SkillsFolder => ({
+      path,
+      entries: readCopies(path, workspace.settings.limits),
+      realPaths: realSkillFilesIn(path),
+    });
     this.user = open(hostPathsOf('claude', workspace, 'user').skillsFolder);
     this.projects = workspace.projectFolders.map((folder) => open(join(folder, HOSTS.claude.projectFolder, 'skills')));
     this.plugins = roots
@@ -70,8 +76,8 @@ export class ClaudeView {
 }
 
 /** Directly, or by a link. */
-function holds({ path, entries }: SkillsFolder, skill: Entry): boolean {
+function holds({ path, entries, realPaths }: SkillsFolder, skill: Entry): boolean {
   const folder = folderOf(skill);
-  if (!entries.has(basename(folder))) return false;
-  return dirname(folder) === path || realPathOrUndefined(join(path, basename(folder))) === realPathOrUndefined(folder);
+  if (dirname(folder) === path) return entries.has(basename(folder));
+  return realPaths.has(realPathOrUndefined(skill.path) ?? '');
 }

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { gitRootOf, isFile, toPosix } from '../../fs/paths.js';
+import { gitRootOf } from '../../fs/git-folder.js';
+import { isFile, toPosix } from '../../fs/paths.js';
 import { countTokens } from '../../text/tokens/count.js';
 import { pacer } from '../../util/deadline.js';
 import { paragraphs } from '../../util/wording.js';

@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { memoize } from '../../cache/memo.js';
 import type { StampRecorder } from '../../cache/stamps.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { runGit } from '../../fs/git.js';
-import { gitRootOf, isFile } from '../../fs/paths.js';
+import { findGitFolders, readPointer } from '../../fs/git-folder.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 const TIMEOUT_MS = 1000;
@@ -25,7 +24,7 @@ export const NO_GIT: GitFacts = { configured: false, type: null, branch: null };
 
 /** Throws when git is missing or slow, so that the failure is not cached. */
 export async function readGitFacts(workspace: Workspace): Promise<GitFacts> {
-  if (findGitFolder(workspace) === undefined) return NO_GIT;
+  if (!findGitFolders(workspace.root)) return NO_GIT;
   const read = async (recorder: StampRecorder): Promise<GitFacts> => {
     observeGit(workspace, recorder, ['HEAD', 'config', 'reftable']);
     const [inside, branch, origin] = await Promise.all([
@@ -62,24 +61,11 @@ export async function git({ root, variables }: Workspace, ...args: readonly stri
  * Records git's own files as cache dependencies, in the worktree's and the common git folder. `BRANCH` is HEAD's ref.
  */
 export function observeGit(workspace: Workspace, recorder: StampRecorder, names: readonly string[]): void {
-  const own = findGitFolder(workspace);
-  if (own === undefined) return;
+  const folders = findGitFolders(workspace.root);
+  if (!folders) return;
+  const { own, common } = folders;
   const branch = /^ref: (.+)/.exec(readPointer(join(own, 'HEAD')))?.[1] ?? 'HEAD';
-  for (const folder of new Set([own, resolve(own, readPointer(join(own, 'commondir')))])) {
+  for (const folder of new Set([own, common])) {
     for (const name of names) recorder.observe(join(folder, name === 'BRANCH' ? branch : name));
-  }
-}
-
-/** Finds the git folder without running git, since the cache exists to avoid that cost. */
-function findGitFolder({ root }: Workspace): string | undefined {
-  const top = gitRootOf(root);
-  return top && resolve(top, /^gitdir: (.+)/.exec(readPointer(join(top, '.git')))?.[1] ?? '.git');
-}
-
-function readPointer(path: string): string {
-  try {
-    return isFile(path) ? readFileSync(path, 'utf8').trim() : '';
-  } catch {
-    return '';
   }
 }

@@ -1,4 +1,6 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { pathsUnder } from '../../fs/portable-path.js';
+import { isSkillFile } from '../../items/kinds.js';
 import type { Artifact, Pin } from '../../sources/lock.js';
 import { redactUrls } from '../../sources/spec.js';
 import { sha256 } from '../../util/sha256.js';
@@ -7,7 +9,7 @@ import type { Request } from '../http/client.js';
 import { refuseWebPage } from '../http/downloader.js';
 import { policyFor } from '../http/policy.js';
 import type { Refusal, Tree, TreeFile } from '../store/store.js';
-import { pathsUnder, Quota, TreeBuilder } from '../store/tree.js';
+import { Quota, TreeBuilder } from '../store/tree.js';
 import { type BackendOptions, storedOrFetched } from './backend.js';
 
 /** The downloads of a source that is pinned by URLs and digests. */
@@ -50,8 +52,14 @@ export class ArtifactDownloads {
           this.inFlight.get(key) ?? (artifact.type === 'file' ? this.fetchFile(artifact) : this.fetchArchive(artifact));
         this.inFlight.set(key, pending);
         const tree = await pending;
+        const isSkill = artifact.type === 'archive' && artifact.path.startsWith('skills/');
+        if (isSkill && ![...tree.files.keys(), ...tree.refused.keys()].some(isSkillFile)) {
+          throw new SkillfoldError('INVALID_SOURCE', `the archive of ${artifact.path} has no SKILL.md at its root`, {
+            hint: 'Tell the owner of the site.',
+          });
+        }
         const placed = (path: string): string => (path === '' ? artifact.path : `${artifact.path}/${path}`);
-        for (const [path, file] of tree.files) files.set(placed(path), file);
+        for (const [path, file] of tree.files) files.set(placed(path), { ...file, realPath: undefined });
         for (const [path, refusal] of tree.refused) refused.set(placed(path), refusal);
       }),
     );

@@ -3,6 +3,7 @@ import type { Limits } from '../../errors/limits.js';
 import type { SourceConfig } from '../../sources/config.js';
 import type { LockedSource, Pin } from '../../sources/lock.js';
 import type { Environment } from '../../workspace/environment.js';
+import type { Scope } from '../../workspace/scopes.js';
 import type { Traffic } from '../http/client.js';
 import type { Downloader } from '../http/downloader.js';
 import type { Store, Tree } from '../store/store.js';
@@ -19,6 +20,7 @@ export interface BackendOptions {
   readonly config: SourceConfig;
   /** The lock's entry, where it was made from the same address. */
   readonly locked: LockedSource | undefined;
+  readonly scope: Scope;
   readonly environment: Environment;
   readonly limits: Limits;
   readonly store: Store;
@@ -33,13 +35,16 @@ export interface BackendOptions {
   readonly track: <Result>(download: Promise<Result>) => Promise<Result>;
 }
 
+/** Raised when a tree gains information, so that older ones are made again. */
+const TREE_VERSION = 2;
+
 /** A stored tree is good only while all its content verifies, and the limits are those it was read under. */
 export async function storedOrFetched(
   { store, limits }: BackendOptions,
   identity: string,
   fetch: () => Promise<Tree>,
 ): Promise<Tree> {
-  const key = `${identity} ${limits.fileBytes}`;
+  const key = `${TREE_VERSION} ${identity} ${limits.fileBytes}`;
   const stored = store.getTree(key);
   if (stored && [...stored.files.values()].every(({ sha256 }) => store.has(sha256))) return stored;
   const tree = await fetch();

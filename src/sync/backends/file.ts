@@ -1,3 +1,4 @@
+import { mainFileFor } from '../../items/kinds.js';
 import type { SourceSpec } from '../../sources/spec.js';
 import { ArtifactDownloads } from './artifacts.js';
 import type { Backend, BackendOptions } from './backend.js';
@@ -6,7 +7,8 @@ import type { Backend, BackendOptions } from './backend.js';
 export function fileBackend({ url }: SourceSpec & { type: 'file' }, options: BackendOptions): Backend {
   const artifacts = new ArtifactDownloads(url, options);
   const { name } = options.config;
-  const path = /\/skill\.md$/i.test(new URL(url).pathname) ? `skills/${name}/SKILL.md` : `templates/${name}.md`;
+  const kind = /\/skill\.md$/i.test(new URL(url).pathname) ? 'skill' : 'template';
+  const path = mainFileFor(kind, name, '.md');
   return {
     latest: async () => ({ artifacts: [await artifacts.pinFile(url, path)] }),
     fetch: (pin) => artifacts.fetch(pin),

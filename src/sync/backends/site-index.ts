@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { fileError, hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
 import { decodeText } from '../../fs/decode.js';
 import { pathProblem } from '../../fs/portable-path.js';
+import { KINDS, type Kind, ruleOf } from '../../items/kinds.js';
 import { redactUrls } from '../../sources/spec.js';
 import { parseJson, validate } from '../../text/data-file.js';
 import { type Fetched, refuseWebPage } from '../http/downloader.js';
@@ -39,17 +40,17 @@ const entrySchema = z.object({
 });
 // Skillfold's own fields, which other clients ignore. Another tool's fields of these names are ignored in turn.
 const digestsByName = z.record(z.string(), z.string().regex(/^[0-9a-f]{64}$/)).catch({});
-const indexSchema = z.object({
-  skills: z.array(z.looseObject({ name: z.string(), type: z.string() })),
-  agents: digestsByName,
-  templates: digestsByName,
-  workflows: digestsByName,
-});
+const indexSchema = z.looseObject({ skills: z.array(z.looseObject({ name: z.string(), type: z.string() })) });
 const legacySchema = z.object({ skills: z.array(z.object({ name, files: z.array(relativePath) })) });
 
 /** The whole index is sent on every change, so published files have short names: 64 bits of their digest. */
 export function publishedUrl(sha256: string, type: Listing['type']): string {
   return `files/${sha256.slice(0, 16)}${type === 'archive' ? '.tar.gz' : '.md'}`;
+}
+
+/** The index says of each skill whether it is an archive. For other kinds that follows from having a folder. */
+export function siteTypeOf(kind: Kind): Listing['type'] {
+  return kind !== 'skill' && ruleOf(kind).nameInFolder ? 'archive' : 'file';
 }
 
 export function parseIndex(fetched: Fetched): SiteIndex {
@@ -86,13 +87,13 @@ function readCurrent(data: unknown, indexUrl: string, path: string): SiteIndex {
       ? { ...download, type, path: `skills/${name}` }
       : { ...download, type: 'file', path: `skills/${name}/SKILL.md` };
   });
-  const others = (['agents', 'templates', 'workflows'] as const).flatMap((field) =>
-    Object.entries(index[field]).map(([written, sha256]): Listing => {
-      const type = field === 'workflows' ? 'archive' : 'file';
-      const place = `${field}/${validate(name, written, { path })}${type === 'file' ? '.md' : ''}`;
-      return { name: written, path: place, type, url: resolveUrl(publishedUrl(sha256, type), indexUrl), sha256 };
-    }),
-  );
+  const others = KINDS.filter((kind) => kind !== 'skill').flatMap((kind) => {
+    const [{ folder }, type] = [ruleOf(kind), siteTypeOf(kind)];
+    return Object.entries(digestsByName.parse(index[folder])).map(([written, sha256]): Listing => {
+      const within = `${folder}/${validate(name, written, { path })}${type === 'file' ? '.md' : ''}`;
+      return { name: written, path: within, type, url: resolveUrl(publishedUrl(sha256, type), indexUrl), sha256 };
+    });
+  });
   const skipped = index.skills.filter((entry) => !isKnown(entry)).map((entry) => `${entry.name} (${entry.type})`);
   return { listings: [...skills, ...others], skipped };
 }

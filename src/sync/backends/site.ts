@@ -1,5 +1,6 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { compileFilter } from '../../items/filter.js';
+import { asciiName } from '../../items/flat-copy.js';
 import type { Pin } from '../../sources/lock.js';
 import { redactUrls, type SourceSpec } from '../../sources/spec.js';
 import { unique } from '../../util/collections.js';
@@ -20,8 +21,13 @@ export function siteBackend({ url }: SourceSpec & { type: 'site' }, options: Bac
       const message = `${config.name}: skipped entries of unknown types: ${listSome(skipped, 5)}`;
       options.warn({ severity: 'warning', code: 'unknown-entry-type', message });
     }
-    const isWanted = compileFilter(config);
-    const wanted = listings.filter(({ name }) => isWanted({ id: `${config.name}:${name}`, name, alias: null }));
+    // A name in another script stands in the index in its ASCII form.
+    const spelled = (patterns: readonly string[] = []): string[] =>
+      patterns.flatMap((pattern) => (/^[^*:]*$/.test(pattern) ? [pattern, asciiName(pattern)] : pattern));
+    const isWanted = compileFilter({ only: spelled(config.only), exclude: spelled(config.exclude) });
+    const wanted = listings.filter(({ name }) =>
+      isWanted({ name, plugin: config.name, formerPlugin: config.name, aliases: [] }),
+    );
     // Without digests, an unchanged index says nothing about the files, so each is asked for.
     const pins = wanted.map(({ path, type, url, sha256 }) =>
       sha256 ? { path, type, url, sha256 } : artifacts.pinFile(url, path),

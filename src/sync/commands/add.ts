@@ -1,18 +1,19 @@
-import { StampRecorder } from '../../cache/stamps.js';
 import { warningAt } from '../../errors/diagnostics.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { withMutex } from '../../fs/mutex.js';
-import { scanRoot } from '../../items/scan.js';
-import { rootsOfSource } from '../../registry/source-roots.js';
-import { type SourceConfig, sourcesIn, specOf } from '../../sources/config.js';
-import { planSourceEdit, planSourceRemoval, type SettingsEdit } from '../../sources/edit-config.js';
+import { type SourceConfig, sourcesIn } from '../../sources/config.js';
+import { planSourceEdit } from '../../sources/edit-config.js';
 import type { SourceSpec } from '../../sources/spec.js';
 import { unique } from '../../util/collections.js';
 import { type SettingsFile, sourceNameProblem } from '../../workspace/settings-file.js';
-import { abandonedSources, remoteSources, unknownSource, updateGoal } from '../pipeline/goals.js';
+import { backendFor } from '../backends/table.js';
+import { askedPlugins, patternsFor } from '../pipeline/download.js';
+import { updateGoal } from '../pipeline/goals.js';
 import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
-import type { SyncReport } from '../pipeline/report.js';
+import { mergeReports, type SyncReport } from '../pipeline/report.js';
+import { scanTree } from '../pipeline/scan-tree.js';
 import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+import { idsInFolder, scanFolder } from './folder-source.js';
 import { defaultName, itemOfPage, spellingsOf } from './pasted-source.js';
 
 export interface AddOptions extends ChangeOptions, RunOptions {
@@ -33,7 +34,17 @@ export function add(target: SyncTarget, typed: string, given: AddOptions = {}): 
     const { settings } = run.readFiles();
     const known = sourcesIn(settings).find(({ from }) => spellings.includes(from));
     const name = options.name ?? known?.name ?? defaultName(spec, sourcesIn(settings));
-    if (known?.name === name && !known.only?.length && options.only.length > 0) {
+    const hasAll = known?.name === name && !known.only?.length && options.only.length > 0;
+    const external =
+      hasAll || spec.type === 'folder'
+        ? await externalPluginsOf(run, { ...known, name, from: spellings[0] ?? '', only: options.only }, spec)
+        : [];
+    if (spec.type === 'folder' && external.length > 0) return addPluginsOfFolder(target, typed, external, options);
+    if (hasAll && external.length > 0) {
+      const only = ['*', ...options.only];
+      return addRemote(run, { ...known, only }, { ...options, only });
+    }
+    if (hasAll) {
       const hint = `To narrow it, give it an "only" list there and run \`skillfold sync ${name}\`.`;
       run.warn(
         warningAt(run.scope.settingsFile, {
@@ -53,29 +64,6 @@ export function add(target: SyncTarget, typed: string, given: AddOptions = {}): 
       reports.push(report);
     }
     return reports[0] as SyncReport;
-  });
-}
-
-export function remove(target: SyncTarget, name: string, options: ChangeOptions = {}): Promise<SyncReport> {
-  return SyncRun.with(target, {}, async (run) => {
-    const { settings, lock } = run.readFiles();
-    const known = [...sourcesIn(settings).map((config) => config.name), ...abandonedSources(run, settings, lock)];
-    if (!known.includes(name)) throw unknownSource(name, known);
-    const folder = sourcesIn(settings).find(
-      (config) => config.name === name && !remoteSources(run, settings).some((remote) => remote.name === name),
-    );
-    const editSettings = (): SettingsEdit => planSourceRemoval(run.scope.settingsFile, name);
-    const report = await reconcile(
-      run,
-      [{ name, obtain: async () => undefined, stillApplies: () => true, editSettings }],
-      options,
-    );
-    if (!folder || report.failed.length > 0) return report;
-    return {
-      ...report,
-      removed: idsInFolder(run, folder, specOf(folder.from, run.scope.folder, run.workspace)),
-      changedSources: [name],
-    };
   });
 }
 
@@ -118,11 +106,44 @@ async function addFolder(
   return { ...report, added, changedSources: [config.name] };
 }
 
-function idsInFolder({ scope, workspace }: SyncRun, config: SourceConfig, spec: SourceSpec): string[] {
-  const scans = rootsOfSource(scope, config, spec, '').map((root) =>
-    scanRoot(root, workspace.settings.limits, new StampRecorder()),
-  );
-  return scans.flatMap(({ entries }) => entries.map(({ id }) => id)).sort();
+/** The entries of the source's marketplace that live elsewhere, and that `only` names. */
+async function externalPluginsOf(
+  run: SyncRun,
+  config: SourceConfig,
+  spec: SourceSpec,
+): Promise<ReturnType<typeof askedPlugins>> {
+  if (!config.only?.length) return [];
+  if (spec.type === 'folder') {
+    const [scan] = scanFolder(run, config, spec);
+    return askedPlugins(scan?.elsewhere ?? [], scan?.entries ?? [], config.only);
+  }
+  if (!backendFor(spec).isRepository) return [];
+  // A failure here will come again when the source is synced, and is reported then.
+  const scan = await run
+    .forSource(config, new Map(), async (options) => {
+      const backend = backendFor(spec).open(spec, options);
+      return scanTree(await backend.fetch(await backend.latest()), spec, options);
+    })
+    .catch(() => undefined);
+  return askedPlugins(scan?.elsewhere ?? [], scan?.items.map(({ entry }) => entry) ?? [], config.only);
+}
+
+/** A folder has no lock entry to pin them in, so each plugin that it lists elsewhere becomes a source of its own. */
+async function addPluginsOfFolder(
+  target: SyncTarget,
+  typed: string,
+  plugins: ReturnType<typeof askedPlugins>,
+  options: AddOptions,
+): Promise<SyncReport> {
+  const { only = [] } = options;
+  const reports: SyncReport[] = [];
+  for (const { name, from } of plugins) {
+    const items = patternsFor(name, only).map((pattern) => pattern.slice(name.length + 1));
+    reports.push(await add(target, from, { ...options, name, only: items.includes('*') ? [] : items }));
+  }
+  const rest = only.filter((pattern) => plugins.every(({ name }) => patternsFor(name, [pattern]).length === 0));
+  if (rest.length > 0) reports.push(await add(target, typed, { ...options, only: rest }));
+  return reports.reduce(mergeReports);
 }
 
 function configFor(
@@ -146,12 +167,13 @@ function configFor(
     });
   }
   // Adding never takes away: a source that has every item keeps them all.
-  const hasAll = existing !== undefined && !existing.only?.length;
+  const hasAll = existing !== undefined && !existing.only?.length && !only.includes('*');
   return {
     name,
     from,
     only: hasAll ? [] : unique([...(existing?.only ?? []), ...only]),
     exclude: unique([...(existing?.exclude ?? []).filter((pattern) => !only.includes(pattern)), ...exclude]),
+    prefer: existing?.prefer,
     allowHttp: allowHttp || existing?.allowHttp,
   };
 }

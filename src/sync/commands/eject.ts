@@ -3,8 +3,9 @@ import { dirname, join, posix } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
 import { withMutex } from '../../fs/mutex.js';
-import type { Kind } from '../../items/item.js';
-import { PLUGIN_MANIFEST } from '../../items/plugins.js';
+import { portableSkillFile } from '../../items/flat-copy.js';
+import { type Kind, ruleOf, SKILL_FILE } from '../../items/kinds.js';
+import { CLAUDE_PLUGIN_MANIFEST, MANIFESTS } from '../../items/layout.js';
 import { readReceipt } from '../../sources/receipt.js';
 import { printJson } from '../../util/wording.js';
 import { remoteSources, remoteSpec } from '../pipeline/goals.js';
@@ -36,12 +37,13 @@ export function eject(target: SyncTarget, name: string, options: { readonly kind
     return withMutex(scope.lockFile, () => {
       finishSwaps(layout);
       const installed = layout.installed(config.name);
-      const [plugin, itemName = ''] = item.id.split(':');
       const folder = ownedFolder(item);
+      // A command is one file, and gets a folder like any other skill.
+      const getsFolder = folder !== undefined || item.kind === 'skill';
       const destination = join(
         scope.itemsFolder,
-        `${item.kind}s`,
-        folder === undefined ? posix.basename(item.path) : itemName,
+        ruleOf(item.kind).folder,
+        getsFolder ? item.name : posix.basename(item.path),
       );
       if (existsSync(destination)) {
         throw new SkillfoldError('ALREADY_EXISTS', `${destination} already exists`, {
@@ -56,12 +58,22 @@ export function eject(target: SyncTarget, name: string, options: { readonly kind
         });
 
       const staging = join(layout.work, 'ejected');
-      const within = (path: string): string => (folder === undefined ? '' : path.slice(folder.length));
+      const within = (path: string): string =>
+        folder === undefined ? (getsFolder ? SKILL_FILE : '') : path.slice(folder.length);
       for (const path of filesOfItem(item, [...copy.files.keys()].sort())) {
-        cpSync(join(installed, path), join(staging, within(path)), { verbatimSymlinks: true });
+        const isManifest = item.kind === 'skill' && MANIFESTS.includes(within(path));
+        if (!isManifest) cpSync(join(installed, path), join(staging, within(path)), { verbatimSymlinks: true });
+      }
+      if (getsFolder && folder === undefined) {
+        const original = { ...item, path: join(installed, item.path) };
+        writeAtomically(
+          join(staging, SKILL_FILE),
+          portableSkillFile(original, item.name, run.workspace.settings.limits),
+        );
       }
       // As a plugin of its own, a skill keeps its id, so every manifest that names it gets the copy.
-      if (item.kind === 'skill') writeAtomically(join(staging, PLUGIN_MANIFEST), printJson({ name: plugin }));
+      const manifest = { name: item.plugin, agents: [], commands: [] };
+      if (item.kind === 'skill') writeAtomically(join(staging, CLAUDE_PLUGIN_MANIFEST), printJson(manifest));
       mkdirSync(dirname(destination), { recursive: true });
       renameSync(staging, destination);
       finishSwaps(layout);
@@ -73,7 +85,7 @@ export function eject(target: SyncTarget, name: string, options: { readonly kind
         if (bytes && copy.files.get(path)?.sha256 !== '') writeAtomically(join(installed, path), bytes);
         else rmSync(join(installed, path));
       }
-      return { id: item.id, kind: item.kind as Kind, path: join(destination, within(item.path)), edits: moved.length };
+      return { id: item.id, kind: item.kind, path: join(destination, within(item.path)), edits: moved.length };
     });
   });
 }

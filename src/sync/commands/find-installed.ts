@@ -1,15 +1,23 @@
+import { existsSync } from 'node:fs';
+import { StampRecorder } from '../../cache/stamps.js';
 import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { type Entry, KINDS, type Kind } from '../../items/item.js';
+import { pathWithin } from '../../fs/paths.js';
+import { bareEntry, type Entry } from '../../items/item.js';
+import { KINDS, type Kind } from '../../items/kinds.js';
 import { NameIndex } from '../../registry/names.js';
+import { scanWithReceipt } from '../../registry/scan-with-receipt.js';
+import { rootsOfSource } from '../../registry/source-roots.js';
 import type { SourceConfig } from '../../sources/config.js';
-import type { Lock, LockedItem } from '../../sources/lock.js';
+import type { Lock } from '../../sources/lock.js';
 import { readReceipt } from '../../sources/receipt.js';
+import { remoteSpec } from '../pipeline/goals.js';
 import type { SyncRun } from '../pipeline/sync-run.js';
 
 export interface InstalledItem {
   readonly config: SourceConfig;
-  readonly item: LockedItem;
+  /** Its path is within the source. */
+  readonly item: Entry;
 }
 
 /** An item of a synced source by any of its names, whether or not another shadows it. Skills come first. */
@@ -20,10 +28,9 @@ export function findInstalledItem(
   address: string,
   kind?: Kind,
 ): InstalledItem {
-  const all = remotes.flatMap((config) => {
-    const content = readReceipt(run.layout.receipt(config.name))?.installed ?? lock.get(config.name);
-    return (content?.items ?? []).map((item) => ({ config, item, ...toEntry(item, config.name, run) }));
-  });
+  const all = remotes.flatMap((config) =>
+    itemsOf(run, config, lock).map((entry) => ({ ...entry, config, item: entry })),
+  );
   for (const candidate of kind ? [kind] : KINDS) {
     const lookup = new NameIndex(all.filter((entry) => entry.kind === candidate)).lookUp(address);
     if (lookup.outcome === 'found') return lookup.entry as Entry & InstalledItem;
@@ -47,20 +54,21 @@ export function findInstalledItem(
   });
 }
 
-function toEntry({ id, kind, path }: LockedItem, source: string, { scope }: SyncRun): Entry {
-  const [plugin = source, name = id] = id.split(':');
-  const alias = kind === 'skill' ? (path.split('/').at(-2) ?? null) : null;
-  return {
-    id,
-    name,
-    alias,
-    plugin,
-    source,
-    path,
-    kind: kind as Kind,
-    tier: scope.tier,
-    description: '',
-    hidden: false,
-    bundleFolder: null,
-  };
+/** As the registry sees them, with paths within the source. Those whose files are gone come from the lock. */
+function itemsOf(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
+  const { layout, scope, workspace } = run;
+  const folder = layout.readable(config.name);
+  const scanned = rootsOfSource(scope, config, remoteSpec(run, config))
+    .filter(({ path }) => existsSync(path))
+    .flatMap((root) => scanWithReceipt(root, workspace.settings.limits, new StampRecorder()).entries)
+    .map((entry) => ({ ...entry, path: pathWithin(folder, entry.path) ?? '' }));
+  const found = new Set(scanned.map(({ path }) => path));
+  const locked = (readReceipt(layout.receipt(config.name))?.installed ?? lock.get(config.name))?.items ?? [];
+  const others = locked
+    .filter(({ path }) => !found.has(path))
+    .flatMap(({ id, path, ...item }) => {
+      const [kind, [plugin, name = id]] = [KINDS.find((known) => known === item.kind), id.split(':')];
+      return kind ? bareEntry({ kind, name, plugin, path, tier: scope.tier, source: config.name }) : [];
+    });
+  return [...scanned, ...others];
 }

@@ -1,7 +1,8 @@
 import { isOffered } from '../../disclosure/catalog.js';
 import { type Diagnostic, type Problem, warningAt } from '../../errors/diagnostics.js';
 import { refreshCopies } from '../../hosts/refresh.js';
-import { type Entry, KINDS } from '../../items/item.js';
+import type { Entry } from '../../items/item.js';
+import { KINDS } from '../../items/kinds.js';
 import { brokenAgents } from '../../lint/agent-rules.js';
 import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
 import { plural } from '../../util/wording.js';
@@ -40,10 +41,10 @@ async function sideEffectsOf(
       ({ id, source }) => source !== null && wanted.has(id),
     );
   };
-  const hidden = synced(added).filter((entry) => !isOffered(entry, snapshot));
+  const hidden = synced(added).filter((entry) => !isOffered(entry, snapshot) && !entry.isCommand);
   const hiddenNote: Problem = {
     code: 'hidden-skills',
-    message: `${plural(hidden.length, 'new skill is', 'new skills are')} marked disable-model-invocation, and so not in the catalog`,
+    message: `${plural(hidden.length, 'new skill is', 'new skills are')} marked for use by name only (disable-model-invocation or the like), and so not in the catalog`,
     hint: 'They load by name or by manifest. Set showHidden: true to offer them.',
   };
   return [

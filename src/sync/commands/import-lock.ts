@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { withMutex } from '../../fs/mutex.js';
@@ -19,6 +21,7 @@ const entrySchema = z.object({
   sourceType: z.string(),
   sourceUrl: z.string().optional(),
   ref: z.string().optional(),
+  skillPath: z.string().optional(),
 });
 const lockSchema = z.object({ skills: z.record(z.string(), entrySchema.nullable().catch(null)) });
 
@@ -40,6 +43,10 @@ export function importLock(target: SyncTarget, file: string): Promise<Import> {
           name,
           from,
           only: known && !known.only?.length ? [] : unique([...(known?.only ?? []), ...names]),
+          ...preferredPaths(
+            known,
+            names.map((skill) => skills[skill]?.skillPath),
+          ),
         };
         planSourceEdit(scope.settingsFile, source)();
         sources.push(source);
@@ -47,6 +54,24 @@ export function importLock(target: SyncTarget, file: string): Promise<Import> {
       return { sources, skipped: groups.get(undefined) ?? [] };
     }),
   );
+}
+
+/** The other tool's lock says which copy of each skill it took. */
+function preferredPaths(
+  known: SourceConfig | undefined,
+  files: readonly (string | undefined)[],
+): Pick<SourceConfig, 'prefer'> {
+  const folders = files.flatMap((file) =>
+    file ? file.replaceAll('\\', '/').replace(/(?:^|\/)skill\.md$/i, '') || '.' : [],
+  );
+  return folders.length > 0 ? { prefer: unique([...(known?.prefer ?? []), ...folders]) } : {};
+}
+
+/** Where Vercel's `skills` keeps its lock, for a project or for the user. */
+export function otherLockOf({ workspace: { home, variables }, scope }: SyncTarget): string {
+  if (scope.tier === 'project') return join(scope.folder, 'skills-lock.json');
+  const inState = variables.XDG_STATE_HOME && join(variables.XDG_STATE_HOME, 'skills', '.skill-lock.json');
+  return inState && existsSync(inState) ? inState : join(home, '.agents', '.skill-lock.json');
 }
 
 function addressOf(

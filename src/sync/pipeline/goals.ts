@@ -78,7 +78,7 @@ function refuseEmpty(config: SourceConfig, target: LockedSource, locked: LockedS
     {
       hint: locked
         ? `Nothing was removed. If that is right, --force removes its ${plural(locked.items.length, 'item')}.`
-        : 'Check the address, its path and any only or exclude.',
+        : 'Check the address, its path and any only or exclude. Plugins in other repositories are asked for with --only.',
     },
   );
 }

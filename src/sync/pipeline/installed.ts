@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { isGenerated } from '../../fs/generated-files.js';
+import { foldersAbove } from '../../fs/portable-path.js';
 import type { FileRecord, Files } from '../../sources/lock.js';
-import { foldersAbove } from './select.js';
 
 /** What is really in a source's folder. */
 export interface InstalledCopy {

@@ -1,12 +1,17 @@
 import { posix } from 'node:path';
+import { pathsUnder } from '../../fs/portable-path.js';
+import { KINDS, ruleOf } from '../../items/kinds.js';
 import type { LockedItem } from '../../sources/lock.js';
-import { pathsUnder } from '../store/tree.js';
 
 /** The folder that an item owns, with a closing slash; undefined for an item that is one file. */
 export function ownedFolder({ kind, path }: Pick<LockedItem, 'kind' | 'path'>): string | undefined {
-  const folder = posix.dirname(path);
-  if (kind !== 'skill' && (kind !== 'workflow' || posix.basename(folder) === 'workflows')) return undefined;
-  return folder === '.' ? '' : `${folder}/`;
+  // A later version's lock may have kinds that this one does not know.
+  const isFolderItem = KINDS.some((known) => known === kind && ruleOf(known).ownsFolder(path));
+  return isFolderItem ? asPrefix(posix.dirname(path)) : undefined;
+}
+
+export function asPrefix(folder: string): string {
+  return folder === '' || folder === '.' ? '' : `${folder}/`;
 }
 
 export function filesOfItem(item: Pick<LockedItem, 'kind' | 'path'>, sortedPaths: readonly string[]): string[] {

@@ -30,3 +30,12 @@ export function describeFailure(source: string, error: unknown): SourceFailure {
   const { code, message, hint } = toSkillfoldError(error);
   return { source, code, message, hint };
 }
+
+/** One report for two commands that ran in turn. */
+export function mergeReports(first: SyncReport, second: SyncReport): SyncReport {
+  const fields = Object.entries(first).map(([key, value]) => {
+    const other = second[key as keyof SyncReport];
+    return [key, typeof value === 'number' ? value + Number(other) : value.concat(other)];
+  });
+  return Object.fromEntries(fields);
+}

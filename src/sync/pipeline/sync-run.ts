@@ -97,6 +97,7 @@ export class SyncRun {
       return await work({
         config,
         locked: locked?.from === config.from ? locked : undefined,
+        scope: this.scope,
         environment: workspace,
         limits: workspace.settings.limits,
         refresh: this.options.refresh === true,

@@ -97,13 +97,15 @@ function readOrUndefined(path: string): Buffer | undefined {
 
 export interface TreeFile extends FileRecord {
   readonly size: number;
+  /** For the copy that stands in for a link: the path of the real file. */
+  readonly realPath?: string;
 }
 
 /** Upstream's files, with their content in the store. */
 export interface Tree {
   readonly files: ReadonlyMap<string, TreeFile>;
-  /** Entries that cannot be installed. They fail the source only if they are part of what is wanted. */
+  /** Entries that cannot be installed. They matter only where they are part of what is wanted. */
   readonly refused: ReadonlyMap<string, Refusal>;
 }
 
-export type Refusal = 'too-large' | 'outside-link' | 'special-file';
+export type Refusal = 'too-large' | 'outside-link' | 'broken-link' | 'special-file' | 'submodule';

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import { type Limits, limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { leavesFolder } from '../../fs/portable-path.js';
+import { leavesFolder, pathsUnder, pathsUpFrom } from '../../fs/portable-path.js';
+import { submodulePaths } from '../../items/layout.js';
+import { unique } from '../../util/collections.js';
 import type { Refusal, Store, Tree, TreeFile } from './store.js';
 
 const MAX_LINK_CHAIN = 8;
@@ -30,6 +32,7 @@ export class Quota {
 export class TreeBuilder {
   private readonly files = new Map<string, TreeFile>();
   private readonly refused = new Map<string, Refusal>();
+  private readonly folders: string[] = [];
   private readonly links = new Map<string, string>();
 
   constructor(
@@ -61,9 +64,9 @@ export class TreeBuilder {
     else this.links.set(path, resolved);
   }
 
-  /** Folders are made as files need them, but a bad name is still a bad sign. */
+  /** Folders are made as files need them. They are noted because git gives an empty one for a submodule. */
   addFolder(name: string): void {
-    cleanPath(name);
+    this.folders.push(cleanPath(name).replace(/\/?$/, '/'));
   }
 
   addSpecial(name: string): void {
@@ -74,11 +77,23 @@ export class TreeBuilder {
   /** `unwrap` takes off the one folder that everything lies in. Links become copies, which work on every system. */
   build(unwrap: 'always' | 'if-skill'): Tree {
     const wrapper = this.wrapper(unwrap);
-    const paths = [...this.files.keys()].sort();
-    for (const link of this.links.keys()) this.copyLinked(link, wrapper, paths);
+    const paths = [...this.files.keys(), ...this.links.keys(), ...this.refused.keys()].sort();
+    if (unwrap === 'always') this.findSubmodules(wrapper, paths);
+    for (const link of this.links.keys()) this.copyLinked(link, link, wrapper, paths, []);
     const strip = <Value>(map: ReadonlyMap<string, Value>): Map<string, Value> =>
       new Map([...map].map(([path, value]) => [path.slice(wrapper.length), value]));
     return { files: strip(this.files), refused: strip(this.refused) };
+  }
+
+  private findSubmodules(wrapper: string, sortedPaths: readonly string[]): void {
+    const listing = this.store.get(this.files.get(`${wrapper}.gitmodules`)?.sha256 ?? '');
+    const listed = listing ? submodulePaths(listing).map((path) => `${wrapper}${path}/`) : [];
+    const folders = unique([...this.folders, ...listed]).sort();
+    for (const [at, folder] of folders.entries()) {
+      const isEmpty = !folders[at + 1]?.startsWith(folder) && pathsUnder(sortedPaths, folder).length === 0;
+      if (isEmpty && folder !== wrapper && folder.startsWith(wrapper))
+        this.refused.set(folder.slice(0, -1), 'submodule');
+    }
   }
 
   private wrapper(unwrap: 'always' | 'if-skill'): string {
@@ -88,34 +103,44 @@ export class TreeBuilder {
     return paths.every((path) => path.startsWith(top)) && (unwrap === 'always' || holdsSkill) ? top : '';
   }
 
-  private copyLinked(link: string, wrapper: string, sortedPaths: readonly string[]): void {
-    let target = link;
-    for (let hops = 0; hops < MAX_LINK_CHAIN; hops++) target = this.links.get(target) ?? target;
-    const refusal = `${target}/`.startsWith(wrapper) ? this.refused.get(target) : 'outside-link';
-    if (refusal) this.refused.set(link, refusal);
+  /** Puts at `path` a copy of what `link` leads to. `trail` holds the linked folders that `path` lies in. */
+  private copyLinked(
+    path: string,
+    link: string,
+    wrapper: string,
+    sortedPaths: readonly string[],
+    trail: readonly string[],
+  ): void {
+    const target = this.follow(link);
+    const isInside = target !== undefined && `${target}/`.startsWith(wrapper);
+    const isOneEntry = target !== undefined && (this.files.has(target) || this.refused.has(target));
     // A link to a folder above it would hold itself.
-    if (refusal || target === '.' || link.startsWith(`${target}/`)) return;
-    const sources = this.files.has(target) ? [target] : pathsUnder(sortedPaths, `${target}/`);
+    const isCircle = target === undefined || target === '.' || link.startsWith(`${target}/`) || trail.includes(target);
+    const sources = isOneEntry ? [target] : isCircle || !isInside ? [] : pathsUnder(sortedPaths, `${target}/`);
+    if (!isInside || sources.length === 0 || trail.length > MAX_LINK_CHAIN) {
+      this.refused.set(path, target === undefined || isInside ? 'broken-link' : 'outside-link');
+      return;
+    }
     for (const source of sources) {
-      const file = this.files.get(source) as TreeFile;
-      this.quota.spend(file.size);
-      this.files.set(link + source.slice(target.length), file);
+      const copy = path + source.slice(target.length);
+      const file = this.files.get(source);
+      this.quota.spend(file?.size ?? 0);
+      if (this.links.has(source)) this.copyLinked(copy, source, wrapper, sortedPaths, [...trail, target]);
+      else if (file) this.files.set(copy, { ...file, realPath: source.slice(wrapper.length) });
+      else this.refused.set(copy, this.refused.get(source) ?? 'special-file');
     }
   }
-}
 
-/** The paths with a prefix, found by bisection. */
-export function pathsUnder(sortedPaths: readonly string[], prefix: string): string[] {
-  const firstFrom = (bound: string): number => {
-    let [low, high] = [0, sortedPaths.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((sortedPaths[middle] ?? '') < bound) low = middle + 1;
-      else high = middle;
+  /** The path with every link in it followed. Undefined where they lead in a circle. */
+  private follow(path: string): string | undefined {
+    let current = path;
+    for (let hops = 0; hops <= MAX_LINK_CHAIN; hops++) {
+      const link = pathsUpFrom(current).findLast((above) => this.links.has(above));
+      if (link === undefined) return current;
+      current = posix.join(this.links.get(link) ?? '', current.slice(link.length));
     }
-    return low;
-  };
-  return sortedPaths.slice(firstFrom(prefix), firstFrom(`${prefix}\uffff`));
+    return undefined;
+  }
 }
 
 function cleanPath(name: string): string {

@@ -1,6 +1,35 @@
-import type { ParsedFile } from '../yaml.js';
+import { isDeepStrictEqual } from 'node:util';
+import matter from 'gray-matter';
+import { editedBytes } from '../../fs/decode.js';
+import { textOf } from '../../fs/read-file.js';
+import { type ParsedFile, printYaml } from '../yaml.js';
 import { locateFrontmatter } from './locate.js';
-import { parseLeniently } from './read.js';
+import { documentOf, parseDocument, parseLeniently } from './read.js';
+
+/**
+ * A Markdown file with these frontmatter fields set. A clean file keeps every other byte. One that needed repair gets
+ * all its frontmatter written afresh, as UTF-8, since other tools repair nothing.
+ */
+export function withFields(
+  bytes: Buffer,
+  file: ParsedFile,
+  values: Readonly<Record<string, unknown>>,
+  options: { firstLineOnly?: boolean } = {},
+): Buffer {
+  const { data, body, diagnostics, hasFrontmatter } = documentOf(bytes, file, options);
+  if (diagnostics.length === 0 && hasFrontmatter) {
+    const edited = Object.entries(values).reduce(
+      (text, [key, value]) => editField(text, file, key, () => printYaml({ [key]: value })),
+      textOf(bytes, file.path).text,
+    );
+    // Lines can be replaced only where each key has its own, which is not so in a flow map or under an indent.
+    const result = parseDocument(edited, file, options);
+    if (result.diagnostics.length === 0 && isDeepStrictEqual(result.data, { ...data, ...values }))
+      return editedBytes(bytes, edited);
+  }
+  const engines = { yaml: { parse: () => ({}), stringify: printYaml } };
+  return Buffer.from(matter.stringify({ content: body }, { ...data, ...values }, { engines }));
+}
 
 /**
  * Rewrites the lines of one frontmatter key, and adds frontmatter where there is none. `change` gets those lines, or

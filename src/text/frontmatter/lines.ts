@@ -5,7 +5,7 @@ export type Line = { readonly text: string } & (
 );
 
 /** Keys whose value is a sentence, in which `: ` and ` #` are only punctuation. */
-export const PROSE_KEYS: ReadonlySet<string> = new Set(['description', 'summary', 'title']);
+export const PROSE_KEYS: ReadonlySet<string> = new Set(['description', 'when_to_use', 'summary', 'title']);
 
 /** Keys that are recognised even with capitals or without a space after the colon. */
 export const KNOWN_KEYS: ReadonlySet<string> = new Set([

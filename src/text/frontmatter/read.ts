@@ -3,7 +3,7 @@ import matter from 'gray-matter';
 import { type Diagnostic, type Problem, warningAt } from '../../errors/diagnostics.js';
 import { type Limits, limitExceeded } from '../../errors/limits.js';
 import { hasCode } from '../../errors/skillfold-error.js';
-import { readBytes, readText } from '../../fs/read-file.js';
+import { readBytes, textOf } from '../../fs/read-file.js';
 import { type ParsedFile, parseYaml } from '../yaml.js';
 import { type Field, readFields, toRecord } from './fields.js';
 import { locateFrontmatter } from './locate.js';
@@ -23,8 +23,12 @@ export type Metadata = Pick<Document, 'data' | 'fields' | 'diagnostics'>;
 
 /** The one reader of Markdown files with frontmatter. It throws only for a file that is unreadable or past a limit. */
 export function readDocument(path: string, limits: Limits, options: { firstLineOnly?: boolean } = {}): Document {
-  const { text, encoding, hasByteOrderMark } = readText(path, limits);
-  const document = parseDocument(text, { path, limits }, options);
+  return documentOf(readBytes(path, limits), { path, limits }, options);
+}
+
+export function documentOf(bytes: Buffer, file: ParsedFile, options: { firstLineOnly?: boolean } = {}): Document {
+  const { text, encoding, hasByteOrderMark } = textOf(bytes, file.path);
+  const document = parseDocument(text, file, options);
   if (encoding === 'utf-8' && !hasByteOrderMark) return document;
   const reencoded: Problem = {
     code: 'encoding',
@@ -32,22 +36,20 @@ export function readDocument(path: string, limits: Limits, options: { firstLineO
     hint: 'Save it as UTF-8 without a byte order mark, which is what other tools expect.',
     line: 1,
   };
-  return { ...document, diagnostics: [warningAt(path, reencoded), ...document.diagnostics] };
+  return { ...document, diagnostics: [warningAt(file.path, reencoded), ...document.diagnostics] };
 }
 
 const MAX_BLANK_RUN = 200;
-const SPARE_BUFFER = Buffer.allocUnsafeSlow(256 * 1024);
 const OPENING_FENCE = Buffer.from('---\n');
 const CLOSING_FENCE = Buffer.from('\n---\n');
 
-/** As `readDocument`, less the body. For a clean file with plain frontmatter, that spares decoding and parsing. */
-export function readMetadata(path: string, limits: Limits): Metadata {
-  const bytes = readBytes(path, limits, 'itemBytes', SPARE_BUFFER);
+/** As `documentOf`, without the body. For a clean file with plain frontmatter, that spares decoding and parsing. */
+export function metadataOf(bytes: Buffer, file: ParsedFile): Metadata {
   const start = OPENING_FENCE.length;
   const end = OPENING_FENCE.every((byte, at) => bytes[at] === byte) ? bytes.indexOf(CLOSING_FENCE) : -1;
-  const isClean = end > start && end - start <= limits.frontmatterBytes && isUtf8(bytes) && !bytes.includes(0);
+  const isClean = end > start && end - start <= file.limits.frontmatterBytes && isUtf8(bytes) && !bytes.includes(0);
   const fields = isClean ? readPlainFields(bytes.toString('utf8', start, end), 2) : undefined;
-  return fields ? { data: toRecord(fields), fields, diagnostics: [] } : readDocument(path, limits);
+  return fields ? { data: toRecord(fields), fields, diagnostics: [] } : documentOf(bytes, file);
 }
 
 export function parseDocument(text: string, file: ParsedFile, options: { firstLineOnly?: boolean } = {}): Document {

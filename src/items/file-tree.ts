@@ -1,0 +1,88 @@
+import { readdirSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import type { StampRecorder } from '../cache/stamps.js';
+import type { LimitName, Limits } from '../errors/limits.js';
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { realPathOrUndefined, toPosix } from '../fs/paths.js';
+import { readBytes } from '../fs/read-file.js';
+
+export interface FolderEntry {
+  readonly name: string;
+  /** What it is once any link is followed. `broken` is a link that leads nowhere. */
+  readonly type: 'file' | 'folder' | 'broken';
+  readonly isLink: boolean;
+}
+
+/**
+ * The files below one root, on the disk or in a download. Paths given to it are from the root and have `/`; the root
+ * itself is `.`. Both go through the same scan, so sync and the registry find the same items.
+ */
+export interface FileTree {
+  /** The name of the root's own folder. */
+  readonly name: string;
+  /** The path by which items and diagnostics name a file. */
+  pathOf(file: string): string;
+  /** Throws for a folder that cannot be read. */
+  list(folder: string): readonly FolderEntry[];
+  has(file: string): boolean;
+  /** The bytes are valid only until the next call. */
+  read(file: string, limit: LimitName): Buffer;
+  /** Where a path really lies. That may be above the root. */
+  realPath(file: string): string | undefined;
+}
+
+const sharedBuffer = Buffer.allocUnsafeSlow(256 * 1024);
+
+/** Records a stamp for all that it looks at, so that the result can be cached. */
+export class DiskTree implements FileTree {
+  readonly name: string;
+  private realRoot: string | undefined;
+
+  constructor(
+    private readonly root: string,
+    private readonly limits: Limits,
+    private readonly recorder: StampRecorder,
+  ) {
+    this.name = basename(root);
+  }
+
+  pathOf(file: string): string {
+    return join(this.root, file);
+  }
+
+  list(folder: string): FolderEntry[] {
+    const path = this.pathOf(folder);
+    this.recorder.observe(path);
+    return this.attempt(() => readdirSync(path, { withFileTypes: true })).map((entry): FolderEntry => {
+      const { name } = entry;
+      if (!entry.isSymbolicLink()) return { name, type: entry.isDirectory() ? 'folder' : 'file', isLink: false };
+      const { stats } = this.recorder.observe(join(path, name));
+      return { name, type: stats ? (stats.isDirectory() ? 'folder' : 'file') : 'broken', isLink: true };
+    });
+  }
+
+  has(file: string): boolean {
+    return this.recorder.observe(this.pathOf(file)).stats !== undefined;
+  }
+
+  /** The caller has recorded the file's stamp, through `has` or by itself. */
+  read(file: string, limit: LimitName): Buffer {
+    return this.attempt(() => readBytes(this.pathOf(file), this.limits, limit, sharedBuffer));
+  }
+
+  realPath(file: string): string | undefined {
+    this.realRoot ??= realPathOrUndefined(this.root) ?? this.root;
+    const real = realPathOrUndefined(this.pathOf(file));
+    return real && (toPosix(relative(this.realRoot, real)) || '.');
+  }
+
+  /** A failure of the disk may pass, so a scan that met one is not kept. */
+  private attempt<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof SkillfoldError) || error.code === 'IO_ERROR') this.recorder.markIncomplete();
+      throw error;
+    }
+  }
+}

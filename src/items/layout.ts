@@ -1,0 +1,109 @@
+import { decodeText } from '../fs/decode.js';
+import { EXPORT_MARKER } from '../workspace/host-table.js';
+import type { Item } from './item.js';
+import { KINDS, type Kind, kindOfFolder, ruleOf } from './kinds.js';
+import type { Root } from './root.js';
+
+// The layout rule: what the names in a path say about the file. Every command asks here, so that none can disagree.
+
+/** The file that makes a folder a plugin, in each host's spelling. The first that a folder has gives its name. */
+export const PLUGIN_MANIFESTS = [
+  '.claude-plugin/plugin.json',
+  '.codex-plugin/plugin.json',
+  '.cursor-plugin/plugin.json',
+  '.github/plugin/plugin.json',
+] as const;
+export const MARKETPLACE_MANIFESTS = [
+  '.claude-plugin/marketplace.json',
+  '.agents/plugins/marketplace.json',
+  '.cursor-plugin/marketplace.json',
+  '.github/plugin/marketplace.json',
+] as const;
+export const MANIFESTS: readonly string[] = [...PLUGIN_MANIFESTS, ...MARKETPLACE_MANIFESTS];
+export const CLAUDE_PLUGIN_MANIFEST = PLUGIN_MANIFESTS[0];
+export const CLAUDE_MARKETPLACE_MANIFEST = MARKETPLACE_MANIFESTS[0];
+
+/** Beside a marketplace, holds the plugins that were fetched from other repositories. */
+export const EXTERNAL_FOLDER = '_external';
+
+export const MAX_LFS_POINTER_BYTES = 1024;
+
+const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(['.git', 'node_modules', 'test', 'tests', 'fixtures', 'examples']);
+const MATERIAL = /^(?:tests?|fixtures|examples?|templates?|assets|references?|resources|scripts)$/;
+const BACKUP =
+  /^\.(?!skills$)|(?:^|[._ -])(?:bak|backups?|old|orig|copy|archived?|archives|deprecated|legacy)(?:[._ -]?\d+)*$|^copy of |\(\d+\)$|~$/i;
+const TRANSLATION =
+  /^(?:i18n|l10n|locales?|translations?|(?:\w+[-_])?(?:ar|cs|de|es|fr|he|hi|it|ja|ko|nl|pl|pt|ru|sv|th|tr|uk|vi|zh)(?:[-_][a-z]{2,4})?)$/i;
+const MIRROR =
+  /^(?:docs?|website|dist|build|out|generated|vendor|mirrors?|assets|codex|cursor|gemini|copilot|opencode|kiro|windsurf)$/i;
+const SECRET =
+  /^\.(?:git|hg|svn|jj|ssh|aws|azure|gnupg|docker|kube|config|direnv|npmrc|yarnrc(?:\.yml)?|pypirc|netrc|pgpass|s3cfg|boto|my\.cnf|dev\.vars|mcp\.json|claude\.json)$|^\.env|^\..*(?:secret|token|credential|passw|key|auth|cookie|history|session|private|\.env|\.local\b)/i;
+const SECRET_SAMPLE = /[._-](?:example|sample|template|dist|defaults)(?:\.\w+)?$/i;
+
+/** The kind of item whose main file this would be. `folders` lie between it and its plugin or root. */
+export function kindOfFile(name: string, folders: readonly string[]): Kind | undefined {
+  if (name.startsWith('.')) return undefined;
+  // A repository that is itself a project keeps its items in `.skills`.
+  const inner = folders[0] === '.skills' ? folders.slice(1) : folders;
+  return KINDS.find((kind) => ruleOf(kind).isMainFile(name, inner));
+}
+
+/** How to read a folder that someone has named: as a bundle, and if it is called `agents`, as a folder of agents too. */
+export function readingsOf(folderName: string, has: (name: string) => boolean): Root['holds'][] {
+  const kind = kindOfFolder(folderName);
+  if (kind === undefined || kind === 'skill') return ['bundle'];
+  return ['.git', ruleOf('skill').folder, ...MANIFESTS].some(has) ? ['bundle'] : ['bundle', kind];
+}
+
+/** Whether the search for items passes over a folder that is no item or plugin itself. */
+export function isSkippedFolder(parent: string, name: string): boolean {
+  return SKIPPED_FOLDERS.has(name) || isOwnState(parent, name);
+}
+
+/** Skillfold's synced copies and its backups of edits. They are never the items of the folder around them. */
+export function isOwnState(parent: string, name: string): boolean {
+  return parent === '.skills' && (name === 'sources' || name === 'backups');
+}
+
+/** A folder of a skill in which a SKILL.md is a sample, not another skill. */
+export function isMaterialFolder(name: string): boolean {
+  return MATERIAL.test(name);
+}
+
+/** Whether a path is that of a backup, a translation, or a copy made for one host or for a website. */
+export function isSecondaryCopy(file: string, { kind, name }: Pick<Item, 'kind' | 'name'>): boolean {
+  const folders = file.split('/').slice(0, -1);
+  const own = ruleOf(kind).ownsFolder(file) ? folders.pop() : undefined;
+  // Below `skills` or `agents`, a folder such as `docs` is a category.
+  const top = folders.indexOf(ruleOf(kind).folder);
+  return (
+    (own !== undefined && own !== name && BACKUP.test(own)) ||
+    folders.some(
+      (folder, at) => BACKUP.test(folder) || TRANSLATION.test(folder) || ((top < 0 || at < top) && MIRROR.test(folder)),
+    )
+  );
+}
+
+/** Dot files that hold credentials or a tool's private state. They are never installed, copied or read. */
+export function isSecretName(name: string): boolean {
+  return name.startsWith('.') && SECRET.test(name) && !SECRET_SAMPLE.test(name);
+}
+
+/** Files in a skill's folder that describe its packaging, and are no part of the skill. */
+export function isPackaging(name: string): boolean {
+  return name === EXPORT_MARKER || /^\.[a-z]+-plugin$/.test(name);
+}
+
+/** What git leaves in place of a large file when Git LFS has not fetched it. */
+export function isLfsPointer(bytes: Buffer): boolean {
+  return (
+    bytes.length < MAX_LFS_POINTER_BYTES &&
+    bytes.toString('latin1', 0, 42) === 'version https://git-lfs.github.com/spec/v1'
+  );
+}
+
+/** The paths in a `.gitmodules` file. */
+export function submodulePaths(bytes: Buffer): string[] {
+  const lines = decodeText(bytes)?.text.split('\n') ?? [];
+  return lines.flatMap((line) => /^path *= *"?([^"]+)/.exec(line.trim())?.[1] ?? []);
+}

@@ -1,0 +1,30 @@
+import { sourcesIn, specOf } from '../../sources/config.js';
+import { planSourceRemoval, type SettingsEdit } from '../../sources/edit-config.js';
+import { abandonedSources, remoteSources, unknownSource } from '../pipeline/goals.js';
+import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
+import type { SyncReport } from '../pipeline/report.js';
+import { SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+import { idsInFolder } from './folder-source.js';
+
+export function remove(target: SyncTarget, name: string, options: ChangeOptions = {}): Promise<SyncReport> {
+  return SyncRun.with(target, {}, async (run) => {
+    const { settings, lock } = run.readFiles();
+    const known = [...sourcesIn(settings).map((config) => config.name), ...abandonedSources(run, settings, lock)];
+    if (!known.includes(name)) throw unknownSource(name, known);
+    const folder = sourcesIn(settings).find(
+      (config) => config.name === name && !remoteSources(run, settings).some((remote) => remote.name === name),
+    );
+    const editSettings = (): SettingsEdit => planSourceRemoval(run.scope.settingsFile, name);
+    const report = await reconcile(
+      run,
+      [{ name, obtain: async () => undefined, stillApplies: () => true, editSettings }],
+      options,
+    );
+    if (!folder || report.failed.length > 0) return report;
+    return {
+      ...report,
+      removed: idsInFolder(run, folder, specOf(folder.from, run.scope.folder, run.workspace)),
+      changedSources: [name],
+    };
+  });
+}

@@ -1,0 +1,66 @@
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { compileFilter } from '../../items/filter.js';
+import type { Entry } from '../../items/item.js';
+import type { SourceConfig } from '../../sources/config.js';
+import type { Content, PinnedPlugin } from '../../sources/lock.js';
+import type { BackendOptions } from '../backends/backend.js';
+import { backendFor, type RemoteSpec } from '../backends/table.js';
+import type { Tree } from '../store/store.js';
+import { admitFiles, REFUSALS } from './admit.js';
+import { warningsOf } from './content-warnings.js';
+import { type Download, patternsFor } from './download.js';
+import type { TreeScan } from './scan-tree.js';
+import { selectPaths } from './select.js';
+
+/** Decides what to install of a download, and warns of whatever the user might miss. */
+export function chooseContent(download: Download, spec: RemoteSpec, options: BackendOptions, force: boolean): Content {
+  const { tree, scan, plugins } = download;
+  const { config, store } = options;
+  const { isRepository } = backendFor(spec);
+  // A site's downloads were filtered by its index, and each is wanted whole.
+  const wanted = isRepository ? scan.items.filter(({ entry }) => isWanted(entry, config, plugins)) : scan.items;
+  const selection = isRepository
+    ? selectPaths(tree, scan, wanted, store)
+    : { own: new Set([...tree.files.keys(), ...tree.refused.keys()]), extra: new Set<string>() };
+  const { files, leftOut } = admitFiles(tree, selection, isRepository, options);
+  if (!force) refuseBrokenItems(scan, tree, options);
+  for (const warning of warningsOf(download, wanted, leftOut, config)) options.warn(warning);
+
+  const items = scan.items.filter(({ entry }) => files.has(entry.path));
+  return {
+    items: items.map(({ entry: { id, kind, path }, inheritedAliases }) => ({
+      id,
+      kind,
+      path,
+      ...(inheritedAliases.length > 0 && { aliases: [...inheritedAliases] }),
+    })),
+    files,
+  };
+}
+
+/** An item of a plugin from another repository is wanted only through a pattern that names that plugin. */
+function isWanted(entry: Entry, { only = [], exclude }: SourceConfig, plugins: readonly PinnedPlugin[]): boolean {
+  const plugin = plugins.find(({ path }) => entry.path.startsWith(`${path}/`));
+  const patterns = plugin ? patternsFor(plugin.name, only) : only;
+  return compileFilter({ only: patterns, exclude })(entry);
+}
+
+/** An item that upstream still has, but in a file that cannot be read, was broken rather than withdrawn. */
+function refuseBrokenItems({ diagnostics }: TreeScan, tree: Tree, { locked, store }: BackendOptions): void {
+  const faults = new Map(
+    diagnostics.filter(({ severity }) => severity === 'error').map(({ path, message }) => [path, message]),
+  );
+  for (const { id, path } of locked?.items ?? []) {
+    const isEmptied =
+      tree.files.get(path)?.size === 0 && store.get(locked?.files.get(path)?.sha256 ?? '')?.length !== 0;
+    const fault = tree.refused.has(path)
+      ? REFUSALS[tree.refused.get(path) ?? 'special-file']
+      : isEmptied
+        ? 'is empty'
+        : faults.get(path);
+    if (fault === undefined) continue;
+    throw new SkillfoldError('INVALID_SOURCE', `upstream's ${path} cannot be read: ${fault}`, {
+      hint: `${id} was kept as it is. Tell the owner of the source, or accept that with --force.`,
+    });
+  }
+}

@@ -1,0 +1,97 @@
+import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { matchesItem } from '../../items/filter.js';
+import type { Entry } from '../../items/item.js';
+import type { ExternalPlugin } from '../../items/plugins.js';
+import { githubApi } from '../../sources/config.js';
+import type { PinnedPlugin } from '../../sources/lock.js';
+import { parseSource, redactUrls, type SourceSpec } from '../../sources/spec.js';
+import type { Backend, BackendOptions } from '../backends/backend.js';
+import { backendFor, type RemoteSpec } from '../backends/table.js';
+import { policyFor } from '../http/policy.js';
+import type { Tree } from '../store/store.js';
+import { asPrefix } from './item-files.js';
+import { scanTree, type TreeScan } from './scan-tree.js';
+
+/** One version of a source, with the plugins from other repositories that were asked for. */
+export interface Download {
+  readonly tree: Tree;
+  readonly scan: TreeScan;
+  readonly plugins: readonly PinnedPlugin[];
+}
+
+/** Adds to a marketplace's files those of its entries elsewhere that `only` names. Each is pinned by its commit. */
+export async function withExternalPlugins(tree: Tree, spec: RemoteSpec, options: BackendOptions): Promise<Download> {
+  const scan = scanTree(tree, spec, options);
+  const asked = askedPlugins(
+    scan.elsewhere,
+    scan.items.map(({ entry }) => entry),
+    options.config.only,
+  );
+  if (asked.length === 0) return { tree, scan, plugins: [] };
+
+  const fetched = await Promise.all(
+    asked.map(async ({ name, folder, from }) => {
+      const { backend, path } = openPlugin({ name, from }, spec, options);
+      const { commit = '' } = await backend.latest();
+      return { pin: { name, path: folder, from, commit }, tree: mount(await backend.fetch({ commit }), path, folder) };
+    }),
+  );
+  const trees = [tree, ...fetched.map((plugin) => plugin.tree)];
+  const whole = {
+    files: new Map(trees.flatMap(({ files }) => [...files])),
+    refused: new Map(trees.flatMap(({ refused }) => [...refused])),
+  };
+  return { tree: whole, scan: scanTree(whole, spec, options), plugins: fetched.map(({ pin }) => pin) };
+}
+
+/** The entries that a pattern names, as `kit`, `kit:*` or `kit:lint`. A bare name means an item where there is one. */
+export function askedPlugins(
+  elsewhere: readonly ExternalPlugin[],
+  entries: readonly Entry[],
+  only: readonly string[] = [],
+): (ExternalPlugin & { from: string })[] {
+  const patterns = only.filter(
+    (pattern) => pattern.includes(':') || !entries.some((entry) => matchesItem(pattern, entry)),
+  );
+  return elsewhere.flatMap(({ from, ...plugin }) =>
+    from !== undefined && patternsFor(plugin.name, patterns).length > 0 ? { ...plugin, from } : [],
+  );
+}
+
+export function patternsFor(plugin: string, only: readonly string[]): string[] {
+  return only.flatMap((pattern) =>
+    pattern === plugin ? `${plugin}:*` : pattern.startsWith(`${plugin}:`) ? pattern : [],
+  );
+}
+
+/** A marketplace is not trusted: its entries must be repositories, and on this machine only if it is here itself. */
+export function openPlugin(
+  { name, from }: Pick<PinnedPlugin, 'name' | 'from'>,
+  marketplace: RemoteSpec,
+  options: BackendOptions,
+): { backend: Backend; path: string } {
+  const spec = parseSource(from, { isFolder: () => false });
+  const isHere = (repository: SourceSpec): boolean =>
+    repository.type === 'git' && (repository.url.startsWith('file:') || policyFor(repository.url).isLocal);
+  const isMarketplaceHere =
+    isHere(marketplace) || (marketplace.type === 'github' && policyFor(githubApi(options.environment)).isLocal);
+  if ((spec.type !== 'git' && spec.type !== 'github') || (isHere(spec) && !isMarketplaceHere)) {
+    throw new SkillfoldError('INVALID_SOURCE', `its entry ${name} is not a remote repository: ${redactUrls(from)}`, {
+      hint: 'If you trust that address, add it as a source of its own.',
+    });
+  }
+  return { backend: backendFor(spec).open(spec, { ...options, locked: undefined }), path: spec.path };
+}
+
+/** The part of a tree below `from`, moved to `to`. */
+function mount({ files, refused }: Tree, from: string, to: string): Tree {
+  const prefix = asPrefix(from);
+  const moved = (path: string | undefined): string | undefined =>
+    path?.startsWith(prefix) ? `${to}/${path.slice(prefix.length)}` : undefined;
+  const move = <Value>(map: ReadonlyMap<string, Value>): [string, Value][] =>
+    [...map].flatMap(([path, value]) => (path.startsWith(prefix) ? [[moved(path) ?? '', value]] : []));
+  return {
+    files: new Map(move(files).map(([path, file]) => [path, { ...file, realPath: moved(file.realPath) }])),
+    refused: new Map(move(refused)),
+  };
+}
