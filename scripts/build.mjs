@@ -49,7 +49,10 @@ const EVERYDAY = /\/src\/cli\/(?:program|commands\/(?:activate|catalog|list|load
 
 /** The source goes first, so that src/cli/main.ts can tell when the bytecode is stale. */
 function compileAhead(chunk) {
-  const source = readFileSync(`${chunk}.cjs`);
+  // As plain ASCII it needs no decoding, and takes one byte of memory for each character.
+  const escaped = (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const source = Buffer.from(readFileSync(`${chunk}.cjs`, 'utf8').replace(/[^\0-\x7f]/g, escaped));
+  writeFileSync(`${chunk}.cjs`, source);
   // V8 would otherwise leave each function to be compiled on its first call.
   setFlagsFromString('--no-lazy');
   const script = new Script(Module.wrap(source.toString()));

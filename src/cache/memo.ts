@@ -9,7 +9,6 @@
 //   header   one line of JSON: { buildId, key, madeAt, sizes }; `sizes` has the byte length of each part below
 //   stamps   four float64 values for each path: size, mtime, ctime and inode (stamps.ts)
 //   paths    the paths that were read, as packed texts (packed-texts.ts)
-//   absent   the paths that must still not exist, as packed texts
 //   value    the codec's strings, as packed texts; by default, one string of JSON
 //
 // An entry that is truncated, cannot be decoded or was written by another build is a cache miss.
@@ -67,8 +66,8 @@ export async function memoize<Value>(
 
   const recorder = new StampRecorder(earlier?.stamps);
   const value = await compute(recorder, earlier?.value);
-  const { values, paths, absent } = recorder.stamps;
-  const parts = [Buffer.from(values.buffer), ...[paths, absent, codec.encode(value)].map(packTexts)];
+  const { values, paths } = recorder.stamps;
+  const parts = [Buffer.from(values.buffer), ...[paths, codec.encode(value)].map(packTexts)];
   const header = JSON.stringify({ buildId, key, madeAt: now, sizes: parts.map(({ length }) => length) });
   writeIfPossible(file, Buffer.concat([Buffer.from(`${header}\n`), ...parts]));
   return value;
@@ -87,7 +86,7 @@ function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<V
       return bytes.subarray(start, offset);
     };
     const values = new Float64Array(new Uint8Array(nextPart()).buffer);
-    const stamps = { values, paths: unpackTexts(nextPart()), absent: unpackTexts(nextPart()) };
+    const stamps = { values, paths: unpackTexts(nextPart()) };
     // Check the stamps before decoding: the check allocates, and each garbage collection would copy the value.
     return {
       stamps,

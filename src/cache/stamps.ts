@@ -1,9 +1,11 @@
-import { existsSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { statOrUndefined } from '../fs/paths.js';
+import { RAW_FIELDS, type RawStat, rawStat } from './raw-stat.js';
 
 /** A stamp is a path's size, mtime, ctime and inode. The ctime catches edits that restore the mtime. */
 const STAMP_LENGTH = 4;
 const MISSING = -1;
+const MIN_PATHS_FOR_RAW_STAT = 100;
 /** NaN never compares equal, so a path with this stamp always counts as changed. */
 const UNSETTLED = Number.NaN;
 
@@ -15,8 +17,6 @@ const COARSE_TICK_MS = 2000;
 export interface Stamps {
   readonly paths: readonly string[];
   readonly values: Float64Array;
-  /** Paths that did not exist. */
-  readonly absent: readonly string[];
 }
 
 /** Records the paths that a computation reads, with their stamps. */
@@ -24,7 +24,7 @@ export class StampRecorder {
   private readonly startedAt = Date.now();
   private readonly paths: string[] = [];
   private readonly values: number[] = [];
-  private readonly absent: string[] = [];
+
   private readonly earlierIndex: ReadonlyMap<string, number>;
 
   constructor(private readonly earlier?: Stamps) {
@@ -47,11 +47,6 @@ export class StampRecorder {
     return { stats, unchanged: !!this.earlier && index !== undefined && matches(this.earlier.values, index, stats) };
   }
 
-  /** Notes a path that is known not to exist, which is cheaper to check again than a stamp. */
-  observeAbsent(path: string): void {
-    this.absent.push(path);
-  }
-
   /** Marks the result as partial: the next run can build on it, but it is never a cache hit. */
   markIncomplete(): void {
     this.paths.push('');
@@ -59,12 +54,36 @@ export class StampRecorder {
   }
 
   get stamps(): Stamps {
-    return { paths: this.paths, values: Float64Array.from(this.values), absent: this.absent };
+    return { paths: this.paths, values: Float64Array.from(this.values) };
   }
 }
 
-export function areUnchanged({ paths, values, absent }: Stamps): boolean {
-  return paths.every((path, index) => matches(values, index, statOrUndefined(path))) && !absent.some(existsSync);
+export function areUnchanged({ paths, values }: Stamps): boolean {
+  const raw = paths.length >= MIN_PATHS_FOR_RAW_STAT ? rawStat() : undefined;
+  return paths.every(
+    (path, index) => (raw && matchesRaw(values, index, raw, path)) || matches(values, index, statOrUndefined(path)),
+  );
+}
+
+/** Only ever a quick yes. After a no, the usual call decides. */
+function matchesRaw(values: Float64Array, index: number, stat: RawStat, path: string): boolean {
+  try {
+    const fields = stat(path);
+    const at = index * STAMP_LENGTH;
+    return (
+      fields !== undefined &&
+      values[at] === fields[RAW_FIELDS.size] &&
+      values[at + 1] === millisecondsAt(fields, RAW_FIELDS.modified) &&
+      values[at + 2] === millisecondsAt(fields, RAW_FIELDS.changed) &&
+      values[at + 3] === fields[RAW_FIELDS.inode]
+    );
+  } catch {
+    return false;
+  }
+}
+
+function millisecondsAt(fields: Float64Array, seconds: number): number {
+  return (fields[seconds] as number) * 1e3 + (fields[seconds + 1] as number) / 1e6;
 }
 
 function matches(values: Float64Array, index: number, stats: Stats | undefined): boolean {

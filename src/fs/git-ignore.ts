@@ -1,5 +1,6 @@
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
+import type { Ignore, Options } from 'ignore';
 import { DEFAULT_LIMITS } from '../errors/limits.js';
 import { gitRootOf } from './git-folder.js';
 import { ancestorsOf, isFolder, isWithin, pathWithin, statOrUndefined } from './paths.js';
@@ -34,8 +35,7 @@ function isIgnored(top: string, path: string): boolean {
 function rulesIn(file: string): Ignore | undefined {
   const stamp = statOrUndefined(file)?.ctimeMs;
   if (stamp === undefined) return undefined;
-  if (known.get(file)?.stamp !== stamp)
-    known.set(file, { stamp, rules: ignore({ allowRelativePaths: true }).add(textOrNothing(file)) });
+  if (known.get(file)?.stamp !== stamp) known.set(file, { stamp, rules: noRules().add(textOrNothing(file)) });
   return known.get(file)?.rules;
 }
 
@@ -45,4 +45,10 @@ function textOrNothing(file: string): string {
   } catch {
     return '';
   }
+}
+
+/** The package loads on first use, since every `load` comes through this file and few skills have dot files. */
+function noRules(): Ignore {
+  const ignore: (options: Options) => Ignore = createRequire(import.meta.url)('ignore');
+  return ignore({ allowRelativePaths: true });
 }

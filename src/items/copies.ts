@@ -30,8 +30,8 @@ interface Group {
 /** Decides which of several copies is the item. The order of the items is kept, but for the winner of an id coming first. */
 export function chooseCopies(found: readonly FoundItem[], tree: FileTree, root: Root): Chosen[] {
   const groups = mergeLinks(found);
+  if (new Set(groups.map(({ item }) => item.entry.name)).size === groups.length) return groups.map(toChosen);
   const namesakes = groupBy(groups, ({ item: { entry } }) => `${entry.kind} ${entry.isCommand} ${entry.name}`);
-  if (namesakes.size === groups.length) return groups.map(toChosen);
 
   // The winners take the places that their namesakes had.
   const places = new Map<Group, Group | undefined>();

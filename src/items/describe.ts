@@ -34,14 +34,16 @@ export interface Described {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-const isSet = flag.default(false).catch(false);
+const isSet = flag.catch(false).default(false);
+// With a default, an absent key costs no caught error, which is most of the time that a parse takes.
+const optionalLine = line.default('');
 const metadataSchema = z.object({
-  name: line,
-  description: line,
-  when_to_use: line,
+  name: optionalLine,
+  description: optionalLine,
+  when_to_use: optionalLine,
   'disable-model-invocation': isSet,
   // `internal` is Vercel's way to withhold a skill. `publish` keeps a name that a site cannot have in `original-name`.
-  metadata: z.object({ internal: isSet, 'original-name': line }).optional().catch(undefined),
+  metadata: z.object({ internal: isSet, 'original-name': optionalLine }).optional().catch(undefined),
 });
 const aiosSchema = z.object({ agent: z.object({ id: line, title: line, whenToUse: line }) });
 

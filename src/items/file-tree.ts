@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import type { StampRecorder } from '../cache/stamps.js';
 import type { LimitName, Limits } from '../errors/limits.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
@@ -36,6 +36,7 @@ const sharedBuffer = Buffer.allocUnsafeSlow(256 * 1024);
 /** Records a stamp for all that it looks at, so that the result can be cached. */
 export class DiskTree implements FileTree {
   readonly name: string;
+  private readonly prefix: string;
   private realRoot: string | undefined;
 
   constructor(
@@ -44,10 +45,12 @@ export class DiskTree implements FileTree {
     private readonly recorder: StampRecorder,
   ) {
     this.name = basename(root);
+    this.prefix = join(root, sep);
   }
 
   pathOf(file: string): string {
-    return join(this.root, file);
+    // Paths in a tree are clean already, and `join` would check each character again.
+    return file === '.' ? this.root : this.prefix + (sep === '/' ? file : file.replaceAll('/', sep));
   }
 
   list(folder: string): FolderEntry[] {

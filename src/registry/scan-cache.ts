@@ -36,10 +36,13 @@ const SCAN_CODEC: Codec<CachedScan> = {
     const texts = [''];
     const traits: Traits[] = [];
     const known = new Map<string, number>();
-    const positions = entries.map(({ id, name, description, path, ...shared }) => {
+    const positions = entries.map((entry) => {
+      const { name, description, path, aliases, plugin, formerPlugin, kind, hidden, bundleFolder, isCommand, isRoot } =
+        entry;
       texts.push(name, description, path);
-      const key = Object.values(shared).join('\0');
-      if (!known.has(key)) known.set(key, traits.push(shared) - 1);
+      // The other traits are the same throughout one root.
+      const key = `${kind}:${hidden}:${isCommand}:${isRoot}:${plugin}:${formerPlugin}:${bundleFolder}:${aliases.join('\0')}`;
+      if (!known.has(key)) known.set(key, traits.push(traitsOf(entry)) - 1);
       return known.get(key) ?? 0;
     });
     texts[0] = JSON.stringify({ ...rest, traits, positions } satisfies PackedHeader);
@@ -73,3 +76,7 @@ const SCAN_CODEC: Codec<CachedScan> = {
     return { ...rest, entries };
   },
 };
+
+function traitsOf({ id, name, description, path, ...traits }: Entry): Traits {
+  return traits;
+}
