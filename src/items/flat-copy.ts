@@ -54,8 +54,8 @@ export function flatNames(
   const earlierNames = new Map([...(earlier ?? [])].map(([name, id]) => [id, name]));
   for (const entry of entries) {
     const name = earlierNames.get(entry.id);
-    const stem = name?.replace(/-\d+$/, '');
-    const stillFits = name !== undefined && (name === valid(entry.name) || stem === qualified(entry));
+    const isNumbered = /^(.+)-\d+$/.exec(name ?? '')?.[1] === qualified(entry);
+    const stillFits = name !== undefined && (name === valid(entry.name) || isNumbered);
     if (stillFits && !used.has(name)) assign(entry, name);
   }
   for (const [name, group] of groupBy(entries, (entry) => valid(entry.name))) {
