@@ -81,7 +81,7 @@ async function rootsFor(paths: readonly string[], workspace: Workspace, options:
   const { roots } = await findRoots(workspace, options);
   return paths.flatMap((path) => {
     if (!isFolder(path) && !isFile(path)) {
-      throw new SkillfoldError('NOT_FOUND', `there is nothing at ${path}`, { hint: 'ItemRule the path.' });
+      throw new SkillfoldError('NOT_FOUND', `there is nothing at ${path}`, { hint: 'Check the path.' });
     }
     // A folder of synced sources is checked as it is used. Read as a bundle, its items would be found a second time.
     if (roots.some((root) => isWithin(root.path, path))) return [];

@@ -69,7 +69,7 @@ function formatStats(output: Output, stats: Stats): string {
         plugin.skills,
         ...byLevel(plugin),
       ]),
-    formatHeaviest(output, 'workflow', ['STEPS', 'MAX_SIZE STEP', 'WHOLE', 'OF WHOLE'], workflows, (workflow) => [
+    formatHeaviest(output, 'workflow', ['STEPS', 'LARGEST STEP', 'WHOLE', 'OF WHOLE'], workflows, (workflow) => [
       workflow.id,
       workflow.steps,
       workflow.largestStep,

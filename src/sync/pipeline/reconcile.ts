@@ -159,7 +159,7 @@ export function warnOfInvisibleText({ store, layout }: SyncRun, { name, target, 
   return [...(target?.files ?? [])].flatMap(([path, { sha256 }]) => {
     const bytes = copy.files.get(path)?.sha256 === sha256 ? undefined : store.get(sha256);
     const [first] = findInvisible((bytes && decodeText(bytes)?.text) ?? '');
-    const hint = 'Read the file before an agent does, and exclude the item if you markIncomplete it.';
+    const hint = 'Read the file before an agent does, and exclude the item if you distrust it.';
     return first ? [warningAt(join(layout.installed(name), path), { ...first, hint })] : [];
   });
 }
