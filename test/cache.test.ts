@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { afterEachCall, stopClock } from './support/intercept.js';
-import { agent, plugin, REPOSITORY, sandbox, skill } from './support/sandbox.js';
+import { agent, plugin, REPOSITORY, sandbox, skill, treeOf } from './support/sandbox.js';
 
 const A = '.skills/skills/a/SKILL.md';
 const CACHE = '~/.cache/skillfold';
@@ -112,7 +112,7 @@ test('a switch of branch is seen', async () => {
   expect(await described(box)).toEqual(['a One.']);
 });
 
-test('what another build cached is not trusted', async () => {
+test('what is damaged, or was cached by another build, is not trusted', async () => {
   const box = await warm();
   const rewrite = (change) => {
     for (const name of readdirSync(box.path(`${CACHE}/memo`))) {
@@ -121,9 +121,13 @@ test('what another build cached is not trusted', async () => {
     }
   };
   rewrite((text) => text.replace('One.', 'Old.'));
-  expect(await described(box)).toEqual(['a Old.']);
-  rewrite((text) => text.replace(/(?<="buildId":")./, 'z'));
   expect(await described(box)).toEqual(['a One.']);
+  rewrite((text) => text.replace(/(?<="buildId":")./, 'z'));
+  const foreign = treeOf(box.path(`${CACHE}/memo`));
+  expect(await described(box)).toEqual(['a One.']);
+  expect(
+    Object.values(treeOf(box.path(`${CACHE}/memo`))).filter((text) => Object.values(foreign).includes(text)),
+  ).toEqual([]);
 });
 
 test.each([

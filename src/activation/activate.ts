@@ -2,7 +2,8 @@ import { Budget, checkBudget } from '../disclosure/budget.js';
 import { buildCatalog } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
-import { type LoadedSkill, type LoadOptions, prepareSkill, recordLoaded } from '../disclosure/load.js';
+import { type LoadedSkill, type LoadOptions, prepareSkills, recordLoaded } from '../disclosure/load.js';
+import { fromOneVersion } from '../disclosure/one-version.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import type { Entry } from '../items/item.js';
 import { paragraphs, plural, shorten } from '../util/wording.js';
@@ -44,11 +45,20 @@ const CATALOG_RESERVE = 'word '.repeat(60);
 const MAX_TEMPLATE_DESCRIPTION_CHARS = 100;
 
 /** Builds an agent's whole context. The parts that change least come first, so that prompt caches hit. */
-export async function activate(
+export function activate(
   context: DisclosureContext,
   nameOrFile: string | Entry,
   options: ActivateOptions = {},
   hosting?: Hosting,
+): Promise<Activation> {
+  return fromOneVersion(context, (current) => compose(current, nameOrFile, options, hosting));
+}
+
+async function compose(
+  context: DisclosureContext,
+  nameOrFile: string | Entry,
+  options: ActivateOptions,
+  hosting: Hosting | undefined,
 ): Promise<Activation> {
   const { snapshot, ledger } = context;
   const { settings } = snapshot.workspace;
@@ -66,9 +76,11 @@ export async function activate(
 
   const missingNote = describeUnresolved(unresolved);
   const wanted = loadsOptional ? [...required, ...optional] : required;
-  const skills = wanted
-    .filter((entry) => !hosting?.preloaded(entry, agent))
-    .map((entry) => prepareSkill(context, entry, options));
+  const skills = prepareSkills(
+    context,
+    wanted.filter((entry) => !hosting?.preloaded(entry, agent)),
+    options,
+  );
   const start = (hosting?.budget ?? new Budget()).within(maxTokens).after(instructions).after(missingNote);
   const { loaded, deferred, deferredNote } = fitSkills(context, skills, start.after(project?.shortest ?? ''));
   const skillTexts = loaded.map(({ text }) => text);

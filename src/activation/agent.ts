@@ -2,7 +2,7 @@ import { basename, extname, resolve } from 'node:path';
 import { memoize } from '../cache/memo.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { isFile, realPathOrUndefined } from '../fs/paths.js';
-import type { AgentFile, Entry } from '../items/item.js';
+import { type AgentFile, bareEntry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import type { Manifest } from './manifest.js';
 
@@ -29,16 +29,20 @@ export function findAgent(snapshot: Snapshot, nameOrFile: string): AgentFile {
     .names('agent')
     .named(name)
     .find((entry) => realPathOrUndefined(entry.path) === realPathOrUndefined(path));
-  return known ?? { id: name, name, path, plugin: null, bundleFolder: null };
+  return known ?? { ...bareEntry({ kind: 'agent', name, path }), isNamed: true };
 }
 
-export async function openAgent(snapshot: Snapshot, agent: string | Entry): Promise<Agent> {
-  const { id, name, path, plugin, bundleFolder } = typeof agent === 'string' ? findAgent(snapshot, agent) : agent;
+export async function openAgent(snapshot: Snapshot, named: string | AgentFile): Promise<Agent> {
+  const agent = typeof named === 'string' ? findAgent(snapshot, named) : named;
+  const { path } = agent;
+  const guard = snapshot.guardOf(agent);
+  // The cache may hold what another project was allowed to read.
+  guard.checkRead(path);
   const { cacheFolder, settings } = snapshot.workspace;
   const manifest = await memoize<Manifest>(cacheFolder, ['manifest', path, settings.limits], async (recorder) => {
     const { readManifest } = await import('./manifest.js');
     recorder.observe(path);
-    return readManifest(path, settings.limits);
+    return readManifest(path, guard);
   });
-  return { id, name, path, plugin, bundleFolder, manifest };
+  return { ...agent, manifest };
 }

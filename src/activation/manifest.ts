@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Limits } from '../errors/limits.js';
 import { fileError } from '../errors/skillfold-error.js';
+import type { Guard } from '../fs/guard.js';
 import { readAiosBlock } from '../items/aios-block.js';
 import { type DeclaredNames, readDeclaredNames } from '../items/declared-names.js';
 import { type ContextRequests, readContextRequests } from '../providers/requests.js';
@@ -15,12 +15,12 @@ export interface Manifest extends DeclaredNames {
   readonly plainlyListed: readonly string[];
 }
 
-export function readManifest(path: string, limits: Limits): Manifest {
-  const document = readDocument(path, limits);
+export function readManifest(path: string, guard: Guard): Manifest {
+  const document = readDocument(path, guard);
   if (!document.hasFrontmatter && document.body.trim() === '') {
     throw fileError('INVALID_FILE', 'is empty', { path, hint: 'Give it instructions, and skills in its frontmatter.' });
   }
-  const block = readAiosBlock(document, { path, limits });
+  const block = readAiosBlock(document, { path, limits: guard.limits });
   const fields = [...document.fields, ...(block?.fields ?? [])];
   const { diagnostics, ...names } = readDeclaredNames(path, fields);
   const context = readContextRequests(path, fields);

@@ -2,7 +2,7 @@ import type { Kind } from '../items/kinds.js';
 import { type AddOptions, add } from '../sync/commands/add.js';
 import { type Diff, type DiffOptions, diff } from '../sync/commands/diff.js';
 import { type Ejection, eject } from '../sync/commands/eject.js';
-import { followUp } from '../sync/commands/follow-up.js';
+import { withFollowUp } from '../sync/commands/follow-up.js';
 import { type LockMerge, mergeLock } from '../sync/commands/merge-lock.js';
 import { remove } from '../sync/commands/remove.js';
 import { type InstallOptions, install, type SyncOptions, sync } from '../sync/commands/sync.js';
@@ -44,10 +44,10 @@ export async function openSources(options: SourcesOptions = {}): Promise<Sources
 
 export function createSources(target: SyncTarget): Sources {
   return {
-    add: async (source, options) => followUp(target, await add(target, source, options), options),
-    remove: async (name, options) => followUp(target, await remove(target, name, options), options),
-    sync: async (options) => followUp(target, await sync(target, options), options),
-    install: async (options) => followUp(target, await install(target, options), options),
+    add: (source, options) => withFollowUp(target, options, (own) => add(own, source, options)),
+    remove: (name, options) => withFollowUp(target, options, (own) => remove(own, name, options)),
+    sync: (options) => withFollowUp(target, options, (own) => sync(own, options)),
+    install: (options) => withFollowUp(target, options, (own) => install(own, options)),
     mergeLock: () => mergeLock(target),
     verify: () => verify(target),
     diff: (name, options) => diff(target, name, options),

@@ -6,12 +6,12 @@
 //
 // Each entry is one file, `memo/HASH` in the cache folder, where HASH is the hash of the inputs:
 //
-//   header   one line of JSON: { buildId, key, madeAt, sizes }; `sizes` has the byte length of each part below
+//   header   one line of JSON: { buildId, key, madeAt, sizes, checksum }, with the byte length of each part below
 //   stamps   four float64 values for each path: size, mtime, ctime and inode (stamps.ts)
 //   paths    the paths that were read, as packed texts (packed-texts.ts)
 //   value    the codec's strings, as packed texts; by default, one string of JSON
 //
-// An entry that is truncated, cannot be decoded or was written by another build is a cache miss.
+// An entry that is damaged or was written by another build is a cache miss.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeIfPossible } from '../fs/atomic-write.js';
@@ -68,8 +68,17 @@ export async function memoize<Value>(
   const value = await compute(recorder, earlier?.value);
   const { values, paths } = recorder.stamps;
   const parts = [Buffer.from(values.buffer), ...[paths, codec.encode(value)].map(packTexts)];
-  const header = JSON.stringify({ buildId, key, madeAt: now, sizes: parts.map(({ length }) => length) });
-  writeIfPossible(file, Buffer.concat([Buffer.from(`${header}\n`), ...parts]));
+  const body = Buffer.concat(parts);
+  const header = JSON.stringify({
+    buildId,
+    key,
+    madeAt: now,
+    sizes: parts.map(({ length }) => length),
+    checksum: checksumOf(body),
+  });
+  // The padding lets the body be read in place as 32-bit words.
+  const padding = ' '.repeat(3 - (Buffer.byteLength(header) % 4));
+  writeIfPossible(file, Buffer.concat([Buffer.from(`${header}${padding}\n`), body]));
   return value;
 }
 
@@ -80,6 +89,7 @@ function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<V
     const header = JSON.parse(bytes.toString('utf8', 0, offset));
     if (header.buildId !== buildId || header.key !== key || offset + sum(header.sizes) !== bytes.length)
       return undefined;
+    if (header.checksum !== checksumOf(bytes.subarray(offset))) return undefined;
     const nextPart = (): Buffer => {
       const start = offset;
       offset += header.sizes.shift();
@@ -97,6 +107,16 @@ function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<V
   } catch {
     return undefined;
   }
+}
+
+/** Notices damage, not forgery. It takes four bytes at a time, and needs no module that would slow every start. */
+function checksumOf(bytes: Buffer): number {
+  const aligned = bytes.byteOffset % 4 === 0 ? bytes : new Uint8Array(bytes);
+  const words = new Int32Array(aligned.buffer, aligned.byteOffset, bytes.length >> 2);
+  let hash = hashText(bytes.toString('latin1', words.length * 4));
+  for (let at = 0; at < words.length; at++)
+    hash = Math.imul(((hash << 5) | (hash >>> 27)) ^ (words[at] as number), 0x01000193);
+  return hash;
 }
 
 /** A 32-bit FNV-1a hash, which avoids loading node:crypto. Use it only where a collision is harmless. */

@@ -47,8 +47,11 @@ async function candidates(
   if (word === 'KIND') return KINDS;
   if (word === 'HOST') return name === 'hook' ? ['claude'] : TARGETS;
   if (word === 'AGENT') return namesOf('agent', options);
-  if (word === 'FILE' && name === 'read')
-    return listItemFiles((await openDisclosureContext(options)).snapshot.resolve('skill', operands[0] ?? '')).files;
+  if (word === 'FILE' && name === 'read') {
+    const { snapshot } = await openDisclosureContext(options);
+    const skill = snapshot.resolve('skill', operands[0] ?? '');
+    return listItemFiles(skill, snapshot.guardOf(skill)).files;
+  }
   const meaning =
     word === 'NAME' && !previous?.value ? (name in NAMED ? NAMED[name] : String(flags.kind ?? 'skill')) : null;
   if (meaning === 'SOURCE' || (word === 'SOURCE' && name === 'sync')) {

@@ -3,7 +3,7 @@ import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
 import type { LocationOptions } from '../workspace/environment.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { type CommandHints, shellHints } from './command-hints.js';
-import type { Ledger } from './ledger.js';
+import type { LedgerView } from './ledger.js';
 
 /** What every disclosure is made from. */
 export interface DisclosureContext {
@@ -14,7 +14,9 @@ export interface DisclosureContext {
   /** The caller is a model, whose files must not get it text from outside the project and the registry. */
   readonly isConfined?: boolean;
   /** Present in a session. */
-  readonly ledger?: Ledger;
+  readonly ledger?: LedgerView;
+  /** Aborted when the caller no longer wants the answer. Nothing is written after that. */
+  readonly signal?: AbortSignal;
 }
 
 export interface RegistryOptions extends LocationOptions, RootOptions {

@@ -1,6 +1,6 @@
-import type { Limits } from '../errors/limits.js';
 import { hasCode } from '../errors/skillfold-error.js';
 import { decodeText } from '../fs/decode.js';
+import type { Guard } from '../fs/guard.js';
 import { readBytes, readText } from '../fs/read-file.js';
 import { isLfsPointer } from '../items/layout.js';
 import { locateFrontmatter } from '../text/frontmatter/locate.js';
@@ -8,13 +8,13 @@ import { trimBlankLines } from '../text/markdown.js';
 import { countTokens } from '../text/tokens/count.js';
 import { formatCount } from '../util/wording.js';
 
-export function readBody(path: string, limits: Limits, options?: { firstLineOnly?: boolean }): string {
-  return trimBlankLines(locateFrontmatter(readText(path, limits).text, options).body);
+export function readBody(path: string, guard: Guard, options?: { firstLineOnly?: boolean }): string {
+  return trimBlankLines(locateFrontmatter(readText(path, guard).text, options).body);
 }
 
-export function describeSize(path: string, limits: Limits): string {
+export function describeSize(path: string, guard: Guard): string {
   try {
-    const bytes = readBytes(path, limits);
+    const bytes = readBytes(path, guard);
     if (isLfsPointer(bytes)) return 'in Git LFS, not fetched';
     const decoded = decodeText(bytes);
     return decoded ? formatCount(countTokens(decoded.text)) : 'binary';

@@ -10,6 +10,9 @@ export interface LedgerEntry {
   readonly tokens: number;
 }
 
+/** What a disclosure needs of a ledger. */
+export type LedgerView = Pick<Ledger, 'sessionId' | 'hasGiven' | 'record'>;
+
 interface StoredEntry extends LedgerEntry {
   readonly digest: string;
 }

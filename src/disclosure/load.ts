@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Limits } from '../errors/limits.js';
+import type { Guard } from '../fs/guard.js';
 import { listItemFiles } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
 import { groupBy, unique } from '../util/collections.js';
@@ -8,6 +8,7 @@ import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose, discloseWith } from './disclosure.js';
 import { describeSize, readBody } from './file-text.js';
 import { frame } from './frame.js';
+import { fromOneVersion } from './one-version.js';
 import { fillPlaceholders, placeholdersOf } from './placeholders.js';
 
 export interface LoadOptions {
@@ -25,15 +26,34 @@ export interface LoadedSkill extends Disclosure {
 const MAX_LISTED_FILES = 20;
 const MAX_LISTED_FOLDERS = 8;
 
-export function load(context: DisclosureContext, names: readonly string[], options: LoadOptions = {}): Disclosure {
-  const entries = unique(names.map((name) => context.snapshot.resolve('skill', name)));
-  const skills = entries.map((entry) => prepareSkill(context, entry, options));
-  recordLoaded(context, skills);
-  return disclose(paragraphs(skills.map(({ text }) => text)));
+export function load(
+  opened: DisclosureContext,
+  names: readonly string[],
+  options: LoadOptions = {},
+): Promise<Disclosure> {
+  return fromOneVersion(opened, (context) => {
+    const entries = unique(names.map((name) => context.snapshot.resolve('skill', name)));
+    const skills = prepareSkills(context, entries, options);
+    recordLoaded(context, skills);
+    return disclose(paragraphs(skills.map(({ text }) => text)));
+  });
 }
 
 /** Leaves the ledger alone, as a budget may yet turn the skill down. */
-export function prepareSkill(context: DisclosureContext, entry: Entry, { force }: LoadOptions): LoadedSkill {
+export function prepareSkills(
+  context: DisclosureContext,
+  entries: readonly Entry[],
+  options: LoadOptions,
+): LoadedSkill[] {
+  const meter = context.snapshot.workspace.guard.metered(`a load of ${plural(entries.length, 'skill')}`, 'fileBytes');
+  return entries.map((entry) => {
+    const skill = prepareSkill(context, entry, options);
+    meter.charge(skill.text.length);
+    return skill;
+  });
+}
+
+function prepareSkill(context: DisclosureContext, entry: Entry, { force }: LoadOptions): LoadedSkill {
   const text = renderSkill(context, entry);
   const isRepeat = !force && context.ledger?.hasGiven(entry.id, text) === true;
   const reminder = `${entry.id} is already loaded in this session (force the load to see it again).`;
@@ -46,12 +66,12 @@ export function recordLoaded({ ledger }: DisclosureContext, skills: readonly Loa
 
 /** L2: the body, where its folder is, and the names and sizes of its files. Never their content. */
 export function renderSkill({ snapshot, hints, ledger }: DisclosureContext, skill: Entry): string {
-  const { limits } = snapshot.workspace.settings;
+  const guard = snapshot.guardOf(skill);
   const address = snapshot.names('skill').addressOf(skill);
   const { bundleFolder } = snapshot.originOf(skill) ?? skill;
   const values = placeholdersOf(snapshot.workspace, { ...skill, bundleFolder }, ledger?.sessionId);
-  const body = fillPlaceholders(readBody(skill.path, limits, { firstLineOnly: skill.isCommand }), values);
-  const files = describeFiles(skill, limits);
+  const body = fillPlaceholders(readBody(skill.path, guard, { firstLineOnly: skill.isCommand }), values);
+  const files = describeFiles(skill, guard);
   const resources = [`Its files, with their tokens. Read one only when needed, with ${hints.read(address)}:`, ...files];
   const content = paragraphs([
     body || skill.description,
@@ -60,13 +80,13 @@ export function renderSkill({ snapshot, hints, ledger }: DisclosureContext, skil
   return frame('skill_content', address, content);
 }
 
-function describeFiles(skill: Entry, limits: Limits): string[] {
+function describeFiles(skill: Entry, guard: Guard): string[] {
   // git's own files, such as .gitignore, tell a model nothing.
-  const files = listItemFiles(skill).files.filter((file) => !/(?:^|\/)\.git[a-z]+(?:$|\/)/.test(file));
+  const files = listItemFiles(skill, guard).files.filter((file) => !/(?:^|\/)\.git[a-z]+(?:$|\/)/.test(file));
   // Prose is what a model reads, so that is named first when not all can be.
   const byInterest = files.toSorted((a, b) => interestOf(b) - interestOf(a));
   const listed = byInterest.slice(0, MAX_LISTED_FILES).sort();
-  const lines = listed.map((file) => `- ${oneLine(file)} (${describeSize(join(folderOf(skill), file), limits)})`);
+  const lines = listed.map((file) => `- ${oneLine(file)} (${describeSize(join(folderOf(skill), file), guard)})`);
   const rest = byInterest.slice(MAX_LISTED_FILES);
   if (rest.length === 0) return lines;
   const folders = [...groupBy(rest, (file) => file.slice(0, file.indexOf('/') + 1) || './')];

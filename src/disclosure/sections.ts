@@ -3,7 +3,7 @@ import { SkillfoldError } from '../errors/skillfold-error.js';
 import { locateFrontmatter } from '../text/frontmatter/locate.js';
 import { findHeadings, trimBlankLines } from '../text/markdown.js';
 import { firstMatches } from '../util/collections.js';
-import { listSome } from '../util/wording.js';
+import { formatCount, listSome } from '../util/wording.js';
 
 export interface Section {
   readonly title: string;
@@ -16,14 +16,31 @@ export interface Section {
   readonly text: string;
 }
 
+const MAX_SECTIONS = 100_000;
+
 export function findSections(markdown: string): Section[] {
   const { body, bodyLine } = locateFrontmatter(markdown, { firstLineOnly: true });
-  const lines = body.split('\n');
+  const headings = findHeadings(body, MAX_SECTIONS + 1);
+  if (headings.length > MAX_SECTIONS) {
+    throw new SkillfoldError(
+      'LIMIT_EXCEEDED',
+      `the number of headings is past the limit of ${formatCount(MAX_SECTIONS)}`,
+      { hint: 'Read the file without its sections, or split it.' },
+    );
+  }
+  const starts = new Map(headings.map(({ line }) => [line, 0]));
+  for (
+    let [line, offset] = [1, 0];
+    offset > 0 || line === 1;
+    [line, offset] = [line + 1, body.indexOf('\n', offset) + 1]
+  ) {
+    if (starts.has(line)) starts.set(line, offset);
+  }
   const sections: { title: string; level: number; line: number; parents: string[]; end?: number }[] = [];
   const open: typeof sections = [];
-  for (const heading of findHeadings(body)) {
+  for (const heading of headings) {
     for (let last = open.at(-1); last && last.level >= heading.level; last = open.at(-1)) {
-      last.end = heading.line - 1;
+      last.end = starts.get(heading.line);
       open.pop();
     }
     const section = { ...heading, parents: open.map(({ title }) => title) };
@@ -33,7 +50,7 @@ export function findSections(markdown: string): Section[] {
   return sections.map(({ end, line, ...section }) => ({
     ...section,
     line: line + bodyLine - 1,
-    text: trimBlankLines(lines.slice(line - 1, end).join('\n')),
+    text: trimBlankLines(body.slice(starts.get(line), end)),
   }));
 }
 

@@ -3,10 +3,12 @@ import { SkillfoldError } from '../errors/skillfold-error.js';
 import { readText } from '../fs/read-file.js';
 import { describesTemplate, type Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { fillIn } from '../text/fill-in.js';
 import { locateFrontmatter } from '../text/frontmatter/locate.js';
 import { markdownLines, trimBlankLines } from '../text/markdown.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
+import { fromOneVersion } from './one-version.js';
 
 export interface TemplateOptions {
   /** Values for `{{name}}`. A placeholder without one stays as typed. */
@@ -34,15 +36,13 @@ const INCLUDE = /`[^`]*`|\{\{>[ \t]*([^\s{}]+)[ \t]*\}\}/g;
 const VARIABLE = /\{\{[ \t]*([^\s{}>][^\s{}]*)[ \t]*\}\}/g;
 const MAX_INCLUDE_DEPTH = 100;
 
-export async function template(
-  { snapshot, ledger }: DisclosureContext,
-  name: string,
-  options: TemplateOptions = {},
-): Promise<Disclosure> {
-  const entry = snapshot.resolve('template', name);
-  const result = disclose(await renderTemplate(snapshot, readTemplate(entry, snapshot), options));
-  ledger?.record('template', entry.id, result);
-  return result;
+export function template(context: DisclosureContext, name: string, options: TemplateOptions = {}): Promise<Disclosure> {
+  return fromOneVersion(context, async ({ snapshot, ledger }) => {
+    const entry = snapshot.resolve('template', name);
+    const result = disclose(await renderTemplate(snapshot, readTemplate(entry, snapshot), options));
+    ledger?.record('template', entry.id, result);
+    return result;
+  });
 }
 
 export async function renderTemplate(snapshot: Snapshot, top: Includer, options: RenderOptions): Promise<string> {
@@ -56,8 +56,9 @@ export async function renderTemplate(snapshot: Snapshot, top: Includer, options:
   });
 }
 
-function readTemplate({ id, path, plugin }: Entry, { workspace }: Snapshot): Includer {
-  const { text } = readText(path, workspace.settings.limits);
+function readTemplate(entry: Entry, snapshot: Snapshot): Includer {
+  const { id, path, plugin } = entry;
+  const { text } = readText(path, snapshot.guardOf(entry));
   const { block, body } = locateFrontmatter(text, { firstLineOnly: true });
   return { id, path, plugin, text: trimBlankLines(describesTemplate(block) ? body : text) };
 }
@@ -66,6 +67,7 @@ function readTemplate({ id, path, plugin }: Entry, { workspace }: Snapshot): Inc
 function parseIncludes(snapshot: Snapshot, top: Includer, { onMissing }: RenderOptions): Piece[][] {
   const parsed: Piece[][] = [];
   const positions = new Map<string, number>();
+  const meter = snapshot.workspace.guard.metered(top.path, 'fileBytes');
 
   const include = (name: string, chain: readonly Includer[]): number | undefined => {
     const includer = chain.at(-1) ?? top;
@@ -90,6 +92,7 @@ function parseIncludes(snapshot: Snapshot, top: Includer, { onMissing }: RenderO
   };
 
   const parse = (includer: Includer, above: readonly Includer[]): number => {
+    meter.charge(includer.text.length);
     const pieces: Piece[] = [];
     let [lineStart, copiedTo] = [0, 0];
     for (const { text, isCode } of markdownLines(includer.text)) {
@@ -123,7 +126,7 @@ function expand(
       text +=
         typeof piece === 'number'
           ? rendered[piece]
-          : piece.replace(VARIABLE, (typed, name) => variables.get(name) ?? typed);
+          : fillIn(piece, VARIABLE, { path, limits }, ([typed, name = '']) => variables.get(name) ?? typed);
       if (text.length > limits.itemBytes) throw limitExceeded(path, 'the rendered text', 'itemBytes', limits);
     }
     rendered.push(text);

@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Diagnostic, errorAt, skippedFile } from '../errors/diagnostics.js';
 import { temporaryName, writeAtomically } from '../fs/atomic-write.js';
+import { removeEntry } from '../fs/entries.js';
+import { Guard } from '../fs/guard.js';
 import { isWithin } from '../fs/paths.js';
 import { openDatabase } from '../fs/sqlite.js';
 import { hasBlock, openAgentsMd } from '../hosts/agents-md.js';
@@ -116,17 +117,17 @@ function describeSource(
   return { name, tier, from: redactUrls(from), ok: state === 'ok', state };
 }
 
-function readConfig(path: string, workspace: Workspace): ConfigText {
-  return new ConfigText(path, new UserFile(path, '', workspace).text);
+function readConfig(path: string, host: HostPaths, workspace: Workspace): ConfigText {
+  return new ConfigText(path, new UserFile(path, '', workspace, host.tier).text);
 }
 
 /** A server or hook whose program was moved or uninstalled fails at every start of the host, often unseen. */
 function deadCommands(host: HostPaths, workspace: Workspace): Diagnostic[] {
   const { mcp, hooksFile, name } = host;
   const lines = [
-    { path: mcp.path, line: serverCommand(readConfig(mcp.path, workspace), host) },
+    { path: mcp.path, line: serverCommand(readConfig(mcp.path, host, workspace), host) },
     ...(hooksFile
-      ? hookCommands(readConfig(hooksFile, workspace), host).map((line) => ({ path: hooksFile, line }))
+      ? hookCommands(readConfig(hooksFile, host, workspace), host).map((line) => ({ path: hooksFile, line }))
       : []),
   ];
   const hint = `Run \`skillfold connect ${name}${host.tier === 'user' ? ' --user' : ''}\` again.`;
@@ -139,7 +140,7 @@ function deadCommands(host: HostPaths, workspace: Workspace): Diagnostic[] {
 }
 
 function connectionsOf(host: HostPaths, workspace: Workspace): string[] {
-  const configAt = (path: string): ConfigText => readConfig(path, workspace);
+  const configAt = (path: string): ConfigText => readConfig(path, host, workspace);
   const parts = {
     mcp: serverState(configAt(host.mcp.path), host) !== 'absent',
     hooks: host.hooksFile !== undefined && hookCommands(configAt(host.hooksFile), host).length > 0,
@@ -150,13 +151,13 @@ function connectionsOf(host: HostPaths, workspace: Workspace): string[] {
 
 function probe(folder: string): boolean {
   const path = join(folder, temporaryName());
-  writeAtomically(path, '', { durable: false });
-  rmSync(path);
+  writeAtomically(path, '', Guard.trusting(), { durable: false });
+  removeEntry(path, Guard.trusting());
   return true;
 }
 
 async function sqliteVersion(): Promise<string | undefined> {
-  const database = await openDatabase(':memory:');
+  const database = await openDatabase(':memory:', Guard.trusting());
   try {
     database.exec('CREATE VIRTUAL TABLE probe USING fts5(text)');
     return database.prepare<[], string>('SELECT sqlite_version()').pluck().get();

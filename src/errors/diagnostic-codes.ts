@@ -81,6 +81,11 @@ export type DiagnosticCode =
   | 'dead-command'
   | 'dirs-not-kept'
   | 'edited-copy'
+  | 'edits-backed-up'
+  | 'possible-key'
+  | 'private-skills'
+  | 'name-changed'
+  | 'plugin-renamed'
   | 'not-on-path'
   | 'own-entry'
   // Workflows

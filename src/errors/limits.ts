@@ -18,6 +18,8 @@ export const DEFAULT_LIMITS = {
   redirects: 5,
   /** How long a server may send nothing. */
   silenceSeconds: 30,
+  /** How long all the downloads of one source may take. */
+  sourceSeconds: 1800,
   /** How long an activation waits for one provider of project context. */
   contextMs: 3000,
   /** How long a greeting waits for the project's status. */

@@ -28,3 +28,11 @@ export function didYouMean(near: readonly string[], fallback: string): string {
 function unqualified(name: string): string {
   return name.slice(name.lastIndexOf(':') + 1);
 }
+
+const MAX_SUGGESTING_PROBLEMS = 20;
+
+/** As `nearNames`, for the problems of one file. Each search goes through all names, so only the first few get one. */
+export function suggester(known: () => Iterable<string>): (typed: string) => string[] {
+  let count = 0;
+  return (typed) => (count++ < MAX_SUGGESTING_PROBLEMS ? nearNames(typed, known()) : []);
+}

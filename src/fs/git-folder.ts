@@ -1,13 +1,9 @@
 import { dirname, join, relative, resolve } from 'node:path';
-import { DEFAULT_LIMITS } from '../errors/limits.js';
-import { ancestorsOf, isFile, statOrUndefined } from './paths.js';
+import { Guard } from './guard.js';
+import { gitRootOf, isFile } from './paths.js';
 import { readBytes } from './read-file.js';
 
 // Where a repository keeps its files, found without starting git.
-
-export function gitRootOf(folder: string): string | undefined {
-  return ancestorsOf(folder).find((above) => statOrUndefined(join(above, '.git')));
-}
 
 export interface GitFolders {
   /** The top of the work tree. */
@@ -34,7 +30,7 @@ export function worktreeOf(folder: string): { top: string; inMainCheckout: strin
 /** The text of one of git's one-line files. Empty where there is none. */
 export function readPointer(path: string): string {
   try {
-    return isFile(path) ? readBytes(path, DEFAULT_LIMITS).toString().trim() : '';
+    return isFile(path) ? readBytes(path, Guard.trusting()).toString().trim() : '';
   } catch {
     return '';
   }

@@ -1,9 +1,8 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Ignore, Options } from 'ignore';
-import { DEFAULT_LIMITS } from '../errors/limits.js';
-import { gitRootOf } from './git-folder.js';
-import { ancestorsOf, isFolder, isWithin, pathWithin, statOrUndefined } from './paths.js';
+import { Guard } from './guard.js';
+import { ancestorsOf, gitRootOf, isFolder, isLink, isWithin, pathWithin, statOrUndefined } from './paths.js';
 import { readText } from './read-file.js';
 
 /** The rules of each `.gitignore` that has been read, for as long as the file stays the same. */
@@ -41,7 +40,8 @@ function rulesIn(file: string): Ignore | undefined {
 
 function textOrNothing(file: string): string {
   try {
-    return readText(file, DEFAULT_LIMITS).text;
+    // git does not follow a link here either.
+    return isLink(file) ? '' : readText(file, Guard.trusting()).text;
   } catch {
     return '';
   }

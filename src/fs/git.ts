@@ -1,13 +1,20 @@
 import { spawn } from 'node:child_process';
+import { devNull } from 'node:os';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { systemCode } from '../errors/skillfold-error.js';
 import { startTimer } from '../util/deadline.js';
+import type { Guard } from './guard.js';
+import { isFile } from './paths.js';
 
 // Inside a git hook, these would point every command at the hook's own repository.
 const REPOSITORY_VARIABLES =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|NAMESPACE|PREFIX)$/;
 
 export interface GitOptions {
-  readonly cwd: string;
+  /** The top of the work tree to ask about. Without it, git sees no repository but one that the arguments name. */
+  readonly repository?: string;
+  /** No program is taken from this guard's project. */
+  readonly guard: Guard;
   readonly variables: Readonly<Record<string, string | undefined>>;
   readonly signal?: AbortSignal;
   /** How long git may run. */
@@ -15,6 +22,8 @@ export interface GitOptions {
   /** How long git may print nothing. */
   readonly silenceMs?: number;
   readonly maxOutputBytes?: number;
+  /** Takes the output as it comes, in place of the result. If it throws, git is stopped. */
+  readonly consume?: (chunk: Buffer) => void;
 }
 
 export type GitResult =
@@ -23,17 +32,39 @@ export type GitResult =
   | { readonly outcome: 'not-installed' | 'timed-out' | 'too-large' };
 
 const MAX_ERROR_LENGTH = 4000;
+const GIT = process.platform === 'win32' ? 'git.exe' : 'git';
+/** A partial clone fetches what it lacks, through whatever program its settings name. */
+const LOCAL_ONLY = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
 /** The one way to run git: the user's own, with their credentials and settings, and with messages in English. */
 export function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const { cwd, variables, signal, maxOutputBytes = Number.POSITIVE_INFINITY } = options;
-  const inherited = Object.entries(variables).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
-  const env = { GIT_TERMINAL_PROMPT: '0', ...Object.fromEntries(inherited), LC_ALL: 'C' };
+  const { repository, signal, consume, maxOutputBytes = Number.POSITIVE_INFINITY } = options;
+  const folders = searchPath(options);
+  const program = folders.map((folder) => join(folder, GIT)).find(isFile);
+  if (program === undefined) return Promise.resolve({ outcome: 'not-installed' });
+  const inherited = Object.entries(options.variables).filter(
+    ([name]) => !REPOSITORY_VARIABLES.test(name) && !isPathName(name),
+  );
+  const env = {
+    GIT_TERMINAL_PROMPT: '0',
+    ...Object.fromEntries(inherited),
+    ...(repository === undefined ? { GIT_DIR: devNull } : { ...LOCAL_ONLY, GIT_WORK_TREE: repository }),
+    PATH: folders.join(delimiter),
+    LC_ALL: 'C',
+  };
   const timers: (NodeJS.Timeout | undefined)[] = [];
   return new Promise<GitResult>((resolve, reject) => {
-    const git = spawn('git', args, { cwd, env, signal, stdio: ['ignore', 'pipe', 'pipe'] });
+    const git = spawn(program, args, {
+      cwd: repository ?? dirname(program),
+      env,
+      signal,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     const stop = (outcome: 'timed-out' | 'too-large'): void => {
       resolve({ outcome });
+      kill();
+    };
+    const kill = (): void => {
       git.kill('SIGKILL');
       // Its helpers may outlive it and hold the pipes open.
       for (const pipe of [git.stdout, git.stderr]) pipe.destroy();
@@ -47,21 +78,43 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
     let [size, errors] = [0, ''];
     git.stdout.on('data', (chunk: Buffer) => {
       silence?.refresh();
-      chunks.push(chunk);
       size += chunk.length;
-      if (size > maxOutputBytes) stop('too-large');
+      try {
+        if (size > maxOutputBytes) stop('too-large');
+        else if (consume) consume(chunk);
+        else chunks.push(chunk);
+      } catch (error) {
+        reject(error);
+        kill();
+      }
     });
     git.stderr.setEncoding('utf8').on('data', (chunk) => {
       silence?.refresh();
       errors = (errors + chunk).slice(-MAX_ERROR_LENGTH);
     });
-    git.on('error', (error) =>
-      systemCode(error) === 'ENOENT' ? resolve({ outcome: 'not-installed' }) : reject(error),
-    );
-    git.on('close', (status) =>
+    git.on('error', (error) => {
+      if (systemCode(error) === 'ENOENT') resolve({ outcome: 'not-installed' });
+      else reject(signal?.aborted ? signal.reason : error);
+      kill();
+    });
+    git.on('close', (status, killedBy) =>
       resolve(
-        status === 0 ? { outcome: 'done', output: Buffer.concat(chunks).toString() } : { outcome: 'failed', errors },
+        status === 0
+          ? { outcome: 'done', output: Buffer.concat(chunks).toString() }
+          : { outcome: 'failed', errors: killedBy ? `${errors}\nfatal: stopped by ${killedBy}` : errors },
       ),
     );
   }).finally(() => timers.forEach(clearTimeout));
+}
+
+/** The user's PATH, less the current folder and the project's `node_modules/.bin`, which npm adds unasked. */
+function searchPath({ variables, guard }: GitOptions): string[] {
+  const written = Object.entries(variables).find(([name]) => isPathName(name))?.[1] ?? process.env.PATH ?? '';
+  return written
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && !(basename(folder) === '.bin' && guard.isInProject(folder)));
+}
+
+function isPathName(name: string): boolean {
+  return (process.platform === 'win32' ? name.toUpperCase() : name) === 'PATH';
 }

@@ -1,14 +1,17 @@
-import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { readlinkSync, rmSync, utimes, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SkillfoldError, systemCode, toSkillfoldError } from '../errors/skillfold-error.js';
 import { sha256 } from '../util/sha256.js';
-import { temporaryPrefix } from './atomic-write.js';
-import { statOrUndefined } from './paths.js';
+import { sweepTemporaries, temporaryPrefix } from './atomic-write.js';
+import { makeFolder, removeEmptyFolders, removeEntry } from './entries.js';
+import { Guard } from './guard.js';
+import { ancestorsOf, isEntry, namesIn, statOrUndefined } from './paths.js';
+import { isRunning, startTimeOf } from './processes.js';
 
 const MAX_WAIT_MS = 120_000;
-/** We cannot check whether a process on another machine is alive, so its ticket expires after this long. */
+/** We cannot check whether a process on another machine is alive, so its ticket expires unless it is renewed. */
 const MAX_REMOTE_TICKET_AGE_MS = 60_000;
 const TICKET = /^([0-9a-f]{8})-(\d+)-(\d*)-\w+\.lock$/;
 
@@ -17,77 +20,97 @@ const TICKET = /^([0-9a-f]{8})-(\d+)-(\d*)-\w+\.lock$/;
  * to `file`, and proceeds only if it sees no other live ticket. With one shared lock file, processes would race to
  * replace a dead holder's lock; a dead process's ticket can safely be deleted by anyone.
  */
-export async function withMutex<Result>(file: string, work: () => Result | Promise<Result>): Promise<Result> {
-  const name = `${machineId()}-${process.pid}-${startTimeOf(process.pid) ?? ''}-${Math.random().toString(36).slice(2)}.lock`;
-  const ticket = join(dirname(file), temporaryPrefix(file) + name);
+export async function withMutex<Result>(
+  file: string,
+  guard: Guard,
+  work: () => Result | Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  guard.checkWrite(dirname(file));
   const deadline = Date.now() + MAX_WAIT_MS;
-  try {
-    for (let attempt = 1; !tryToAcquire(file, ticket); attempt++) {
-      if (Date.now() > deadline) {
-        throw new SkillfoldError('BUSY', `another process has been changing ${file} for two minutes`, {
-          hint: 'Wait for it to finish, or stop it, and try again.',
-        });
+  for (let attempt = 1; ; attempt++) {
+    signal?.throwIfAborted();
+    const ticket = liveTicketsOf(file).length === 0 ? new Ticket(file, guard) : undefined;
+    let other: string | undefined;
+    try {
+      other = liveTicketsOf(file).find((path) => path !== ticket?.path);
+      if (ticket && other === undefined) {
+        sweepTemporaries(dirname(file), guard);
+        return await work();
       }
-      await sleep(Math.random() * Math.min(200, 10 * attempt));
+    } finally {
+      ticket?.release();
     }
-    // We hold the mutex, so any temporary file for this path was left by a process that died while writing.
-    for (const path of companionsOf(file)) if (path.endsWith('.tmp')) rmSync(path, { force: true });
-    return await work();
-  } finally {
-    if (statOrUndefined(ticket)) rmSync(ticket, { force: true });
+    if (other !== undefined && Date.now() > deadline) {
+      throw new SkillfoldError('BUSY', `another process has been changing ${file} for two minutes`, {
+        hint: `Wait for it to finish, or stop it, and try again. If there is none, delete ${other}.`,
+      });
+    }
+    await sleep(Math.random() * Math.min(200, 10 * attempt));
+  }
+}
+
+/** An empty file that tells other processes that this one is at work on `file`. */
+export class Ticket {
+  readonly path: string;
+  private readonly madeFolders: readonly string[];
+  private readonly renewal: NodeJS.Timeout;
+
+  constructor(
+    file: string,
+    private readonly guard: Guard,
+  ) {
+    const name = [machineId(), process.pid, startTimeOf(process.pid) ?? '', Math.random().toString(36).slice(2)].join(
+      '-',
+    );
+    this.path = join(dirname(file), `${temporaryPrefix(file)}${name}.lock`);
+    this.madeFolders = this.create();
+    this.renewal = setInterval(
+      () => utimes(this.path, new Date(), new Date(), () => {}),
+      MAX_REMOTE_TICKET_AGE_MS / 4,
+    ).unref();
+  }
+
+  release(): void {
+    clearInterval(this.renewal);
+    rmSync(this.path, { force: true });
+    removeEmptyFolders(this.madeFolders, this.guard);
+  }
+
+  /** Gives the folders that it had to make, innermost first. */
+  private create(isRetry = false): string[] {
+    const folder = dirname(this.path);
+    const missing = ancestorsOf(folder).filter((above) => !isEntry(above));
+    try {
+      makeFolder(folder, this.guard);
+      writeFileSync(this.path, '', { flag: 'wx' });
+      return missing;
+    } catch (error) {
+      // The last holder may have just removed the folder that it made.
+      if (systemCode(error) === 'ENOENT' && !isRetry) return this.create(true);
+      throw toSkillfoldError(error, folder);
+    }
   }
 }
 
 /** Lists a file's tickets and temporary files. Taking the mutex deletes those left by dead processes. */
 export function companionsOf(file: string): string[] {
-  if (!statOrUndefined(dirname(file))) return [];
-  return readdirSync(dirname(file))
+  return namesIn(dirname(file))
     .filter((name) => name.startsWith(temporaryPrefix(file)) && /-\w+\.(?:lock|tmp)$/.test(name))
     .map((name) => join(dirname(file), name));
 }
 
-function tryToAcquire(file: string, ticket: string): boolean {
-  const hasOtherTicket = (): boolean => companionsOf(file).some((path) => path !== ticket && isLiveTicket(file, path));
-  try {
-    if (hasOtherTicket()) return false;
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(ticket, '');
-    if (!hasOtherTicket()) return true;
-    rmSync(ticket);
-    return false;
-  } catch (error) {
-    throw toSkillfoldError(error, dirname(file));
-  }
-}
-
-/** Also deletes the ticket if its process is dead. */
-function isLiveTicket(file: string, path: string): boolean {
-  const [, machine, pid, start] = TICKET.exec(path.slice(join(dirname(file), temporaryPrefix(file)).length)) ?? [];
-  if (machine === undefined) return false;
-  const age = Date.now() - (statOrUndefined(path)?.mtimeMs ?? 0);
-  const isLive = machine === machineId() ? isRunning(Number(pid), start) : age < MAX_REMOTE_TICKET_AGE_MS;
-  if (!isLive) rmSync(path, { force: true });
-  return isLive;
-}
-
-function isRunning(pid: number, start: string | undefined): boolean {
-  if (start) return startTimeOf(pid) === start;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return systemCode(error) === 'EPERM';
-  }
-}
-
-/** A process's start time on Linux, which detects a reused process id. Undefined for a zombie or a dead process. */
-function startTimeOf(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? undefined : fields[19];
-  } catch {
-    return undefined;
-  }
+/** Also deletes the tickets whose process is dead. */
+export function liveTicketsOf(file: string): string[] {
+  return companionsOf(file).filter((path) => {
+    const [, machine, pid, start] = TICKET.exec(basename(path).slice(temporaryPrefix(file).length)) ?? [];
+    if (machine === undefined) return false;
+    // A date far ahead comes from a wrong clock, and would otherwise count until then.
+    const age = Math.abs(Date.now() - (statOrUndefined(path)?.mtimeMs ?? 0));
+    const isLive = machine === machineId() ? isRunning(Number(pid), start) : age < MAX_REMOTE_TICKET_AGE_MS;
+    if (!isLive) removeEntry(path, Guard.trusting());
+    return isLive;
+  });
 }
 
 /** Identifies the host and PID namespace, since a process id is meaningless outside them. */

@@ -17,8 +17,9 @@ export function isWithin(folder: string, path: string): boolean {
 
 /** The folder itself, then each one above it. */
 export function ancestorsOf(folder: string): string[] {
-  const parent = dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+  const folders = [folder];
+  for (let last = folder; dirname(last) !== last; last = dirname(last)) folders.push(dirname(last));
+  return folders;
 }
 
 const QUIET = { throwIfNoEntry: false } as const;
@@ -54,18 +55,29 @@ export function isReallyWithin(folder: string, path: string): boolean {
   return realFolder !== undefined && realPath !== undefined && isWithin(realFolder, realPath);
 }
 
-/** Undefined where a link dangles, since writing through it could lead anywhere. */
-function followLinks(path: string): string | undefined {
+/** Where a path, which need not exist yet, really is. Undefined where a link dangles, as that could lead anywhere. */
+export function followLinks(path: string): string | undefined {
+  const whole = realPathOrUndefined(path);
+  if (whole !== undefined) return whole;
   const existing = ancestorsOf(path).find(isEntry) ?? path;
   const real = realPathOrUndefined(existing);
   return real && join(real, relative(existing, path));
 }
 
-function isEntry(path: string): boolean {
+/** Whether anything is there, even a link that dangles. */
+export function isEntry(path: string): boolean {
+  return lstatOrUndefined(path) !== undefined;
+}
+
+export function isLink(path: string): boolean {
+  return lstatOrUndefined(path)?.isSymbolicLink() ?? false;
+}
+
+function lstatOrUndefined(path: string): Stats | undefined {
   try {
-    return lstatSync(path, QUIET) !== undefined;
+    return lstatSync(path, QUIET);
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -85,4 +97,9 @@ export function decodePath(path: string): string {
   } catch {
     return path;
   }
+}
+
+/** The nearest folder that has a `.git`. */
+export function gitRootOf(folder: string): string | undefined {
+  return ancestorsOf(folder).find((above) => statOrUndefined(join(above, '.git')));
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type BetterSqlite3 from 'better-sqlite3';
 import {
@@ -9,15 +9,22 @@ import {
   systemCode,
   toSkillfoldError,
 } from '../errors/skillfold-error.js';
+import { makeFolder } from './entries.js';
+import { Guard } from './guard.js';
+import { realPathOrUndefined } from './paths.js';
+import { readInPieces } from './read-file.js';
 
 export type Database = BetterSqlite3.Database;
 
 const BUSY_TIMEOUT_MS = 60_000;
+const SUFFIXES = ['', '-journal', '-wal', '-shm'];
+/** A journal that ends with these bytes names another file, which SQLite deletes when it recovers. */
+const JOURNAL_MAGIC = 'd9d505f920a163d7';
 
 /** Opens or creates a database. The native module is imported lazily, so that other commands work without it. */
-export async function openDatabase(path: string): Promise<Database> {
+export async function openDatabase(path: string, guard: Guard): Promise<Database> {
   try {
-    if (path !== ':memory:') mkdirSync(dirname(path), { recursive: true });
+    if (path !== ':memory:') prepare(path, guard);
   } catch (error) {
     throw toSkillfoldError(error, dirname(path));
   }
@@ -43,7 +50,7 @@ export async function withCacheDatabase<Result>(
   onTrouble: (problem: SkillfoldError) => void,
 ): Promise<Result> {
   const attempt = async (place: string): Promise<Result> => {
-    const database = await openDatabase(place);
+    const database = await openDatabase(place, Guard.trusting());
     try {
       return await work(database);
     } finally {
@@ -87,9 +94,33 @@ export function describeSqliteError(error: unknown, path: string): SkillfoldErro
 
 function removeDatabase(path: string): boolean {
   try {
-    for (const suffix of ['', '-journal', '-wal', '-shm']) rmSync(path + suffix, { force: true });
+    for (const suffix of SUFFIXES) rmSync(path + suffix, { force: true });
     return true;
   } catch {
     return false;
   }
+}
+
+/** SQLite opens the database and the files beside it by itself, so all are checked first. */
+function prepare(path: string, guard: Guard): void {
+  guard.checkWrite(path);
+  const real = realPathOrUndefined(path) ?? path;
+  for (const suffix of SUFFIXES) guard.checkWrite(real + suffix);
+  if (guard.holds(real) && journalEnd(`${real}-journal`, guard) === JOURNAL_MAGIC) {
+    throw fileError('FORBIDDEN_PATH', 'names another file', { path: `${real}-journal`, hint: 'Remove it.' });
+  }
+  makeFolder(dirname(path), guard);
+}
+
+function journalEnd(path: string, guard: Guard): string {
+  let end = Buffer.alloc(0);
+  try {
+    readInPieces(path, guard, (piece) => {
+      end = Buffer.concat([end, piece.subarray(-8)]).subarray(-8);
+    });
+  } catch (error) {
+    // Another process's journal comes and goes.
+    if (!hasCode(error, 'IO_ERROR')) throw error;
+  }
+  return end.toString('hex');
 }

@@ -53,7 +53,7 @@ export function readOptOuts(
   const read = ({ host, path }: (typeof files)[number]): SkillRule[] => {
     recorder.observe(path);
     try {
-      const config = new ConfigText(path, readText(path, workspace.settings.limits, 'fileBytes').text);
+      const config = new ConfigText(path, readText(path, workspace.guard.named(path), 'fileBytes').text);
       return (READERS[host]?.(config, workspace) ?? []).map((rule) =>
         rule.by === 'name' ? { ...rule, value: rule.value.toLowerCase() } : rule,
       );

@@ -2,19 +2,19 @@ import { join } from 'node:path';
 import { catalog } from '../disclosure/catalog.js';
 import { shellHints } from '../disclosure/command-hints.js';
 import { fileError } from '../errors/skillfold-error.js';
-import type { RootOptions } from '../registry/roots.js';
+import { type RootOptions, usersOwnTest } from '../registry/roots.js';
 import { openSnapshot, requireInstalled } from '../registry/snapshot.js';
 import { markdownLines } from '../text/markdown.js';
 import { paragraphs } from '../util/wording.js';
 import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
-import { type Change, UserFile } from './file-change.js';
+import { type Change, planAfresh, UserFile } from './file-change.js';
 import { findLauncher } from './launcher.js';
 
 const START = '<!-- skillfold:start -->';
 const END = '<!-- skillfold:end -->';
 
 export function openAgentsMd(workspace: Workspace): UserFile {
-  return new UserFile(join(workspace.root, 'AGENTS.md'), 'catalog', workspace);
+  return new UserFile(join(workspace.root, 'AGENTS.md'), 'catalog', workspace, 'project');
 }
 
 export function hasBlock(file: UserFile): boolean {
@@ -22,24 +22,30 @@ export function hasBlock(file: UserFile): boolean {
 }
 
 export async function planBlock(workspace: Workspace, options: RootOptions): Promise<Change[]> {
-  const file = openAgentsMd(workspace);
   const block = await renderBlock(workspace, options);
-  const around = splitAtBlock(file);
-  const gap = file.text === '' ? '' : file.text.endsWith('\n') ? '\n' : '\n\n';
-  const text = around ? around.before + block + around.after : `${file.text}${gap}${block}\n`;
-  return file.planAddition(text, withoutBlock(file));
+  return planAfresh(() => {
+    const file = openAgentsMd(workspace);
+    const around = splitAtBlock(file);
+    const gap = file.text === '' ? '' : file.text.endsWith('\n') ? '\n' : '\n\n';
+    const text = around ? around.before + block + around.after : `${file.text}${gap}${block}\n`;
+    return file.planAddition(text, withoutBlock(file));
+  });
 }
 
 export function planBlockRemoval(workspace: Workspace): Change[] {
-  const file = openAgentsMd(workspace);
-  return file.planRemoval(withoutBlock(file));
+  return planAfresh(() => {
+    const file = openAgentsMd(workspace);
+    return file.planRemoval(withoutBlock(file));
+  });
 }
 
 /** The file is committed, so it names no skill of the user tier and no absolute path. */
 async function renderBlock(current: Workspace, options: RootOptions): Promise<string> {
   const workspace = await reopenWorkspace(current, { cwd: current.root, user: false });
   const hints = shellHints({ program: findLauncher(workspace, 'shared').words });
-  const { text } = await catalog({ snapshot: requireInstalled(await openSnapshot(workspace, options)), hints });
+  const isUsers = usersOwnTest(workspace);
+  const snapshot = requireInstalled(await openSnapshot(workspace, options)).without(isUsers);
+  const { text } = await catalog({ snapshot, hints });
   const content = paragraphs([
     text || '## Skills\nThere are none yet.',
     `A loaded skill names its files. Read one only when needed, with ${hints.read('NAME')}.`,

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
+import { withMutex } from '../fs/mutex.js';
 import type { RootOptions } from '../registry/roots.js';
 import { ConfigText } from '../text/edit/config-text.js';
 import { unique } from '../util/collections.js';
@@ -11,8 +12,9 @@ import type { Scope } from '../workspace/scopes.js';
 import { openWorkspace, type Workspace, writableScope } from '../workspace/workspace.js';
 import { planBlock, planBlockRemoval } from './agents-md.js';
 import { addHooks, removeHooks } from './claude/hook-entries.js';
+import { HostCopies } from './copies.js';
 import { exportConfigFor, type HostChanges, planExport } from './export.js';
-import { type Change, UserFile } from './file-change.js';
+import { type Change, planAfresh, removeEmptyFoldersAbove, UserFile } from './file-change.js';
 import { type HostPaths, hostPathsOf } from './host-paths.js';
 import { findLauncher, type Launcher } from './launcher.js';
 import { addServer, removeServer, serverState } from './server-entry.js';
@@ -38,30 +40,48 @@ export interface ConnectReport {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+interface ConnectTarget {
+  readonly workspace: Workspace;
+  readonly scope: Scope;
+}
+
 /** Gives coding agents the registry. With no host named, those that are in use. */
 export async function connect(names: readonly string[] = [], options: ConnectOptions = {}): Promise<ConnectReport> {
-  const { workspace, tier } = await open(names, options);
+  const target = await open(names, options);
+  const {
+    workspace,
+    scope: { tier },
+  } = target;
   const launcher = findLauncher(workspace, tier === 'project' ? 'shared' : 'private');
   const dirs = options.dirs?.map((dir) => resolve(workspace.cwd, dir));
-  const report = await carryOut(names.length > 0 ? names : detect(workspace, tier), options, async (name) => {
-    if (name === AGENTS_MD) return { changes: await planBlock(workspace, { ...options, dirs }), diagnostics: [] };
-    const host = hostPathsOf(name as HostName, workspace, tier);
-    return options.export
-      ? planExport(host, workspace, exportConfigFor(workspace, options), options.force)
-      : planSettings(host, workspace, launcher);
-  });
+  const report = await carryOut(
+    target,
+    names.length > 0 ? names : detect(workspace, tier),
+    options,
+    async (name, copiesOf) => {
+      if (name === AGENTS_MD) return { changes: await planBlock(workspace, { ...options, dirs }), diagnostics: [] };
+      const host = hostPathsOf(name as HostName, workspace, tier);
+      return options.export
+        ? planExport(copiesOf(host), host, workspace, exportConfigFor(workspace, options), options)
+        : planSettings(host, workspace, launcher);
+    },
+  );
   const warnings = options.export ? [] : [launcher.isMissing && NOT_ON_PATH, !!dirs?.length && DIRS_NOT_KEPT];
   return { ...report, diagnostics: [...report.diagnostics, ...warnings.filter((warning) => warning !== false)] };
 }
 
 /** Undoes `connect`. With no host named, for all. */
 export async function disconnect(names: readonly string[] = [], options: ConnectOptions = {}): Promise<ConnectReport> {
-  const { workspace, tier } = await open(names, options);
+  const target = await open(names, options);
+  const {
+    workspace,
+    scope: { tier },
+  } = target;
   const all = tier === 'project' && !options.export ? TARGETS : HOST_NAMES;
-  return carryOut(names.length > 0 ? names : all, options, async (name) => {
+  return carryOut(target, names.length > 0 ? names : all, options, async (name, copiesOf) => {
     if (name === AGENTS_MD) return { changes: planBlockRemoval(workspace), diagnostics: [] };
     const host = hostPathsOf(name as HostName, workspace, tier);
-    const plans = [await planExport(host, workspace, undefined, options.force)];
+    const plans = [await planExport(copiesOf(host), host, workspace, undefined, options)];
     if (!options.export) plans.push(planSettings(host, workspace, undefined));
     return {
       changes: plans.flatMap(({ changes }) => changes),
@@ -84,10 +104,7 @@ const DIRS_NOT_KEPT: Diagnostic = {
   hint: 'List them under paths: in registry.yaml.',
 };
 
-async function open(
-  names: readonly string[],
-  options: ConnectOptions,
-): Promise<{ workspace: Workspace; tier: Scope['tier'] }> {
+async function open(names: readonly string[], options: ConnectOptions): Promise<ConnectTarget> {
   const usage = (message: string, hint: string): SkillfoldError => new SkillfoldError('USAGE', message, { hint });
   const unknown = names.find((name) => !TARGETS.includes(name));
   if (unknown !== undefined) {
@@ -98,7 +115,7 @@ async function open(
     throw usage('AGENTS.md belongs to a project, and holds no copies', 'Leave out --user and --export.');
   }
   const workspace = await openWorkspace({ ...options, project: options.tier !== 'user' });
-  return { workspace, tier: writableScope(workspace, options.tier === 'user').tier };
+  return { workspace, scope: writableScope(workspace, options.tier === 'user') };
 }
 
 /** The hosts that the project shows signs of; failing that, those that the user has. */
@@ -115,19 +132,36 @@ function detect(workspace: Workspace, tier: Scope['tier']): HostName[] {
 
 /** Everything is planned before anything is written, so a file that is refused leaves all as they were. */
 async function carryOut(
+  { workspace, scope }: ConnectTarget,
   names: readonly string[],
   { dryRun }: ConnectOptions,
-  plan: (name: string) => Promise<HostChanges>,
+  plan: (name: string, copiesOf: (host: HostPaths) => HostCopies) => Promise<HostChanges>,
 ): Promise<ConnectReport> {
   const plans: (HostChanges & { host: string })[] = [];
-  for (const host of unique(names)) plans.push({ host, ...(await plan(host)) });
-  if (!dryRun) for (const { apply } of plans.flatMap(({ changes }) => changes)) apply();
+  const opened: HostCopies[] = [];
+  const copiesOf = (host: HostPaths): HostCopies => {
+    const copies = new HostCopies(host, workspace);
+    if (!dryRun && copies.guard.mayRead(copies.folder)) copies.recover();
+    opened.push(copies);
+    return copies;
+  };
+  const planAll = async (): Promise<Change[]> => {
+    for (const host of unique(names)) plans.push({ host, ...(await plan(host, copiesOf)) });
+    return plans.flatMap(({ changes }) => changes);
+  };
+  const applyAll = async (): Promise<void> => {
+    for (const { apply, action, path } of await planAll()) {
+      apply();
+      if (action === 'remove') removeEmptyFoldersAbove(path, workspace, scope.tier);
+    }
+  };
+  await (dryRun ? planAll() : withMutex(scope.lockFile, scope.guard, applyAll));
   return {
     hosts: unique(names),
     changes: plans.flatMap(({ host, changes }) =>
       changes.map(({ path, action, what }) => ({ host, path, action, what })),
     ),
-    diagnostics: plans.flatMap(({ diagnostics }) => diagnostics),
+    diagnostics: [...plans, ...opened].flatMap(({ diagnostics }) => diagnostics),
   };
 }
 
@@ -137,17 +171,19 @@ function planSettings(host: HostPaths, workspace: Workspace, launcher: Launcher 
     { path: host.mcp.path, what: 'MCP server', add: addServer, remove: removeServer },
     ...(host.hooksFile ? [{ path: host.hooksFile, what: 'hooks', add: addHooks, remove: removeHooks }] : []),
   ];
-  const diagnostics: Diagnostic[] = [];
-  const changes = parts.flatMap(({ path, what, add, remove }) => {
-    const file = new UserFile(path, what, workspace);
-    const [added, removed] = [new ConfigText(path, file.text), new ConfigText(path, file.text)];
-    if (path === host.mcp.path && serverState(added, host) === 'foreign') diagnostics.push(warningAt(path, FOREIGN));
-    remove(removed, host);
-    if (!launcher) return file.planRemoval(removed.text);
-    add(added, host, launcher);
-    return file.planAddition(added.text, removed.text);
-  });
-  return { changes, diagnostics };
+  let isForeign = false;
+  const changes = parts.flatMap(({ path, what, add, remove }) =>
+    planAfresh(() => {
+      const file = new UserFile(path, what, workspace, host.tier);
+      const [added, removed] = [new ConfigText(path, file.text), new ConfigText(path, file.text)];
+      if (path === host.mcp.path) isForeign = serverState(added, host) === 'foreign';
+      remove(removed, host);
+      if (!launcher) return file.planRemoval(removed.text);
+      add(added, host, launcher);
+      return file.planAddition(added.text, removed.text);
+    }),
+  );
+  return { changes, diagnostics: isForeign ? [warningAt(host.mcp.path, FOREIGN)] : [] };
 }
 
 const FOREIGN: Problem = {

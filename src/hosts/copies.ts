@@ -1,32 +1,29 @@
-import { chmodSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import fastGlob from 'fast-glob';
 import * as z from 'zod';
-import type { Limits } from '../errors/limits.js';
-import { temporaryName, writeAtomically } from '../fs/atomic-write.js';
+import type { Diagnostic } from '../errors/diagnostics.js';
+import { isTemporaryName, sweepTemporaries } from '../fs/atomic-write.js';
+import { FolderSwap } from '../fs/folder-swap.js';
 import { isGenerated } from '../fs/generated-files.js';
-import { isFolder, namesIn, realPathOrUndefined } from '../fs/paths.js';
+import type { Guard } from '../fs/guard.js';
+import { isLink, namesIn, realPathOrUndefined } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
 import type { ItemFile } from '../items/flat-copy.js';
 import { SKILL_FILE } from '../items/kinds.js';
 import { readJsonFile } from '../text/data-file.js';
 import { sha256 } from '../util/sha256.js';
 import { printJson } from '../util/wording.js';
+import { backUp, lateEditsWarning } from '../workspace/backups.js';
 import { EXPORT_MARKER } from '../workspace/host-table.js';
+import type { Scope } from '../workspace/scopes.js';
+import { guardFor, type Workspace, writableScope } from '../workspace/workspace.js';
+import type { HostPaths } from './host-paths.js';
 
 // The folders that an export makes. Each holds a marker, which says whose copy it is and what was written.
 
 const markerSchema = z.object({ version: z.literal(1), id: z.string(), files: z.record(z.string(), z.string()) });
 export type CopyMarker = z.output<typeof markerSchema>;
-
-/** Every entry of a host's skills folder by name, with its marker where it is a copy of ours. */
-export function readCopies(folder: string, limits: Limits): Map<string, CopyMarker | undefined> {
-  const markerOf = (name: string): CopyMarker | undefined => {
-    const path = join(folder, name, EXPORT_MARKER);
-    return existsSync(path) ? readJsonFile(path, markerSchema, limits) : undefined;
-  };
-  return new Map((isFolder(folder) ? readdirSync(folder) : []).map((name) => [name, markerOf(name)]));
-}
 
 /** Where the skills in a host's folder really are, which shows those that it has through a link of any name. */
 export function realSkillFilesIn(folder: string): Set<string | undefined> {
@@ -37,27 +34,83 @@ export function markerFor(id: string, files: readonly ItemFile[]): CopyMarker {
   return { version: 1, id, files: Object.fromEntries(files.map(({ path, bytes }) => [path, sha256(bytes)])) };
 }
 
-/** The files of a copy as they are now, by digest. */
-export function digestsIn(folder: string, limits: Limits): CopyMarker['files'] {
-  const files = fastGlob
-    .sync('**', { cwd: folder, dot: true, followSymbolicLinks: false })
-    .filter((file) => file !== EXPORT_MARKER && !file.split('/').some(isGenerated));
-  return Object.fromEntries(files.map((file) => [file, sha256(readBytes(join(folder, file), limits, 'fileBytes'))]));
-}
+const WORK_FOLDER = '.skillfold-work';
 
-/** The copy is made aside, marker first, so that a kill leaves nothing that passes for the user's own skill. */
-export function writeCopy(folder: string, marker: CopyMarker, files: readonly ItemFile[]): void {
-  const staged = join(dirname(folder), `.${basename(folder)}.${temporaryName()}`);
-  writeAtomically(join(staged, EXPORT_MARKER), printJson(marker), { durable: false });
-  for (const { path, bytes, executable } of files) {
-    writeAtomically(join(staged, path), bytes, { durable: false });
-    if (executable) chmodSync(join(staged, path), 0o755);
+/** The copies in one host's skills folder. They are replaced as a source's are, and under the same mutex. */
+export class HostCopies extends FolderSwap {
+  /** For the edits that had to be copied aside. */
+  readonly diagnostics: Diagnostic[] = [];
+  private readonly scope: Scope;
+
+  constructor({ skillsFolder, tier }: HostPaths, workspace: Workspace) {
+    super(skillsFolder, WORK_FOLDER, guardFor(tier, workspace));
+    this.scope = writableScope(workspace, tier === 'user');
   }
-  removeCopy(folder);
-  renameSync(staged, folder);
+
+  /** Whether a command that was killed has left work behind. */
+  get hasLeftovers(): boolean {
+    return namesIn(this.folder).some((name) => name === WORK_FOLDER || isTemporaryName(name));
+  }
+
+  /** The files of a copy as they are now, by digest. */
+  digestsIn(folder: string): CopyMarker['files'] {
+    const entries = fastGlob
+      .sync('**', { cwd: folder, dot: true, followSymbolicLinks: false, onlyFiles: false, objectMode: true })
+      .filter(
+        ({ path, dirent }) => !dirent.isDirectory() && path !== EXPORT_MARKER && !path.split('/').some(isGenerated),
+      );
+    const digestOf = (path: string): string => sha256(readBytes(join(folder, path), this.guard, 'fileBytes'));
+    return Object.fromEntries(entries.map(({ path, dirent }) => [path, dirent.isFile() ? digestOf(path) : '']));
+  }
+
+  /** Puts a copy in place; without one, removes it. `seen` is what the plan found there, and may go. */
+  put(
+    name: string,
+    copy: { marker: CopyMarker; files: readonly ItemFile[] } | undefined,
+    seen: CopyMarker['files'],
+  ): void {
+    // The marker goes first, so that no scan takes a half-made copy for a skill.
+    const files = copy && [
+      { path: EXPORT_MARKER, bytes: Buffer.from(printJson(copy.marker)), executable: false },
+      ...copy.files,
+    ];
+    try {
+      this.replace(
+        name,
+        files?.map((file) => ({ ...file, bytes: () => file.bytes })),
+      );
+    } finally {
+      this.recover(seen);
+    }
+  }
+
+  /** Completes any replacement, and backs up the edits in what was replaced. */
+  recover(seen: CopyMarker['files'] = {}): void {
+    this.finish((name, replaced) => {
+      const actual = this.digestsIn(replaced);
+      const edits = editedFiles(actual, markerIn(replaced, this.guard)).filter((file) => seen[file] !== actual[file]);
+      if (edits.length === 0) return;
+      const backup = backUp(this.scope, name, replaced, edits);
+      this.diagnostics.push(lateEditsWarning(backup, name, edits));
+    });
+    sweepTemporaries(this.folder, this.guard);
+  }
 }
 
-export function removeCopy(folder: string): void {
-  rmSync(join(folder, 'SKILL.md'), { force: true });
-  rmSync(folder, { recursive: true, force: true });
+export function editedFiles(actual: CopyMarker['files'], marker: CopyMarker | undefined): string[] {
+  return Object.keys(actual).filter((file) => marker?.files[file] !== actual[file]);
+}
+
+/** Every entry of a host's skills folder by name, with its marker where it is a copy of ours. */
+export function readCopies(folder: string, guard: Guard): Map<string, CopyMarker | undefined> {
+  const names = namesIn(folder).filter((name) => name !== WORK_FOLDER && !isTemporaryName(name));
+  return new Map(names.map((name) => [name, markerIn(join(folder, name), guard)]));
+}
+
+/** A link is the user's, wherever it leads. */
+function markerIn(folder: string, guard: Guard): CopyMarker | undefined {
+  const path = join(folder, EXPORT_MARKER);
+  return existsSync(path) && !isLink(folder) && guard.mayRead(path)
+    ? readJsonFile(path, markerSchema, guard)
+    : undefined;
 }

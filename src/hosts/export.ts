@@ -2,30 +2,26 @@ import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { isAgentPath, openAgent } from '../activation/agent.js';
+import { findAgent, isAgentPath, openAgent } from '../activation/agent.js';
 import { resolveDeclarations, unresolvedError } from '../activation/declarations.js';
 import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { writeAtomically } from '../fs/atomic-write.js';
+import { decodeText } from '../fs/decode.js';
+import { removeEntry } from '../fs/entries.js';
 import { realPathOrUndefined, toPosix } from '../fs/paths.js';
-import { copyItem, flatNames } from '../items/flat-copy.js';
+import { copyItem, flatNames, type ItemFile } from '../items/flat-copy.js';
 import { type Entry, folderOf } from '../items/item.js';
-import type { RootOptions } from '../registry/roots.js';
+import { CODEX_SETTINGS } from '../items/layout.js';
+import { type RootOptions, usersOwnTest } from '../registry/roots.js';
 import { openSnapshot, requireInstalled, type Snapshot } from '../registry/snapshot.js';
 import { readJsonFile } from '../text/data-file.js';
+import { setKey } from '../text/edit/yaml.js';
 import { unique } from '../util/collections.js';
-import { printJson } from '../util/wording.js';
+import { listSome, plural, printJson } from '../util/wording.js';
 import { EXPORT_MARKER } from '../workspace/host-table.js';
-import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
-import {
-  type CopyMarker,
-  digestsIn,
-  markerFor,
-  readCopies,
-  realSkillFilesIn,
-  removeCopy,
-  writeCopy,
-} from './copies.js';
-import { type Change, removeWithEmptyFolders } from './file-change.js';
+import { guardFor, reopenWorkspace, type Workspace } from '../workspace/workspace.js';
+import { type CopyMarker, editedFiles, type HostCopies, markerFor, readCopies, realSkillFilesIn } from './copies.js';
+import type { Change } from './file-change.js';
 import { type HostPaths, hostPathsOf } from './host-paths.js';
 
 /** What was asked for, kept so that a sync can ask again. Paths are from the project root. */
@@ -55,52 +51,91 @@ export function exportConfigFor(
   return { version: 1, agent: named ?? null, dirs: dirs.map(portable), user: workspace.user !== undefined, bundled };
 }
 
-export function readExportConfig({ skillsFolder }: HostPaths, { settings }: Workspace): ExportConfig | undefined {
-  const path = join(skillsFolder, EXPORT_MARKER);
-  return existsSync(path) ? readJsonFile(path, configSchema, settings.limits) : undefined;
+export function readExportConfig({ skillsFolder, tier }: HostPaths, workspace: Workspace): ExportConfig | undefined {
+  const [path, guard] = [join(skillsFolder, EXPORT_MARKER), guardFor(tier, workspace)];
+  // A folder that is a link to the user's own holds the user's export, not the project's.
+  return existsSync(path) && guard.mayRead(skillsFolder) ? readJsonFile(path, configSchema, guard) : undefined;
+}
+
+interface ExportOptions {
+  /** Replace or remove copies that were edited. */
+  readonly force?: boolean;
+  /** The config is the stored one. In a project anyone may have written that, so it cannot ask for the user's skills. */
+  readonly isStored?: boolean;
 }
 
 /** Makes the copies in a host's folder those of the config; without one, removes them all. */
 export async function planExport(
+  copies: HostCopies,
   host: HostPaths,
   workspace: Workspace,
   config: ExportConfig | undefined,
-  force = false,
+  { force = false, isStored = false }: ExportOptions = {},
 ): Promise<HostChanges> {
-  const { limits } = workspace.settings;
-  const present = readCopies(host.skillsFolder, limits);
+  if (config) copies.guard.checkWrite(copies.folder);
+  const present = readCopies(copies.folder, copies.guard);
   const usersOwn = [...present].flatMap(([name, marker]) => (marker ? [] : name.toLowerCase()));
-  const skills = config ? await chooseSkills(host, workspace, config) : [];
+  const chosen = config ? await chooseSkills(host, workspace, config) : [];
+  const isUsers = usersOwnTest(workspace);
+  const privateSkills = new Set(host.tier === 'project' ? chosen.filter(isUsers) : []);
   const earlier = new Map([...present].flatMap(([name, marker]) => (marker ? [[name, marker.id]] : [])));
-  const wanted = new Map(
-    [...flatNames(skills, { taken: [...usersOwn, ...RESERVED_NAMES], earlier, allowsUnicode: true })].map(
-      ([entry, name]) => [name, entry],
-    ),
-  );
+  const exported = new Set(earlier.values());
+  const mayExport = (skill: Entry): boolean => config?.user === true && (!isStored || exported.has(skill.id));
+  const skills = chosen.filter((skill) => !privateSkills.has(skill) || mayExport(skill));
+  const names = flatNames(skills, { taken: [...usersOwn, ...RESERVED_NAMES], earlier, allowsUnicode: true });
+  const wanted = new Map([...names].map(([entry, name]) => [name, entry]));
   const plan: HostChanges = { changes: [], diagnostics: [] };
+  const copiedPrivately: string[] = [];
 
   const planCopy = (name: string, skill: Entry | undefined, marker: CopyMarker | undefined): void => {
+    // With the user tier switched off, nothing tells whether a copy's skill is gone or is the user's.
+    if (isStored && (skill ? privateSkills.has(skill) : config?.user && !workspace.user)) return;
     const path = join(host.skillsFolder, name);
-    const { files = [], diagnostics = [] } = skill ? copyItem(skill, name, limits) : {};
+    const { files: own = [], diagnostics = [] } = skill ? copyItem(skill, name, workspace.guard) : {};
+    const files = skill?.hidden && host.name === 'codex' ? withCodexOptOut(own) : own;
     const next = skill && markerFor(skill.id, files);
-    const actual = marker ? digestsIn(path, limits) : {};
+    const actual = marker ? copies.digestsIn(path) : {};
     if (next && isDeepStrictEqual([marker, actual], [next, next.files])) return;
-    if (!force && Object.entries(actual).some(([file, digest]) => marker?.files[file] !== digest)) {
+    if (!force && editedFiles(actual, marker).length > 0) {
       plan.diagnostics.push(warningAt(path, EDITED));
       return;
     }
     plan.diagnostics.push(...diagnostics);
-    const apply = next ? (): void => writeCopy(path, next, files) : (): void => removeCopy(path);
+    if (skill && privateSkills.has(skill)) copiedPrivately.push(skill.id);
+    const apply = (): void => copies.put(name, next && { marker: next, files }, actual);
     plan.changes.push({ path, what: 'skill', action: next ? (marker ? 'update' : 'create') : 'remove', apply });
   };
-  for (const name of unique([...wanted.keys(), ...[...present.keys()].filter((name) => present.get(name))])) {
+  for (const name of unique([...wanted.keys(), ...earlier.keys()])) {
     try {
       planCopy(name, wanted.get(name), present.get(name));
     } catch (error) {
       plan.diagnostics.push(skippedFile(wanted.get(name)?.path ?? join(host.skillsFolder, name), error));
     }
   }
+  if (copiedPrivately.length > 0) plan.diagnostics.push(privateSkillsWarning(host, copiedPrivately));
   return { ...plan, changes: [...plan.changes, ...planConfig(host, workspace, config)] };
+}
+
+/** Codex does not know `disable-model-invocation`, and has its own way to say so. */
+function withCodexOptOut(files: readonly ItemFile[]): readonly ItemFile[] {
+  const earlier = files.find(({ path }) => path === CODEX_SETTINGS);
+  const text = setKey(
+    (earlier && decodeText(earlier.bytes)?.text) ?? '',
+    ['policy', 'allow_implicit_invocation'],
+    false,
+  );
+  return [
+    ...files.filter((file) => file !== earlier),
+    { path: CODEX_SETTINGS, bytes: Buffer.from(text), executable: false },
+  ];
+}
+
+function privateSkillsWarning({ skillsFolder }: HostPaths, ids: readonly string[]): Diagnostic {
+  return warningAt(skillsFolder, {
+    code: 'private-skills',
+    message: `this folder of the project gets ${plural(ids.length, 'skill')} of your own: ${listSome(ids, 5)}`,
+    hint: 'Do not commit them, or export again with --no-user. A sync leaves these copies as they are.',
+  });
 }
 
 const EDITED: Problem = {
@@ -113,14 +148,17 @@ function planConfig(host: HostPaths, workspace: Workspace, config: ExportConfig 
   const path = join(host.skillsFolder, EXPORT_MARKER);
   const earlier = readExportConfig(host, workspace);
   if (isDeepStrictEqual(earlier, config)) return [];
-  const apply = (): void =>
-    config ? writeAtomically(path, printJson(config)) : removeWithEmptyFolders(path, workspace);
+  const guard = guardFor(host.tier, workspace);
+  const apply = (): void => (config ? writeAtomically(path, printJson(config), guard) : removeEntry(path, guard));
   return [{ path, what: 'what to export', action: config ? (earlier ? 'update' : 'create') : 'remove', apply }];
 }
 
 /** Less those that the host has already. */
 async function chooseSkills(host: HostPaths, current: Workspace, config: ExportConfig): Promise<Entry[]> {
-  const workspace = await reopenWorkspace(current, { cwd: current.root, user: config.user });
+  const workspace = await reopenWorkspace(current, {
+    cwd: current.root,
+    user: config.user && current.user !== undefined,
+  });
   const snapshot = requireInstalled(await openSnapshot(workspace, config));
   const native = [host.skillsFolder, hostPathsOf(host.name, workspace, 'user').skillsFolder];
   const skills = config.agent === null ? snapshot.winners('skill') : await skillsOf(snapshot, config.agent);
@@ -140,7 +178,8 @@ async function chooseSkills(host: HostPaths, current: Workspace, config: ExportC
 }
 
 async function skillsOf(snapshot: Snapshot, name: string): Promise<Entry[]> {
-  const agent = await openAgent(snapshot, name);
+  // The path is stored in the project, so it is held to the rule for any other path there.
+  const agent = await openAgent(snapshot, { ...findAgent(snapshot, name), isNamed: false });
   const { required, optional, unresolved } = await resolveDeclarations(snapshot, agent);
   const blocking = unresolved.filter(({ isRequired, kind }) => isRequired && kind === 'skill');
   if (blocking.length > 0 && !snapshot.workspace.settings.allowMissing) throw unresolvedError(agent, blocking);

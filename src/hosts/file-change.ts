@@ -1,14 +1,16 @@
-import { existsSync, lstatSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { writeAtomically, writeIfPossible } from '../fs/atomic-write.js';
+import { removeIfUnchanged, retryOnChange, writeAtomically, writeIfPossible } from '../fs/atomic-write.js';
 import { type DecodedText, encodeLike } from '../fs/decode.js';
-import { pathWithin } from '../fs/paths.js';
-import { readText } from '../fs/read-file.js';
+import { removeEmptyFolders, removeEntry } from '../fs/entries.js';
+import { Guard } from '../fs/guard.js';
+import { ancestorsOf, isLink, pathWithin } from '../fs/paths.js';
+import { readIfThere, readText, textOf } from '../fs/read-file.js';
 import { splice } from '../text/edit/format.js';
 import { sharedEnds } from '../util/collections.js';
 import { sha256 } from '../util/sha256.js';
-import type { Workspace } from '../workspace/workspace.js';
+import type { Scope } from '../workspace/scopes.js';
+import { guardFor, type Workspace } from '../workspace/workspace.js';
 
 /** A change that has been worked out, and only needs making. */
 export interface Change {
@@ -30,15 +32,20 @@ type Undo = z.output<typeof undoSchema>;
 export class UserFile {
   readonly text: string;
   private readonly original: DecodedText | undefined;
+  private readonly bytes: Buffer | undefined;
   private readonly undoFile: string;
+  private readonly guard: Guard;
 
   constructor(
     readonly path: string,
     private readonly what: string,
-    private readonly workspace: Workspace,
+    workspace: Workspace,
+    tier: Scope['tier'],
   ) {
-    const { cacheFolder, settings } = workspace;
-    this.original = existsSync(path) ? readText(path, settings.limits, 'fileBytes') : undefined;
+    const { cacheFolder } = workspace;
+    this.guard = guardFor(tier, workspace);
+    this.bytes = readIfThere(path, this.guard);
+    this.original = this.bytes && textOf(this.bytes, path);
     this.text = this.original?.text ?? '';
     this.undoFile = join(cacheFolder, 'undo-v1', sha256(path));
   }
@@ -47,11 +54,13 @@ export class UserFile {
   planAddition(text: string, without: string): Change[] {
     if (text === this.text) return [];
     const before = without === this.text ? this.original?.text : this.restore(without);
-    return this.plan(text, () => writeIfPossible(this.undoFile, JSON.stringify(undoOf(before, text))));
+    return this.plan(text, () => writeIfPossible(this.undoFile, JSON.stringify(undoOf(before, text))), true);
   }
 
   planRemoval(without: string): Change[] {
-    return without === this.text ? [] : this.plan(this.restore(without), () => rmSync(this.undoFile, { force: true }));
+    return without === this.text
+      ? []
+      : this.plan(this.restore(without), () => removeEntry(this.undoFile, Guard.trusting()));
   }
 
   /**
@@ -66,31 +75,50 @@ export class UserFile {
 
   private readUndo(): Undo | undefined {
     try {
-      return undoSchema.parse(JSON.parse(readFileSync(this.undoFile, 'utf8')));
+      return undoSchema.parse(JSON.parse(readText(this.undoFile, Guard.trusting(), 'fileBytes').text));
     } catch {
       return undefined;
     }
   }
 
-  private plan(text: string | undefined, record: () => void): Change[] {
-    const { path, what, original } = this;
-    const goes = text === undefined && !lstatSync(path).isSymbolicLink();
+  private plan(text: string | undefined, record: () => void, isAdding = false): Change[] {
+    const { path, what, original, bytes, guard } = this;
+    const goes = text === undefined && !isLink(path);
     const apply = (): void => {
-      if (goes) removeWithEmptyFolders(path, this.workspace);
-      else writeAtomically(path, original ? encodeLike(original, text ?? '') : (text ?? ''));
-      record();
+      // The record goes first when adding, since a kill after the write would leave no way back.
+      if (isAdding) record();
+      if (goes && bytes) removeIfUnchanged(path, bytes, guard);
+      else
+        writeAtomically(path, original ? encodeLike(original, text ?? '') : (text ?? ''), guard, {
+          replaces: bytes ?? null,
+        });
+      if (!isAdding) record();
     };
     return [{ path, what, action: goes ? 'remove' : original ? 'update' : 'create', apply }];
   }
 }
 
-/** Removes a file, then the folders above it that this leaves empty, short of the project's root and the home folder. */
-export function removeWithEmptyFolders(path: string, { root, home }: Workspace): void {
-  rmSync(path, { force: true });
+/** The host may write to its file at any time, so each change is worked out afresh when it is made. */
+export function planAfresh(plan: () => Change[]): Change[] {
+  const apply = (): void =>
+    retryOnChange(() => {
+      for (const change of plan()) change.apply();
+    });
+  return plan().map((change) => ({ ...change, apply }));
+}
+
+/** Removes the folders that a removal has left empty, short of the project's root and the home folder. */
+export function removeEmptyFoldersAbove(path: string, workspace: Workspace, tier: Scope['tier']): void {
+  const { root, home } = workspace;
   const isInside = (folder: string): boolean => folder !== root && [root, home].some((top) => pathWithin(top, folder));
-  try {
-    for (let folder = dirname(path); isInside(folder); folder = dirname(folder)) rmdirSync(folder);
-  } catch {}
+  const above = ancestorsOf(dirname(path));
+  removeEmptyFolders(
+    above.slice(
+      0,
+      above.findIndex((folder) => !isInside(folder)),
+    ),
+    guardFor(tier, workspace),
+  );
 }
 
 function undoOf(before: string | undefined, after: string): Undo {

@@ -1,4 +1,4 @@
-import { delimiter, join, relative, resolve } from 'node:path';
+import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import { ancestorsOf, isFile, toPosix } from '../fs/paths.js';
 import { packageFolder } from '../workspace/environment.js';
 import type { Scope } from '../workspace/scopes.js';
@@ -26,7 +26,8 @@ export function findLauncher(workspace: Workspace, use: 'shared' | 'private'): L
   }
   const isInstalled = isOnPath(workspace);
   const byName = use === 'shared' || (isInstalled && !dependency);
-  const words = byName ? ['skillfold'] : ['node', toPosix(dependency ?? join(packageFolder(), MAIN_FILE))];
+  // A model is told to run this, so it is the program that is running now, and never one that the project brings.
+  const words = byName ? ['skillfold'] : ['node', toPosix(join(packageFolder(), MAIN_FILE))];
   return { words, isRelative: false, isMissing: byName && !isInstalled };
 }
 
@@ -39,7 +40,7 @@ export function isOurCommand(line: string, args: string): boolean {
 /** What a command line that `connect` wrote would start, if that is gone. A project's wish for PATH is checked apart. */
 export function missingProgram(line: string, workspace: Workspace, tier: Scope['tier']): string | undefined {
   const start = OUR_WORDS.exec(line)?.[0].trim();
-  if (start === undefined) return undefined;
+  if (start === undefined) return missingAbsoluteProgram(line);
   if (!start.startsWith('node ')) return tier === 'user' && !isOnPath(workspace) ? 'skillfold' : undefined;
   const written = start
     .slice('node '.length)
@@ -47,6 +48,13 @@ export function missingProgram(line: string, workspace: Workspace, tier: Scope['
     .replaceAll(`'\\''`, "'");
   const path = resolve(workspace.root, written.replace(/^\$\{CLAUDE_PROJECT_DIR[^}]*\}/, '.'));
   return isFile(path) ? undefined : path;
+}
+
+/** For a line that was written by hand. Its program's path may have spaces, so any of its beginnings may be it. */
+function missingAbsoluteProgram(line: string): string | undefined {
+  const words = line.split(' ');
+  const exists = words.some((_, at) => isFile(words.slice(0, at + 1).join(' ')));
+  return isAbsolute(line) && !exists ? words[0] : undefined;
 }
 
 /** npm adds `.bin` folders to PATH only while it runs a script, so a host will not have them. */

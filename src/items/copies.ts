@@ -3,10 +3,11 @@ import { childOf } from '../fs/portable-path.js';
 import { compareText, groupBy, unique } from '../util/collections.js';
 import { sha256 } from '../util/sha256.js';
 import type { FileTree } from './file-tree.js';
+import { compileFilter } from './filter.js';
 import type { FoundItem } from './find.js';
 import type { Entry } from './item.js';
 import { ruleOf } from './kinds.js';
-import { isSecondaryCopy } from './layout.js';
+import { copyRank, isSecondaryCopy } from './layout.js';
 import type { Plugin } from './plugins.js';
 import type { Root } from './root.js';
 
@@ -21,6 +22,8 @@ export interface Chosen {
   readonly copies: readonly FoundItem[];
 }
 
+const ENGLISH = /(?:^|[/_-])en(?:[-_][a-z]{2})?\//i;
+
 interface Group {
   readonly item: FoundItem;
   readonly links: FoundItem[];
@@ -29,8 +32,9 @@ interface Group {
 
 /** Decides which of several copies is the item. The order of the items is kept, but for the winner of an id coming first. */
 export function chooseCopies(found: readonly FoundItem[], tree: FileTree, root: Root): Chosen[] {
-  const groups = mergeLinks(found);
-  if (new Set(groups.map(({ item }) => item.entry.name)).size === groups.length) return groups.map(toChosen);
+  const groups = mergeLinks(found, tree);
+  const choose = (group: Group): Chosen[] => withoutExcluded(group, root).map(toChosen);
+  if (new Set(groups.map(({ item }) => item.entry.name)).size === groups.length) return groups.flatMap(choose);
   const namesakes = groupBy(groups, ({ item: { entry } }) => `${entry.kind} ${entry.isCommand} ${entry.name}`);
 
   // The winners take the places that their namesakes had.
@@ -39,18 +43,36 @@ export function chooseCopies(found: readonly FoundItem[], tree: FileTree, root: 
     const kept = rivals.length === 1 ? rivals : mergeCopies(rivals, tree, root);
     for (const [at, group] of rivals.entries()) places.set(group, kept[at]);
   }
-  return groups.flatMap((group) => places.get(group) ?? []).map(toChosen);
+  return groups.flatMap((group) => places.get(group) ?? []).flatMap(choose);
+}
+
+/** To exclude one id is not to exclude the same item under another. A mere mirror goes with its original. */
+function withoutExcluded(group: Group, { filter: { exclude = [] } = {} }: Root): Group[] {
+  if (exclude.length === 0 || group.links.length + group.copies.length === 0) return [group];
+  const isWanted = compileFilter({ exclude: exclude.filter((pattern) => pattern.includes(':')) });
+  const [links = [], copies = []] = [group.links, group.copies].map((items) =>
+    items.filter(({ entry }) => isWanted(entry)),
+  );
+  const heir = isWanted(group.item.entry) ? undefined : copies.find((copy) => !isSecondary(copy));
+  return [
+    heir
+      ? { item: heir, links: [], copies: copies.filter((copy) => copy !== heir) }
+      : { item: group.item, links, copies },
+  ];
 }
 
 /** A file that is reached by several paths is one item, at its real path where that is among them. */
-function mergeLinks(found: readonly FoundItem[]): Group[] {
+function mergeLinks(found: readonly FoundItem[], tree: FileTree): Group[] {
   if (found.every(({ file, realFile }) => file === realFile))
     return found.map((item) => ({ item, links: [], copies: [] }));
   // For a host that knows only skills, a mirror may link an agent or a command as a SKILL.md.
   const real = new Map(found.flatMap(({ entry, file, realFile }) => (file === realFile ? [[file, entry]] : [])));
   const twins = groupBy(found, (item) => {
     const { kind, isCommand } = (isSecondary(item) && real.get(item.realFile)) || item.entry;
-    return `${kind} ${isCommand} ${item.realFile}`;
+    // A text that speaks of its plugin's root means something else in each plugin that links to it.
+    const isOwnItem =
+      item.file !== item.realFile && hasOwnPlugin(item) && bytesOf(item, tree)?.includes('_PLUGIN_ROOT');
+    return `${kind} ${isCommand} ${item.realFile} ${isOwnItem && real.get(item.realFile)?.bundleFolder !== item.entry.bundleFolder ? item.entry.bundleFolder : ''}`;
   });
   return [...twins.values()]
     .map((paths) => {
@@ -71,7 +93,8 @@ function mergeCopies(rivals: readonly Group[], tree: FileTree, root: Root): Grou
   const kept: Group[] = [];
   for (const group of ranked) {
     const { item } = group;
-    const content = mayMirrorPlugins ? contentOf(item, tree) : undefined;
+    const bytes = mayMirrorPlugins ? bytesOf(item, tree) : undefined;
+    const content = bytes && sha256(bytes);
     const isStray = mayMirrorPlugins && !hasOwnPlugin(item);
     const mirrored = isStray
       ? (content && byContent.get(content)) || (isSecondary(item) ? kept[0] : undefined)
@@ -92,9 +115,12 @@ function mergeCopies(rivals: readonly Group[], tree: FileTree, root: Root): Grou
 
 /** Two items may share an id by accident. One that has a name of its own besides stays, so that it can be reached. */
 function isCopyOf(winner: FoundItem, loser: FoundItem): boolean {
-  const { kind, aliases } = loser.entry;
+  const { kind, name, aliases } = loser.entry;
   if (ruleOf(kind).ownsFolder(loser.file) && posix.dirname(loser.file) === posix.dirname(winner.file)) return false;
-  return isSecondary(loser) || aliases.every((alias) => alias.includes(':') || winner.entry.aliases.includes(alias));
+  const ownNames = aliases.filter((alias) => !alias.includes(':') && !winner.entry.aliases.includes(alias));
+  // Beside the item, `legacy` may be a category, so there only a folder named after the item is a backup of it.
+  const isNamedAfter = ruleOf(kind).ownsFolder(loser.file) && ownNames.every((alias) => alias.includes(name));
+  return ownNames.length === 0 || (isSecondary(loser) && (!isConventional(loser) || isNamedAfter));
 }
 
 /** Lower is better, and an earlier number counts for more than all later ones. */
@@ -102,8 +128,13 @@ function meritOf(item: FoundItem): number[] {
   const { entry, file, realFile, isPreferred } = item;
   const ownsFolder = ruleOf(entry.kind).ownsFolder(file);
   const nameOnDisk = ownsFolder ? posix.basename(posix.dirname(file)) : posix.basename(file, posix.extname(file));
-  const flaws = [file !== realFile, isSecondary(item), !isConventional(item), nameOnDisk !== entry.name];
-  return [isPreferred ? 0 : manifestRank(item), ...flaws.map(Number), file.split('/').length];
+  const flaws = [file !== realFile, copyRank(file, entry), !isConventional(item), nameOnDisk !== entry.name];
+  return [
+    isPreferred ? 0 : manifestRank(item),
+    ...flaws.map(Number),
+    file.split('/').length,
+    Number(!ENGLISH.test(file)),
+  ];
 }
 
 /** A plugin names what it lists, and less firmly what lies in its usual folder. Claude Code's manifests come first. */
@@ -148,9 +179,9 @@ function hasOwnPlugin(item: FoundItem): boolean {
   return plugin.folder !== '.' || listedBy.length > 0 || isConventional(item);
 }
 
-function contentOf({ file }: FoundItem, tree: FileTree): string | undefined {
+function bytesOf({ file, realFile, entry }: FoundItem, tree: FileTree): Buffer | undefined {
   try {
-    return sha256(tree.read(file, 'itemBytes'));
+    return tree.readItem(file, entry, file !== realFile);
   } catch {
     return undefined;
   }

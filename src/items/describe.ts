@@ -26,6 +26,8 @@ export interface MainFile extends ParsedFile {
   readonly command?: string;
   /** It lies where most files are not items, so it counts only if it has both a name and a description. */
   readonly isDoubtful?: boolean;
+  /** A plugin offers it as an agent, so it is one even without frontmatter. */
+  readonly isCertain?: boolean;
 }
 
 export interface Described {
@@ -124,7 +126,12 @@ function describeCommand(file: MainFile, command: string): Described {
 function describeAgent(file: MainFile): Described {
   const document = documentOf(file.bytes, file);
   const block = readAiosBlock(document, file);
-  if (!document.hasFrontmatter && !block) return { diagnostics: [] };
+  if (
+    !document.hasFrontmatter &&
+    !block &&
+    !(file.isCertain && /[a-z]/.test(stemOf(file.path)) && document.body.trim())
+  )
+    return { diagnostics: [] };
   const metadata = metadataSchema.parse(document.data);
   const aios = aiosSchema.safeParse(block?.data).data?.agent;
   if (file.isDoubtful && !(metadata.name && metadata.description)) return { diagnostics: [] };

@@ -1,10 +1,13 @@
 import { readdirSync } from 'node:fs';
-import { basename, join, relative, sep } from 'node:path';
+import { basename, join, posix, relative, sep } from 'node:path';
 import type { StampRecorder } from '../cache/stamps.js';
-import type { LimitName, Limits } from '../errors/limits.js';
+import type { LimitName } from '../errors/limits.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
+import { Guard } from '../fs/guard.js';
 import { realPathOrUndefined, toPosix } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
+import { guardOf } from './access.js';
+import type { ItemPlace } from './item.js';
 
 export interface FolderEntry {
   readonly name: string;
@@ -25,8 +28,10 @@ export interface FileTree {
   /** Throws for a folder that cannot be read. */
   list(folder: string): readonly FolderEntry[];
   has(file: string): boolean;
-  /** The bytes are valid only until the next call. */
+  /** Reads a manifest or the like. The bytes are valid only until the next call. */
   read(file: string, limit: LimitName): Buffer;
+  /** Reads an item's main file. `isLinked` says that there is a link on the way from the root. */
+  readItem(file: string, item: ItemPlace, isLinked: boolean): Buffer;
   /** Where a path really lies. That may be above the root. */
   realPath(file: string): string | undefined;
 }
@@ -37,15 +42,17 @@ const sharedBuffer = Buffer.allocUnsafeSlow(256 * 1024);
 export class DiskTree implements FileTree {
   readonly name: string;
   private readonly prefix: string;
+  private readonly trusting: Guard;
   private realRoot: string | undefined;
 
   constructor(
     private readonly root: string,
-    private readonly limits: Limits,
+    private readonly guard: Guard,
     private readonly recorder: StampRecorder,
   ) {
     this.name = basename(root);
     this.prefix = join(root, sep);
+    this.trusting = Guard.trusting(guard.limits);
   }
 
   pathOf(file: string): string {
@@ -70,7 +77,14 @@ export class DiskTree implements FileTree {
 
   /** The caller has recorded the file's stamp, through `has` or by itself. */
   read(file: string, limit: LimitName): Buffer {
-    return this.attempt(() => readBytes(this.pathOf(file), this.limits, limit, sharedBuffer));
+    const guard = this.guard.alsoReading((realPath) => basename(realPath) === posix.basename(file));
+    return this.attempt(() => readBytes(this.pathOf(file), guard, limit, sharedBuffer));
+  }
+
+  readItem(file: string, item: ItemPlace, isLinked: boolean): Buffer {
+    // A file that is really called SKILL.md is a real item anywhere, and most are, so they are spared the check.
+    const guard = !isLinked && file.endsWith('/SKILL.md') ? this.trusting : guardOf(item, this.guard);
+    return this.attempt(() => readBytes(item.path, guard, 'itemBytes', sharedBuffer));
   }
 
   realPath(file: string): string | undefined {

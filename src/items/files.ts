@@ -2,11 +2,13 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isGenerated } from '../fs/generated-files.js';
 import { isIgnoredBeside } from '../fs/git-ignore.js';
-import { isFile, pathWithin, realPathOrUndefined } from '../fs/paths.js';
+import type { Guard } from '../fs/guard.js';
+import { isFile, isReallyWithin, pathWithin, realPathOrUndefined } from '../fs/paths.js';
+import { isSecretName } from '../fs/secret-names.js';
 import { compareText, unique } from '../util/collections.js';
 import { type Entry, folderOf, type Item } from './item.js';
 import { isSkillFile, ruleOf } from './kinds.js';
-import { isMaterialFolder, isPackaging, isSecretName } from './layout.js';
+import { isMaterialFolder, isPackaging } from './layout.js';
 
 // Which files belong to an item: what `load` lists, `read` gives, and an export or a site copies.
 
@@ -27,17 +29,18 @@ export function isOpenPath(path: string, skill: Entry, folders = allowedFolders(
     if (way === undefined) return false;
     const names = way.split('/');
     if (!names.some((name) => name.startsWith('.'))) return true;
-    if (names.some((name) => isSecretName(name) || isPackaging(name))) return false;
+    if (names.some((name) => isSecretName(name)) || (index === 0 ? names.slice(0, 1) : names).some(isPackaging))
+      return false;
     // All of a synced copy was committed. Elsewhere only the skill's own dot files count, and only those that git keeps.
     return skill.installFolder !== null || (index === 0 && !isIgnoredBeside(join(folder, basename(skill.path)), path));
   });
 }
 
 /** Whether a path is still allowed once its links are followed. */
-export function isOpenTarget(path: string, skill: Entry): boolean {
+export function isOpenTarget(path: string, skill: Entry, guard: Guard): boolean {
   const target = realPathOrUndefined(path);
   const folders = allowedFolders(skill).map((folder) => realPathOrUndefined(folder) ?? folder);
-  return target !== undefined && isOpenPath(target, skill, folders);
+  return target !== undefined && isOpenPath(target, skill, folders) && guard.mayRead(path);
 }
 
 export interface FileList {
@@ -48,19 +51,27 @@ export interface FileList {
 }
 
 /** The files that `read` would give from an item's folder, without its main file. */
-export function listItemFiles(item: Entry, top = folderOf(item)): FileList {
+export function listItemFiles(item: Entry, guard: Guard, top = folderOf(item)): FileList {
   const [files, leftOut]: [string[], string[]] = [[], []];
   const entered = new Set([realPathOrUndefined(top)]);
-  const folders = ownsFolder(item) || top !== folderOf(item) ? [''] : [];
+  const folders = (ownsFolder(item) || top !== folderOf(item)) && guard.mayRead(top) ? [''] : [];
   for (const folder of folders) {
     const entries = entriesOf(join(top, folder));
     if (item.isRoot && top === folderOf(item) && isOtherSkill(folder, entries)) continue;
     for (const entry of entries) {
       const file = folder + entry.name;
       const path = join(top, file);
-      if (entry.name === '.git' || isPackaging(entry.name) || isGenerated(entry.name) || path === item.path) continue;
+      if (
+        entry.name === '.git' ||
+        (folder === '' && isPackaging(entry.name)) ||
+        isGenerated(entry.name) ||
+        path === item.path
+      )
+        continue;
       const needsCheck = entry.isSymbolicLink() || /(?:^|\/)\./.test(file);
-      if (needsCheck && !(isOpenPath(path, item) && isOpenTarget(path, item))) leftOut.push(file);
+      const holdsItself = entry.isSymbolicLink() && isReallyWithin(path, top);
+      if (holdsItself || (needsCheck && !(isOpenPath(path, item) && isOpenTarget(path, item, guard))))
+        leftOut.push(file);
       else if (entry.isFile() || (entry.isSymbolicLink() && isFile(path))) files.push(file);
       else if (entry.isDirectory()) folders.push(`${file}/`);
       else if (entry.isSymbolicLink() && !entered.has(realPathOrUndefined(path))) {

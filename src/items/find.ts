@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
-import type { Limits } from '../errors/limits.js';
+import { type Limits, limitExceeded } from '../errors/limits.js';
 import { below, childOf } from '../fs/portable-path.js';
 import { unique } from '../util/collections.js';
 import { type Described, type Description, describeItem, isExplicitOnly, type MainFile } from './describe.js';
 import type { FileTree } from './file-tree.js';
-import { type Entry, idOf } from './item.js';
+import { type Entry, type ItemPlace, idOf } from './item.js';
 import { isMarkdown, isReadme, type Kind, ruleOf } from './kinds.js';
-import { isSecondaryCopy, kindOfFile, readingsOf } from './layout.js';
+import { CODEX_SETTINGS, isSecondaryCopy, kindOfFile, readingsOf } from './layout.js';
 import type { ExternalPlugin, Ownership, Plugin, PluginMap } from './plugins.js';
 import type { ListedPaths, Root } from './root.js';
 import { type Candidate, Walk } from './walk.js';
@@ -36,21 +36,24 @@ export interface Findings {
 export type Recall = (path: string, kind: Kind) => Described | undefined;
 
 /** What a file would be if it turns out to describe an item. */
-interface Role extends Pick<MainFile, 'command' | 'isDoubtful'> {
+interface Role extends Pick<MainFile, 'command' | 'isDoubtful' | 'isCertain'> {
   readonly kind: Kind;
 }
 
-const CODEX_SETTINGS = 'agents/openai.yaml';
-
 /** Finds and describes every item below a root, copies included. */
 export function findItems(tree: FileTree, root: Root, limits: Limits, recall?: Recall): Findings {
-  const walk = new Walk(tree, root);
+  const walk = new Walk(tree, root, limits);
   const { plugins } = walk;
   const diagnostics = [...walk.diagnostics, ...plugins.diagnostics, ...(root.installed ? [] : plugins.missingPaths())];
   const unlisted: string[] = [];
 
-  const describe = ({ file, skill }: Candidate, { kind, ...role }: Role): Description | undefined => {
-    const path = tree.pathOf(file);
+  let describedLength = 0;
+  const describe = (
+    { file, skill, isLinked }: Candidate,
+    { kind, ...role }: Role,
+    place: ItemPlace,
+  ): Description | undefined => {
+    const { path } = place;
     try {
       const described =
         recall?.(path, kind) ??
@@ -59,8 +62,11 @@ export function findItems(tree: FileTree, root: Root, limits: Limits, recall?: R
           limits,
           folderName: folderNameOf(tree, file, kind),
           ...role,
-          bytes: tree.read(file, 'itemBytes'),
+          bytes: tree.readItem(file, place, isLinked),
         });
+      describedLength += described.item?.description.length ?? 0;
+      if (describedLength > limits.fileBytes)
+        throw limitExceeded(path, 'the size of all descriptions', 'fileBytes', limits);
       for (const diagnostic of described.diagnostics) diagnostics.push(diagnostic);
       const hasSettings = skill?.entries.some(({ name }) => name === 'agents');
       return described.item && hasSettings && optsOut(file) ? { ...described.item, hidden: true } : described.item;
@@ -88,18 +94,25 @@ export function findItems(tree: FileTree, root: Root, limits: Limits, recall?: R
       if (role === undefined || role === 'unlisted') return [];
       const ownership = plugins.ownershipOf(file, partOf(role));
       if (plugins.installed && !isInInstalledPlugin(plugins.installed, file, role, ownership)) return [];
-      const description = describe(candidate, role);
+      const place = placeOf(tree, root, file, role.kind, ownership);
+      const description = describe(candidate, role, place);
       if (!description) return [];
-      const entry = toEntry(tree, root, candidate, role, description, ownership);
+      const entry = toEntry(place, root, candidate, role, description, ownership);
       const realFile = (isLinked && tree.realPath(file)) || file;
       return { entry, file, realFile, ownership, isPreferred: walk.isPreferred(file) };
     });
 
-  const items = collect((candidate) => roleOf(candidate, root, plugins));
+  const items = collect((candidate) => roleOf(candidate, root, plugins, walk.isPreferred(candidate.file)));
   // Collections of agents often have neither a manifest nor an `agents` folder.
-  const mayBeAgents = items.length === 0 && root.source !== undefined && plugins.isEmpty && readsAsBundleOnly(tree);
+  const hasNeither = items.every(({ entry }) => entry.kind !== 'skill' && entry.kind !== 'agent');
+
+  const mayBeAgents = hasNeither && root.source !== undefined && plugins.isEmpty && readsAsBundleOnly(tree);
   const agents = mayBeAgents
-    ? collect(({ file }) => (isPage(file) ? { kind: 'agent', isDoubtful: true } : undefined))
+    ? collect(({ file }) =>
+        isPage(file) && !/(?:^|\/)(?:workflows|templates)\//.test(file)
+          ? { kind: 'agent', isDoubtful: true }
+          : undefined,
+      )
     : [];
   return { items: items.concat(agents), diagnostics, elsewhere: plugins.elsewhere, unlisted };
 }
@@ -109,13 +122,18 @@ function readsAsBundleOnly(tree: FileTree): boolean {
 }
 
 /** A file's role follows from what a manifest lists it as, else from the folders between it and its plugin or root. */
-function roleOf({ file, skill, isInSkill }: Candidate, root: Root, plugins: PluginMap): Role | 'unlisted' | undefined {
+function roleOf(
+  { file, skill, isInSkill }: Candidate,
+  root: Root,
+  plugins: PluginMap,
+  isPreferred: boolean,
+): Role | 'unlisted' | undefined {
   const holdsSkills = root.holds === 'skill' || root.holds === 'bundle';
   if (skill) return holdsSkills ? { kind: 'skill' } : undefined;
   if (root.holds === 'template') return isPage(file) ? { kind: 'template' } : undefined;
 
   const listed = isPage(file) ? plugins.listedPartOf(file) : undefined;
-  if (listed?.part === 'agents') return { kind: 'agent' };
+  if (listed?.part === 'agents') return { kind: 'agent', isCertain: listed.path === file };
   if (listed && !holdsSkills) return undefined;
   if (listed?.part === 'skills') return { kind: 'skill' };
   if (listed) return { kind: 'skill', command: listed.path === file ? posix.basename(file) : below(listed.path, file) };
@@ -125,7 +143,8 @@ function roleOf({ file, skill, isInSkill }: Candidate, root: Root, plugins: Plug
   const name = folders.pop() ?? '';
   const [top] = folders;
   if (bundle !== undefined && plugins.isPlugin(bundle) && (top === 'agents' || top === 'commands') && isPage(file)) {
-    if (!plugins.usesDefault(bundle, top)) return 'unlisted';
+    if (!plugins.usesDefault(bundle, top) && !isPreferred) return 'unlisted';
+    if (top === 'agents' && folders.length === 1) return { kind: 'agent', isCertain: true };
     // A leading underscore marks text that commands share.
     if (top === 'commands')
       return holdsSkills && !name.startsWith('_')
@@ -156,10 +175,10 @@ function isInInstalledPlugin(installed: Plugin, file: string, role: Role, { list
   const part = partOf(role);
   if (installed.isPartial && part && installed.listed[part]?.length) return false;
   if (listedBy.length > 0) return listedBy.some(({ isDeclared, folder }) => isDeclared && folder === '.');
-  return (
-    offeredBy.every(({ folder }) => folder === '.') &&
-    !isSecondaryCopy(file, { kind: role.kind, name: posix.basename(posix.dirname(file)) })
-  );
+  const isInOwnFolder = part !== undefined && file.startsWith(`${part}/`);
+  const isCopy =
+    !isInOwnFolder && isSecondaryCopy(file, { kind: role.kind, name: posix.basename(posix.dirname(file)) });
+  return offeredBy.every(({ folder }) => folder === '.') && !isCopy;
 }
 
 /** A skill that a manifest lists as one file has no folder to take its name from. */
@@ -168,10 +187,21 @@ function folderNameOf(tree: FileTree, file: string, kind: Kind): string {
   return file.includes('/') ? posix.basename(posix.dirname(file)) : tree.name;
 }
 
+function placeOf(tree: FileTree, root: Root, file: string, kind: Kind, { plugin }: Ownership): ItemPlace {
+  return {
+    kind,
+    path: tree.pathOf(file),
+    tier: root.tier,
+    source: root.source ?? null,
+    bundleFolder: plugin || root.plugin !== undefined ? tree.pathOf(plugin?.folder ?? '.') : null,
+    installFolder: root.installed?.folder ?? null,
+  };
+}
+
 function toEntry(
-  tree: FileTree,
+  place: ItemPlace,
   root: Root,
-  { file, skill }: Candidate,
+  { skill }: Candidate,
   role: Role,
   own: Description,
   ownership: Ownership,
@@ -190,10 +220,10 @@ function toEntry(
     tier: root.tier,
     description,
     hidden,
-    path: tree.pathOf(file),
-    source: root.source ?? null,
-    bundleFolder: plugin === null ? null : tree.pathOf(ownership.plugin?.folder ?? '.'),
-    installFolder: root.installed?.folder ?? null,
+    path: place.path,
+    source: place.source,
+    bundleFolder: place.bundleFolder,
+    installFolder: place.installFolder,
     isCommand,
     isRoot: skill?.isRoot ?? false,
   };

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
-import type { Limits } from '../errors/limits.js';
+import type { Guard } from '../fs/guard.js';
 import { statOrUndefined } from '../fs/paths.js';
 import { pathProblem } from '../fs/portable-path.js';
 import { readBytes } from '../fs/read-file.js';
@@ -9,6 +9,7 @@ import { documentOf } from '../text/frontmatter/read.js';
 import { compareText, groupBy, isRecord, narrow } from '../util/collections.js';
 import { sha256 } from '../util/sha256.js';
 import { listSome } from '../util/wording.js';
+import { guardOf } from './access.js';
 import { listItemFiles } from './files.js';
 import { type Entry, folderOf, isSpecName } from './item.js';
 import { ruleOf } from './kinds.js';
@@ -90,18 +91,24 @@ export interface FlatCopy {
 }
 
 /** An item's files, ready to go in a folder called `name`. */
-export function copyItem(entry: Entry, name: string, limits: Limits): FlatCopy {
+export function copyItem(entry: Entry, name: string, project: Guard, isWithheld?: (path: string) => boolean): FlatCopy {
+  const guard = guardOf(entry, project).metered(entry.path, 'sourceBytes');
   const folder = folderOf(entry);
   const read = (path: string): ItemFile => {
     const executable = ((statOrUndefined(join(folder, path))?.mode ?? 0) & 0o100) !== 0;
-    return { path, executable, bytes: readBytes(join(folder, path), limits, 'fileBytes') };
+    return { path, executable, bytes: readBytes(join(folder, path), guard, 'fileBytes') };
   };
   const mainName = basename(entry.path);
   const main =
-    entry.kind === 'skill' ? { executable: false, bytes: portableSkillFile(entry, name, limits) } : read(mainName);
-  const listed = listItemFiles(entry);
-  const others = listed.files.map(read);
-  const leftOut = [...listed.leftOut, ...others.filter(({ bytes }) => isLfsPointer(bytes)).map(({ path }) => path)];
+    entry.kind === 'skill' ? { executable: false, bytes: portableSkillFile(entry, name, guard) } : read(mainName);
+  const listed = listItemFiles(entry, guard);
+  const withheld = new Set(listed.files.filter((path) => isWithheld?.(join(folder, path))));
+  const others = listed.files.filter((path) => !withheld.has(path)).map(read);
+  const leftOut = [
+    ...listed.leftOut,
+    ...withheld,
+    ...others.filter(({ bytes }) => isLfsPointer(bytes)).map(({ path }) => path),
+  ];
   const files = [
     { ...main, path: ruleOf(entry.kind).nameInFolder?.(mainName) ?? mainName },
     ...others.filter(({ bytes }) => !isLfsPointer(bytes)),
@@ -118,8 +125,8 @@ export function copyItem(entry: Entry, name: string, limits: Limits): FlatCopy {
 }
 
 /** The SKILL.md as strict readers need it: valid YAML, with this name and a description. */
-export function portableSkillFile(skill: Entry, name: string, limits: Limits): Buffer {
-  const [bytes, file] = [readBytes(skill.path, limits), { path: skill.path, limits }];
+export function portableSkillFile(skill: Entry, name: string, guard: Guard): Buffer {
+  const [bytes, file] = [readBytes(skill.path, guard), { path: skill.path, limits: guard.limits }];
   const options = { firstLineOnly: skill.isCommand };
   const { data } = documentOf(bytes, file, options);
   const lostName = asciiName(skill.name) === name && /[^\0-\x7f]/.test(skill.name);
@@ -129,7 +136,7 @@ export function portableSkillFile(skill: Entry, name: string, limits: Limits): B
     {
       ...(data.name !== name && { name }),
       ...(!data.description && { description: skill.description || name }),
-      ...(skill.isCommand && { 'disable-model-invocation': true }),
+      ...(skill.hidden && String(data['disable-model-invocation']) !== 'true' && { 'disable-model-invocation': true }),
       ...(lostName && { metadata: { ...(isRecord(data.metadata) && data.metadata), 'original-name': skill.name } }),
     },
     options,

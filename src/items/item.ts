@@ -38,6 +38,12 @@ export interface Entry extends Item {
   readonly isRoot: boolean;
 }
 
+/** Where an item lies, and how it came to be found. */
+export interface ItemPlace extends Pick<Entry, 'kind' | 'path' | 'tier' | 'source' | 'bundleFolder' | 'installFolder'> {
+  /** The user gave this very path. */
+  readonly isNamed?: boolean;
+}
+
 /** An item that no scan has found, such as a file named on the command line. */
 export function bareEntry(item: Pick<Entry, 'kind' | 'name' | 'path'> & Partial<Entry>): Entry {
   const { plugin = null } = item;
@@ -83,4 +89,4 @@ export function describesTemplate(block: readonly string[] = []): boolean {
   );
 }
 
-export type AgentFile = Pick<Entry, 'id' | 'name' | 'path' | 'plugin' | 'bundleFolder'>;
+export type AgentFile = Pick<Entry, 'id' | 'name' | 'plugin'> & ItemPlace;

@@ -26,19 +26,20 @@ export const CLAUDE_MARKETPLACE_MANIFEST = MARKETPLACE_MANIFESTS[0];
 /** Beside a marketplace, holds the plugins that were fetched from other repositories. */
 export const EXTERNAL_FOLDER = '_external';
 
+/** In a skill's folder: Codex's settings for it. */
+export const CODEX_SETTINGS = 'agents/openai.yaml';
+
 export const MAX_LFS_POINTER_BYTES = 1024;
 
 const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(['.git', 'node_modules', 'test', 'tests', 'fixtures', 'examples']);
 const MATERIAL = /^(?:tests?|fixtures|examples?|templates?|assets|references?|resources|scripts)$/;
+const DOT_FOLDER = /^\.(?!skills$)/;
 const BACKUP =
-  /^\.(?!skills$)|(?:^|[._ -])(?:bak|backups?|old|orig|copy|archived?|archives|deprecated|legacy)(?:[._ -]?\d+)*$|^copy of |\(\d+\)$|~$/i;
+  /(?:^|[._ -])(?:bak|backups?|old|orig|copy|archived?|archives|deprecated|legacy)(?:[._ -]?\d+)*$|^copy of |\(\d+\)$|~$/i;
 const TRANSLATION =
   /^(?:i18n|l10n|locales?|translations?|(?:\w+[-_])?(?:ar|cs|de|es|fr|he|hi|it|ja|ko|nl|pl|pt|ru|sv|th|tr|uk|vi|zh)(?:[-_][a-z]{2,4})?)$/i;
 const MIRROR =
   /^(?:docs?|website|dist|build|out|generated|vendor|mirrors?|assets|codex|cursor|gemini|copilot|opencode|kiro|windsurf)$/i;
-const SECRET =
-  /^\.(?:git|hg|svn|jj|ssh|aws|azure|gnupg|docker|kube|config|direnv|npmrc|yarnrc(?:\.yml)?|pypirc|netrc|pgpass|s3cfg|boto|my\.cnf|dev\.vars|mcp\.json|claude\.json)$|^\.env|^\..*(?:secret|token|credential|passw|key|auth|cookie|history|session|private|\.env|\.local\b)/i;
-const SECRET_SAMPLE = /[._-](?:example|sample|template|dist|defaults)(?:\.\w+)?$/i;
 
 /** The kind of item whose main file this would be. `folders` lie between it and its plugin or root. */
 export function kindOfFile(name: string, folders: readonly string[]): Kind | undefined {
@@ -71,22 +72,25 @@ export function isMaterialFolder(name: string): boolean {
 }
 
 /** Whether a path is that of a backup, a translation, or a copy made for one host or for a website. */
-export function isSecondaryCopy(file: string, { kind, name }: Pick<Item, 'kind' | 'name'>): boolean {
+export function isSecondaryCopy(file: string, item: Pick<Item, 'kind' | 'name'>): boolean {
+  return copyRank(file, item) > 0;
+}
+
+/** How far a path is from being the author's own: 0 for that, 1 in a main host's folder, 2 for other copies, 3 for a backup. */
+export function copyRank(file: string, { kind, name }: Pick<Item, 'kind' | 'name'>): number {
   const folders = file.split('/').slice(0, -1);
   const own = ruleOf(kind).ownsFolder(file) ? folders.pop() : undefined;
   // Below `skills` or `agents`, a folder such as `docs` is a category.
   const top = folders.indexOf(ruleOf(kind).folder);
-  return (
-    (own !== undefined && own !== name && BACKUP.test(own)) ||
-    folders.some(
-      (folder, at) => BACKUP.test(folder) || TRANSLATION.test(folder) || ((top < 0 || at < top) && MIRROR.test(folder)),
-    )
-  );
-}
-
-/** Dot files that hold credentials or a tool's private state. They are never installed, copied or read. */
-export function isSecretName(name: string): boolean {
-  return name.startsWith('.') && SECRET.test(name) && !SECRET_SAMPLE.test(name);
+  const rankOf = (folder: string, at: number): number => {
+    if (BACKUP.test(folder)) return 3;
+    if (folder === '.claude' || folder === '.agents') return 1;
+    return DOT_FOLDER.test(folder) || TRANSLATION.test(folder) || ((top < 0 || at < top) && MIRROR.test(folder))
+      ? 2
+      : 0;
+  };
+  const isOwnBackup = own !== undefined && own !== name && (BACKUP.test(own) || DOT_FOLDER.test(own));
+  return Math.max(isOwnBackup ? 3 : 0, ...folders.map(rankOf));
 }
 
 /** Files in a skill's folder that describe its packaging, and are no part of the skill. */

@@ -1,6 +1,6 @@
 import type { StampRecorder } from '../cache/stamps.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
-import type { Limits } from '../errors/limits.js';
+import type { Guard } from '../fs/guard.js';
 import { groupBy } from '../util/collections.js';
 import { chooseCopies } from './copies.js';
 import { DiskTree } from './file-tree.js';
@@ -19,7 +19,7 @@ export interface Scan {
 }
 
 /** Finds and describes the items below a root on the disk. Files unchanged since the `earlier` scan are not read again. */
-export function scanRoot(root: Root, limits: Limits, recorder: StampRecorder, earlier?: Scan): Scan {
+export function scanRoot(root: Root, guard: Guard, recorder: StampRecorder, earlier?: Scan): Scan {
   const earlierEntries = new Map(earlier?.entries.map((entry) => [entry.path, entry]));
   const earlierDiagnostics = groupBy(earlier?.diagnostics ?? [], ({ path }) => path);
   const recall: Recall = (path, kind) => {
@@ -29,8 +29,8 @@ export function scanRoot(root: Root, limits: Limits, recorder: StampRecorder, ea
     return isOwnWork ? { item, diagnostics: earlierDiagnostics.get(path) ?? [] } : undefined;
   };
 
-  const tree = new DiskTree(root.path, limits, recorder);
-  const { items, diagnostics, elsewhere } = findItems(tree, root, limits, recall);
+  const tree = new DiskTree(root.path, guard, recorder);
+  const { items, diagnostics, elsewhere } = findItems(tree, root, guard.limits, recall);
   const isWanted = compileFilter(root.filter ?? {});
   const entries = chooseCopies(items, tree, root)
     .filter(({ entry }) => isWanted(entry))

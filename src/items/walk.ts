@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
+import { type Limits, limitExceeded } from '../errors/limits.js';
 import { childOf, pathsUpFrom } from '../fs/portable-path.js';
 import { compareText } from '../util/collections.js';
 import { EXPORT_MARKER } from '../workspace/host-table.js';
@@ -10,6 +11,8 @@ import { inside, PluginMap } from './plugins.js';
 import type { Root } from './root.js';
 
 const MAX_DEPTH = 6;
+/** A source may have as many folders as files. */
+const MAX_ENTRIES_PER_FILE = 2;
 
 /** A file that may be an item's main file. */
 export interface Candidate {
@@ -39,6 +42,7 @@ export class Walk {
   readonly candidates: Candidate[] = [];
   readonly diagnostics: Diagnostic[] = [];
   readonly plugins: PluginMap;
+  private entriesSeen = 0;
   private readonly linkTargets = new Set<string>();
   private readonly preferred: ReadonlySet<string>;
   private readonly waysToPreferred: ReadonlySet<string>;
@@ -46,6 +50,7 @@ export class Walk {
   constructor(
     private readonly tree: FileTree,
     private readonly root: Root,
+    private readonly limits: Limits,
   ) {
     this.plugins = new PluginMap(tree, root);
     this.preferred = new Set(root.prefer?.flatMap((path) => inside('.', path) ?? []));
@@ -75,7 +80,10 @@ export class Walk {
     }
     if (isRoot && entries.some((entry) => entry.name === '.gitmodules')) this.reportSubmodules(folder);
 
-    const isSkipped = isSkippedFolder(parentName, name) && !isRoot && !this.isNamed(folder) && folder !== '.';
+    // Among agents, `test` is a category like any other.
+    const isCategory = /(?:^|\/)agents?\/(?:.*\/)?test$/.test(folder) && !isInSkill;
+    const isSkipped =
+      isSkippedFolder(parentName, name) && !isCategory && !isRoot && !this.isNamed(folder) && folder !== '.';
     const isPassing = visit.isPassing || isSkipped || (skillFile !== undefined && !isRoot);
     if (isPassing && !this.leadsThrough(folder)) return;
     const isInside = isInSkill || skillFile !== undefined;
@@ -104,8 +112,13 @@ export class Walk {
   }
 
   private list(folder: string): readonly FolderEntry[] {
+    const maxEntries = this.limits.sourceFiles * MAX_ENTRIES_PER_FILE;
+    if (this.entriesSeen > maxEntries) return [];
     try {
-      return this.tree.list(folder);
+      const entries = this.tree.list(folder);
+      this.entriesSeen += entries.length;
+      if (this.entriesSeen <= maxEntries) return entries;
+      throw limitExceeded(this.tree.pathOf('.'), 'the number of files searched', 'sourceFiles', this.limits);
     } catch (error) {
       this.diagnostics.push(skippedFile(this.tree.pathOf(folder), error));
       return [];
@@ -127,8 +140,12 @@ export class Walk {
 
   /** An unpacked download has no `.git`, but a skill that is only a skill has no `skills` folder. */
   private isRepository(entries: readonly FolderEntry[]): boolean {
+    const isSkillFolder = ({ name, type }: FolderEntry): boolean =>
+      type === 'folder' && !isMaterialFolder(name) && this.tree.has(`${name}/${SKILL_FILE}`);
     return (
-      this.root.isRepository === true || entries.some(({ name }) => name === '.git' || kindOfFolder(name) === 'skill')
+      this.root.isRepository === true ||
+      entries.some(({ name }) => name === '.git' || kindOfFolder(name) === 'skill') ||
+      (entries.some(({ name }) => isSkillFile(name)) && entries.some(isSkillFolder))
     );
   }
 

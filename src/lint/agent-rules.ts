@@ -10,7 +10,7 @@ import type { Snapshot } from '../registry/snapshot.js';
 export async function checkAgent(snapshot: Snapshot, entry: Entry): Promise<Diagnostic[]> {
   const agent = await openAgent(snapshot, entry);
   const { required, optional, templates, unresolved } = await resolveDeclarations(snapshot, agent);
-  const lines = readText(entry.path, snapshot.workspace.settings.limits).text.split('\n');
+  const lines = readText(entry.path, snapshot.guardOf(entry)).text.split('\n');
   const lineOf = (name: string): number => lineNaming(lines, name);
 
   const failures = unresolved.map((problem) => unresolvedAt(entry.path, lineOf(problem.name), problem));

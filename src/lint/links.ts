@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fillPlaceholders } from '../disclosure/placeholders.js';
 import { type Diagnostic, errorAt, type Problem, warningAt } from '../errors/diagnostics.js';
-import { didYouMean, nearNames } from '../errors/near-names.js';
-import { decodePath } from '../fs/paths.js';
+import { didYouMean, suggester } from '../errors/near-names.js';
+import { decodePath, isFolder } from '../fs/paths.js';
 import { allowedFolders } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
 import type { Document } from '../text/frontmatter/read.js';
 import { markdownLines } from '../text/markdown.js';
-import { unique } from '../util/collections.js';
+import { once, unique } from '../util/collections.js';
 
 const CODE_OR_LINK =
   /`([^`]{1,500})`|\]\((?:<([^<>]{1,500})>|([^\s()]{1,500}))(?: +["'][^()]{0,200})?\)|^ {0,3}\[[^\]^]{1,200}\]: +(\S+)$/g;
@@ -21,6 +21,8 @@ const POINTING = /\b(?:see|read|refer to|consult|load|(?:lives?|found|is|are) in
 /** Links to files that are not there, and `references/…` paths in inline code, which is how most skills point. */
 export function checkLinks(skill: Entry, { body, bodyLine }: Document, files: readonly string[]): Diagnostic[] {
   const found: Diagnostic[] = [];
+  const suggest = suggester(() => files);
+  const neighbours = once(() => namedNeighbours(skill, body));
   for (const { text, number, isCode } of markdownLines(body)) {
     for (const [, mention, bracketed, bare, defined] of isCode ? [] : text.matchAll(CODE_OR_LINK)) {
       const target = toPath(mention ?? bracketed ?? bare ?? defined ?? '', skill);
@@ -29,8 +31,8 @@ export function checkLinks(skill: Entry, { body, bodyLine }: Document, files: re
           ? /[./]/.test(target) && !NOT_RELATIVE.test(target)
           : REFERENCE.test(target) && POINTING.test(text);
       if (!isPointer || allowedFolders(skill).some((base) => existsSync(join(base, target)))) continue;
-      if (mention !== undefined && isInNeighbour(skill, target, body)) continue;
-      const hint = didYouMean(nearNames(target, files), 'Add the file, or correct the path.');
+      if (mention !== undefined && neighbours().some((folder) => existsSync(join(folder, target)))) continue;
+      const hint = didYouMean(suggest(target), 'Add the file, or correct the path.');
       const problem: Problem = {
         code: 'broken-reference',
         message: `${target} does not exist`,
@@ -48,8 +50,8 @@ function toPath(written: string, skill: Entry): string {
   return decodePath(path.replace(/(?<=.)[#?].*/s, '')).replaceAll('\\', '/');
 }
 
-/** Whether the file belongs to a skill beside this one, which the text names. */
-function isInNeighbour(skill: Entry, target: string, body: string): boolean {
+/** The folders beside the skill's that its text names. A file that it mentions may belong to one of those. */
+function namedNeighbours(skill: Entry, body: string): string[] {
   const names = unique(body.match(/(?<=`)[a-z\d-]{1,64}(?=`)/g) ?? []);
-  return names.some((name) => existsSync(join(folderOf(skill), '..', name, target)));
+  return names.map((name) => join(folderOf(skill), '..', name)).filter(isFolder);
 }

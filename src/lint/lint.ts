@@ -119,7 +119,7 @@ function looseItem(snapshot: Snapshot, path: string): Entry | undefined {
 
 async function checkEntry(snapshot: Snapshot, entry: Entry): Promise<Diagnostic[]> {
   try {
-    const { text } = readText(entry.path, snapshot.workspace.settings.limits);
+    const { text } = readText(entry.path, snapshot.guardOf(entry));
     const invisible = findInvisible(text).map((found) => errorAt(entry.path, found));
     return [...invisible, ...((await CHECKS[entry.kind]?.(snapshot, entry)) ?? [])];
   } catch (error) {

@@ -2,6 +2,7 @@ import { basename, join } from 'node:path';
 import { findSections } from '../disclosure/sections.js';
 import { type Diagnostic, errorAt, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { decodeText } from '../fs/decode.js';
+import type { Guard } from '../fs/guard.js';
 import { readBytes } from '../fs/read-file.js';
 import { listItemFiles } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
@@ -19,14 +20,14 @@ const MAX_BODY_TOKENS = 5000;
 const MAX_SECTIONS_NAMED = 5;
 
 export function checkSkill(snapshot: Snapshot, skill: Entry): Diagnostic[] {
-  const { limits } = snapshot.workspace.settings;
-  const document = readDocument(skill.path, limits);
-  const files = listItemFiles(skill).files;
+  const guard = snapshot.guardOf(skill);
+  const document = readDocument(skill.path, guard);
+  const files = listItemFiles(skill, guard).files;
   return [
     ...checkSpec(skill, document),
     ...checkLength(skill.path, document),
     ...checkLinks(skill, document, files),
-    ...files.flatMap((file) => checkFile(snapshot, skill, file)),
+    ...files.flatMap((file) => checkFile(snapshot, skill, file, guard)),
   ];
 }
 
@@ -56,11 +57,10 @@ function sectionsToMove(body: string, total: number): string[] {
   return chosen;
 }
 
-function checkFile(snapshot: Snapshot, skill: Entry, file: string): Diagnostic[] {
-  const { limits } = snapshot.workspace.settings;
+function checkFile(snapshot: Snapshot, skill: Entry, file: string, guard: Guard): Diagnostic[] {
   const path = join(folderOf(skill), file);
   try {
-    const text = decodeText(readBytes(path, limits, 'fileBytes'))?.text ?? '';
+    const text = decodeText(readBytes(path, guard, 'fileBytes'))?.text ?? '';
     const found = findInvisible(text).map((problem) => errorAt(path, problem));
     if (!isSkillFile(basename(file)) || file.split('/').some(isMaterialFolder)) return found;
     if (snapshot.names('skill').entries.some((other) => other.path === path)) return found;

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { type Diagnostic, errorAt, warningAt } from '../errors/diagnostics.js';
-import { didYouMean, nearNames } from '../errors/near-names.js';
+import { didYouMean, suggester } from '../errors/near-names.js';
 import { readText } from '../fs/read-file.js';
 import type { Entry } from '../items/item.js';
 import { findStepFiles } from '../items/step-files.js';
@@ -8,6 +8,7 @@ import { NameResolver, unresolvedAt } from '../registry/resolve-names.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { findInvisible } from '../text/invisible.js';
 import { countTokens } from '../text/tokens/count.js';
+import { unique } from '../util/collections.js';
 import { formatCount, plural } from '../util/wording.js';
 import { allSteps, type Sequence, type Step, type Workflow } from '../workflows/definition.js';
 import { linksOf, mentionsIn } from '../workflows/formats/step-links.js';
@@ -17,12 +18,12 @@ import { duplicateNumbers } from '../workflows/run-warnings.js';
 const STEP_TOKENS = { least: 1000, most: 2500 } as const;
 
 export function checkWorkflow(snapshot: Snapshot, entry: Entry): Diagnostic[] {
-  const { limits } = snapshot.workspace.settings;
+  const guard = snapshot.guardOf(entry);
   const workflow = readWorkflow(entry, snapshot.workspace);
   const steps = allSteps(workflow).filter(({ failure }) => !failure);
   const files = findStepFiles(entry.path).map(({ name }) => name);
   const texts = new Map([entry, ...steps].map(({ path }) => [path, '']));
-  for (const path of texts.keys()) texts.set(path, readText(path, limits).text);
+  for (const path of texts.keys()) texts.set(path, readText(path, guard).text);
   return [
     ...workflow.diagnostics,
     ...workflow.sequences.flatMap(duplicateNumbers),
@@ -66,13 +67,14 @@ function checkTargets(path: string, text: string, steps: readonly Step[], files:
     .filter(({ key }) => /^(?:next|alt|continue)/i.test(key));
   const named = [...linked.map(({ file }) => file), ...mentionsIn(text).filter((file) => /\d/.test(file))];
   const lines = text.split('\n');
-  return named
+  const suggest = suggester(() => files);
+  return unique(named)
     .filter((file) => !files.includes(file))
     .map((file) =>
       warningAt(path, {
         code: 'broken-step-link',
         message: `${file} is not a step of this workflow`,
-        hint: didYouMean(nearNames(file, files), 'Add that step, or correct the name.'),
+        hint: didYouMean(suggest(file), 'Add that step, or correct the name.'),
         line: lines.findIndex((line) => line.includes(file)) + 1 || 1,
       }),
     );

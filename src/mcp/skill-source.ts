@@ -69,9 +69,7 @@ export class RegistrySkillSource implements SkillSource {
 
   private filesOf(path: string): readonly ItemFile[] {
     const skill = this.skills.get(path);
-    return skill
-      ? copyItem(skill, path.slice(path.lastIndexOf('/') + 1), this.snapshot.workspace.settings.limits).files
-      : [];
+    return skill ? copyItem(skill, path.slice(path.lastIndexOf('/') + 1), this.snapshot.workspace.guard).files : [];
   }
 
   /** A skill that breaks the extension's rules is omitted here, but can still be loaded through the tools. */

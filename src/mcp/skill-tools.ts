@@ -8,6 +8,7 @@ import { load } from '../disclosure/load.js';
 import { read } from '../disclosure/read.js';
 import { didYouMean } from '../errors/near-names.js';
 import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
+import type { Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { search } from '../search/search.js';
 import { paragraphs } from '../util/wording.js';
@@ -26,18 +27,25 @@ export function registerSkillTools(server: McpServer, context: DisclosureContext
 
   tool('list_skills', 'List the skills.', { part }, (input) => listSkills(context, input.part));
   tool('search_skills', 'Find skills by keywords or a whole task.', { query: z.string() }, async ({ query }) => {
-    const found = (await search(snapshot, query)).filter((entry) => isOffered(entry, snapshot));
-    return partOf(describeSkills(snapshot, found) || 'No skill matches. Try other words, or list_skills.');
+    // A load gives a skill as it is now, so the search goes by that too. Skills that are new stay unknown.
+    const now = await snapshot.reopen();
+    const isKnown = ({ name, path }: Entry): boolean =>
+      snapshot
+        .names('skill')
+        .named(name)
+        .some((known) => known.path === path);
+    const found = (await search(now, query)).filter((entry) => isOffered(entry, now) && isKnown(entry));
+    return partOf(describeSkills(now, found) || 'No skill matches. Try other words, or list_skills.');
   });
-  tool('load_skill', `Load a skill's instructions.${moreNames}`, { name, part }, (input) =>
-    partOf(load(context, [checkSkill(snapshot, input.name)]).text, input.part),
+  tool('load_skill', `Load a skill's instructions.${moreNames}`, { name, part }, async (input) =>
+    partOf((await load(context, [checkSkill(snapshot, input.name)])).text, input.part),
   );
   tool(
     'read_skill_file',
     "Read one of a skill's files, one section of it, or its outline.",
     { name, path: z.string(), section: z.string().optional(), outline: z.boolean().optional(), part },
-    (input) => {
-      const { text } = read(context, checkSkill(snapshot, input.name), input.path, {
+    async (input) => {
+      const { text } = await read(context, checkSkill(snapshot, input.name), input.path, {
         ...input,
         section: input.section || undefined,
       });

@@ -8,7 +8,7 @@ type AddTool = <Shape extends z.ZodRawShape>(
   name: string,
   description: string,
   shape: Shape,
-  run: (input: z.output<z.ZodObject<Shape>>) => string | Promise<string>,
+  run: (input: z.output<z.ZodObject<Shape>>, signal: AbortSignal) => string | Promise<string>,
 ) => void;
 
 export function toolAdder(
@@ -17,8 +17,8 @@ export function toolAdder(
 ): AddTool {
   return (name, description, shape, run) => {
     const inputSchema: z.ZodType = z.object(shape);
-    server.registerTool(name, { description, inputSchema, annotations }, (input) =>
-      respond(() => run(input as Parameters<typeof run>[0])),
+    server.registerTool(name, { description, inputSchema, annotations }, (input, { mcpReq }) =>
+      respond(() => run(input as Parameters<typeof run>[0], mcpReq.signal)),
     );
   };
 }

@@ -1,10 +1,8 @@
-import { resolve } from 'node:path';
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { createWorkflows } from '../api/workflows.js';
+import { createWorkflows, type Workflows } from '../api/workflows.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import { isReallyWithin } from '../fs/paths.js';
 import { oneLine, shorten } from '../util/wording.js';
 import { TRACKS } from '../workspace/track.js';
 import { partOf } from './results.js';
@@ -16,8 +14,7 @@ const stepName = z.coerce.string().nullish();
 
 export function registerWorkflowTools(server: McpServer, context: DisclosureContext): void {
   const { snapshot } = context;
-  const { root, cwd } = snapshot.workspace;
-  const workflows = createWorkflows({ ...context, isConfined: true });
+  const workflowsFor = (signal: AbortSignal): Workflows => createWorkflows({ ...context, isConfined: true, signal });
   // Repeating a call can return different text, so later parts are cut from the text that the first call returned.
   const latest = new Map<string, string>();
   const inParts = async (
@@ -30,33 +27,29 @@ export function registerWorkflowTools(server: McpServer, context: DisclosureCont
     return partOf(text, wanted);
   };
   const tool = toolAdder(server, { destructiveHint: false });
-  const inProject = (output: string): string => {
-    if (isReallyWithin(root, resolve(cwd, output))) return output;
-    throw new SkillfoldError('FORBIDDEN_PATH', `${output} is outside the project`, { hint: `Name a file in ${root}.` });
-  };
 
   tool(
     'start_workflow',
     'Start or resume a workflow in a Markdown output file. Without output, list the workflows.',
     { name: z.string().optional(), output: z.string().optional(), track: z.enum(TRACKS).optional(), part },
-    async ({ name, output, track, part: wanted }) => {
+    async ({ name, output, track, part: wanted }, signal) => {
       if (!output) return partOf(listWorkflows(context), wanted);
       // Accept only a name, because a path would let a model read any Markdown file on the machine.
       if (name) snapshot.viewFor('workflow').resolve('workflow', name);
-      return inParts(output, wanted, () => workflows.start(inProject(output), { workflow: name || undefined, track }));
+      return inParts(output, wanted, () => workflowsFor(signal).start(output, { workflow: name || undefined, track }));
     },
   );
   tool(
     'workflow_step',
     'Get the current step. With done, complete that step first. next picks an alternative.',
     { output: z.string(), done: stepName, next: stepName, part },
-    async ({ output, done, next, part: wanted }) => {
-      const file = inProject(output);
+    async ({ output, done, next, part: wanted }, signal) => {
+      const workflows = workflowsFor(signal);
       return inParts(output, wanted, async () => {
-        if (!done && !next) return workflows.step(file);
+        if (!done && !next) return workflows.step(output);
         // `done` names the step, which makes a retry safe. `next` alone is allowed only while a choice is pending.
-        if (done || (await workflows.status(file)).step === null)
-          return workflows.done(file, { step: done || undefined, next: next || undefined });
+        if (done || (await workflows.status(output)).step === null)
+          return workflows.done(output, { step: done || undefined, next: next || undefined });
         throw new SkillfoldError('USAGE', 'next needs done', { hint: 'Name the step that is complete in done.' });
       });
     },

@@ -1,13 +1,12 @@
 import { join, posix } from 'node:path';
 import fastGlob from 'fast-glob';
 import type { StampRecorder } from '../cache/stamps.js';
-import { isReallyWithin } from '../fs/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** Lists the Markdown files under a folder, sorted and relative to the root. Skips symlinks that leave the project. */
-export function markdownFilesIn({ root }: Workspace, folder: string, recorder: StampRecorder): string[] {
+export function markdownFilesIn({ root, guard }: Workspace, folder: string, recorder: StampRecorder): string[] {
   const cwd = join(root, folder);
-  if (!recorder.observe(cwd).stats?.isDirectory() || !isReallyWithin(root, cwd)) return [];
+  if (!recorder.observe(cwd).stats?.isDirectory() || !guard.mayRead(cwd)) return [];
   const options = {
     cwd,
     onlyFiles: false,
@@ -19,7 +18,7 @@ export function markdownFilesIn({ root }: Workspace, folder: string, recorder: S
     .sync('**', { ...options, ignore: ['**/node_modules'] })
     .filter(({ path, dirent }) => {
       if (dirent.isDirectory()) recorder.observe(join(cwd, path));
-      const isAllowed = dirent.isSymbolicLink() ? isReallyWithin(root, join(cwd, path)) : !dirent.isDirectory();
+      const isAllowed = dirent.isSymbolicLink() ? guard.mayRead(join(cwd, path)) : !dirent.isDirectory();
       return isAllowed && /\.md$/i.test(path);
     })
     .map(({ path }) => posix.join(folder, path))

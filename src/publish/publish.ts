@@ -1,24 +1,28 @@
-import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import * as z from 'zod';
 import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
-import type { Limits } from '../errors/limits.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
 import { writeAtomically } from '../fs/atomic-write.js';
+import { isIgnoredBeside } from '../fs/git-ignore.js';
+import type { Guard } from '../fs/guard.js';
 import { withMutex } from '../fs/mutex.js';
 import { isFile, isWithin, statOrUndefined, toPosix } from '../fs/paths.js';
 import { findCollision, pathProblem } from '../fs/portable-path.js';
-import { readText } from '../fs/read-file.js';
+import { readBytes, readText } from '../fs/read-file.js';
+import { guardOf } from '../items/access.js';
 import { copyItem, flatNames } from '../items/flat-copy.js';
-import type { Entry } from '../items/item.js';
+import { type Entry, folderOf } from '../items/item.js';
 import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
 import { pointersIn } from '../items/pointers.js';
 import { openFolders } from '../registry/snapshot.js';
 import { INDEX_PATH, INDEX_SCHEMA, publishedUrl, siteTypeOf } from '../sync/backends/site-index.js';
+import { readJsonFile } from '../text/data-file.js';
 import { sha256 } from '../util/sha256.js';
 import { shorten } from '../util/wording.js';
 import type { LocationOptions } from '../workspace/environment.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { packArchive } from './pack.js';
+import { isKeyFile, keysIn, whyWithheld } from './withhold.js';
 
 export interface PublishOptions extends LocationOptions {
   /** The folder that the web server serves. */
@@ -45,20 +49,33 @@ const MAX_DESCRIPTION_LENGTH = 1024;
 /** Writes a static site for the items in a folder. The index goes last, so it never names a file that is not there. */
 export async function publish(folder: string, options: PublishOptions): Promise<Publication> {
   const workspace = await openWorkspace(options);
-  const snapshot = await openFolders(workspace, [folder]);
+  const top = resolve(workspace.cwd, folder);
+  workspace.guard.named(top).checkRead(top);
+  const found = await openFolders(workspace, [folder]);
   const indexFile = resolve(workspace.cwd, options.out, INDEX_PATH);
-  const diagnostics = [...snapshot.diagnostics];
+  const site = workspace.guard.named(indexFile);
+  const diagnostics = [...found.diagnostics];
+  const snapshot = found.without((entry) => {
+    const message = whyWithheld(entry, top, workspace.guard);
+    if (message)
+      diagnostics.push(
+        warningAt(entry.path, { code: 'left-out', message, hint: 'Copy it into the folder to publish it.' }),
+      );
+    return message !== undefined;
+  });
   const items: Publication['items'][number][] = [];
   const index: Record<string, unknown> = { $schema: INDEX_SCHEMA };
   let written = 0;
 
   for (const kind of KINDS) {
-    const listings = [...flatNames(snapshot.winners(kind))].flatMap(([entry, name]) => {
-      const packed = packItem(entry, name, workspace.settings.limits, diagnostics);
+    const listings = [
+      ...flatNames(snapshot.winners(kind), { earlier: kind === 'skill' ? earlierNames(indexFile, site) : undefined }),
+    ].flatMap(([entry, name]) => {
+      const packed = packItem(entry, name, workspace.guard, diagnostics);
       if (!packed) return [];
       const digest = sha256(packed.bytes);
       const url = publishedUrl(digest, packed.type);
-      if (writeIfDifferent(join(dirname(indexFile), url), packed.bytes)) written++;
+      if (writeIfDifferent(join(dirname(indexFile), url), packed.bytes, site)) written++;
       items.push({ id: entry.id, kind, name });
       return { name, entry, digest, url, type: packed.type };
     });
@@ -69,6 +86,7 @@ export async function publish(folder: string, options: PublishOptions): Promise<
         description: shorten(entry.description || name, MAX_DESCRIPTION_LENGTH - 1),
         url,
         digest: `sha256:${digest}`,
+        ...(name !== entry.name && { id: entry.id }),
       }));
     } else if (listings.length > 0) {
       index[ruleOf(kind).folder] = Object.fromEntries(listings.map(({ name, digest }) => [name, digest]));
@@ -87,13 +105,29 @@ export async function publish(folder: string, options: PublishOptions): Promise<
     throw new SkillfoldError('NOT_FOUND', `${folder} has nothing to publish`, {
       hint: 'Name a folder with skills in it.',
     });
-  await withMutex(indexFile, () => writeIfDifferent(indexFile, Buffer.from(`${JSON.stringify(index)}\n`)));
+  await withMutex(indexFile, site, () => writeIfDifferent(indexFile, Buffer.from(`${JSON.stringify(index)}\n`), site));
   return { index: indexFile, items, written, diagnostics };
 }
 
-function packItem(entry: Entry, name: string, limits: Limits, diagnostics: Diagnostic[]): Packed | undefined {
+const earlierSchema = z.object({ skills: z.array(z.object({ name: z.string(), id: z.string().optional() })) });
+
+/** The skill that each name of the site stood for. The index has an id where the name is not the skill's own. */
+function earlierNames(indexFile: string, site: Guard): Map<string, string> {
   try {
-    const { files, diagnostics: leftOut } = copyItem(entry, name, limits);
+    return new Map(readJsonFile(indexFile, earlierSchema, site).skills.map(({ name, id = name }) => [name, id]));
+  } catch {
+    return new Map();
+  }
+}
+
+function packItem(entry: Entry, name: string, guard: Guard, diagnostics: Diagnostic[]): Packed | undefined {
+  try {
+    const { files, diagnostics: leftOut } = copyItem(
+      entry,
+      name,
+      guard,
+      (path) => isKeyFile(path) || isIgnoredBeside(entry.path, path),
+    );
     const paths = [name, ...files.map(({ path }) => path)];
     const unfit = paths.find((path) => pathProblem(path) !== undefined);
     const problem = unfit ? `"${unfit}" ${pathProblem(unfit)}` : findCollision(paths.slice(1))?.join(' collides with ');
@@ -108,7 +142,11 @@ function packItem(entry: Entry, name: string, limits: Limits, diagnostics: Diagn
         warningAt(entry.path, { code: 'renamed', message: `${entry.id} is published as ${name}`, hint }),
       );
     }
-    diagnostics.push(...leftOut, ...leftBehind(entry, limits));
+    diagnostics.push(
+      ...leftOut,
+      ...leftBehind(entry, guard),
+      ...files.flatMap((file) => keysIn(join(folderOf(entry), file.path), file.bytes)),
+    );
     const [only] = files;
     if (!only || files.length > 1 || siteTypeOf(entry.kind) === 'archive')
       return { type: 'archive', bytes: packArchive(files) };
@@ -119,18 +157,20 @@ function packItem(entry: Entry, name: string, limits: Limits, diagnostics: Diagn
   }
 }
 
-function writeIfDifferent(path: string, bytes: Buffer): boolean {
+function writeIfDifferent(path: string, bytes: Buffer, guard: Guard): boolean {
+  guard.checkWrite(path);
   const earlier = statOrUndefined(path);
-  if (earlier?.size === bytes.length && readFileSync(path).equals(bytes)) return false;
+  if (earlier?.size === bytes.length && readBytes(path, guard, 'sourceBytes').equals(bytes)) return false;
   // nginx's ETag is the size and the time in whole seconds, so a second version in one second would pass for the first.
   const modifiedAt = earlier && new Date(Math.max(Date.now(), earlier.mtimeMs + 1000));
-  writeAtomically(path, bytes, { modifiedAt });
+  writeAtomically(path, bytes, guard, { modifiedAt });
   return true;
 }
 
-function leftBehind({ path, bundleFolder }: Entry, limits: Limits): Diagnostic[] {
+function leftBehind(entry: Entry, guard: Guard): Diagnostic[] {
+  const { path, bundleFolder } = entry;
   const bases = { folders: [toPosix(dirname(path))], plugin: toPosix(bundleFolder ?? dirname(path)), tops: [] };
-  const outside = pointersIn(readText(path, limits).text, bases).find(
+  const outside = pointersIn(readText(path, guardOf(entry, guard)).text, bases).find(
     (pointer) => pointer.isCertain && !isWithin(dirname(path), pointer.path) && statOrUndefined(pointer.path),
   )?.path;
   const hint = 'A site has no plugins: move the file into the folder of the skill that needs it.';

@@ -44,6 +44,9 @@ export class NameIndex {
   lookUp(address: string, ownPlugin: string | null = null): Lookup {
     const lookup = this.lookUpExactly(address, ownPlugin);
     if (lookup.outcome !== 'ambiguous') return lookup;
+    // An id whose item was merged with its copies means the one that it was merged into.
+    const heirs = address.includes(':') ? lookup.candidates.filter(({ aliases }) => aliases.includes(address)) : [];
+    if (heirs[0]) return { outcome: 'found', entry: heirs[0] };
     // Items that only other hosts' manifests tell apart have shared one id, which meant the first of them.
     const [first] = lookup.candidates;
     const wereOne = lookup.candidates.every(

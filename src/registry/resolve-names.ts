@@ -1,4 +1,5 @@
 import { type Diagnostic, errorAt, warningAt } from '../errors/diagnostics.js';
+import { suggester } from '../errors/near-names.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import type { Entry } from '../items/item.js';
 import type { Kind } from '../items/kinds.js';
@@ -15,6 +16,7 @@ export interface Unresolved {
 /** Looks up the names that an agent or a step declares, and keeps those that lead nowhere. */
 export class NameResolver {
   readonly unresolved: Unresolved[] = [];
+  private readonly noted = new Set<string>();
 
   constructor(
     private readonly snapshot: Snapshot,
@@ -34,11 +36,12 @@ export class NameResolver {
   }
 
   resolveAll(kind: Unresolved['kind'], written: readonly string[], isRequired: boolean): Entry[] {
+    const suggest = suggester(() => this.snapshot.names(kind).knownNames());
     const names = written.flatMap((name) => this.separate(kind, name));
     return unique(
       names.flatMap((name) => {
         try {
-          return this.snapshot.resolve(kind, name, this.ownPlugin);
+          return this.snapshot.resolve(kind, name, this.ownPlugin, suggest);
         } catch (error) {
           if (!(error instanceof SkillfoldError)) throw error;
           this.note({ name, kind, isRequired, error });
@@ -49,8 +52,9 @@ export class NameResolver {
   }
 
   note(problem: Unresolved): void {
-    if (!this.unresolved.some(({ name, kind }) => name === problem.name && kind === problem.kind))
-      this.unresolved.push(problem);
+    const key = `${problem.kind} ${problem.name}`;
+    if (!this.noted.has(key)) this.unresolved.push(problem);
+    this.noted.add(key);
   }
 
   /** `a b` is two names when its commas were left out, and one when a folder is really called that. */

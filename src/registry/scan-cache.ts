@@ -9,13 +9,14 @@ export interface CachedScan extends Scan {
   readonly revision: string;
 }
 
-export function cachedScan(root: Root, { cacheFolder, settings: { limits } }: Workspace): Promise<CachedScan> {
+export function cachedScan(root: Root, { cacheFolder, guard, root: project }: Workspace): Promise<CachedScan> {
   return memoize(
     cacheFolder,
-    ['scan', root, limits],
+    // What a project's root may lead to depends on the project.
+    ['scan', root, guard.limits, root.tier === 'project' && project],
     async (recorder, earlier) => {
       const { scanWithReceipt } = await import('./scan-with-receipt.js');
-      return { ...scanWithReceipt(root, limits, recorder, earlier), revision: Math.random().toString(36).slice(2) };
+      return { ...scanWithReceipt(root, guard, recorder, earlier), revision: Math.random().toString(36).slice(2) };
     },
     { codec: SCAN_CODEC },
   );

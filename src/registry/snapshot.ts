@@ -1,14 +1,16 @@
-import { readFileSync } from 'node:fs';
 import { dirname, parse, resolve } from 'node:path';
 import { hashText } from '../cache/memo.js';
 import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
+import type { Guard } from '../fs/guard.js';
 import { isWithin, pathWithin, statOrUndefined } from '../fs/paths.js';
+import { readBytes } from '../fs/read-file.js';
 import { applyOptOuts, findOptOuts } from '../host-settings/opt-outs.js';
 import type { OptOuts } from '../host-settings/rule.js';
+import { guardOf } from '../items/access.js';
 import { ownsFolder } from '../items/files.js';
-import { type Entry, idOf } from '../items/item.js';
+import { type Entry, type ItemPlace, idOf } from '../items/item.js';
 import { KINDS, type Kind } from '../items/kinds.js';
 import type { Root } from '../items/root.js';
 import { isStepSkill } from '../items/step-files.js';
@@ -18,6 +20,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import { NameIndex } from './names.js';
 import { findRoots, namedRoots, type RootOptions } from './roots.js';
 import { type CachedScan, cachedScan } from './scan-cache.js';
+import { withSourceNamesKept } from './source-names.js';
 import { installedIdentity } from './source-roots.js';
 
 const MAX_SCAN_ATTEMPTS = 5;
@@ -36,8 +39,9 @@ export async function openSnapshot(workspace: Workspace, options: RootOptions): 
       return new Snapshot(
         workspace,
         roots,
-        scans.map((scan) => withOptOuts(scan, optOuts)),
+        scans.map((scan) => withOptOuts(withSourceNamesKept(scan, workspace), optOuts)),
         setup,
+        { options, installed },
       );
     }
   }
@@ -66,6 +70,7 @@ export async function openFolders(workspace: Workspace, folders: readonly string
 export class Snapshot {
   private readonly indexes = new Map<Kind, NameIndex>();
   private readonly copies = new Map<Entry, boolean>();
+  private successor: Snapshot | undefined;
   private workflowView: Snapshot | undefined;
   private allDiagnostics: readonly Diagnostic[] | undefined;
 
@@ -75,11 +80,38 @@ export class Snapshot {
     private readonly scans: readonly CachedScan[],
     /** Problems with the set-up rather than with one item. They are few, and every command shows them. */
     readonly setupDiagnostics: readonly Diagnostic[],
+    /** How it was opened, and which copies of the sources were installed then. */
+    private readonly origin?: { readonly options: RootOptions; readonly installed: string },
   ) {}
+
+  /** False once a sync has replaced one of its sources. */
+  get isCurrent(): boolean {
+    return !this.origin || this.origin.installed === installedIdentity(this.workspace);
+  }
+
+  requireCurrent(): void {
+    if (this.isCurrent) return;
+    throw new SkillfoldError('BUSY', 'the sources keep changing', { hint: 'Try again when the sync has finished.' });
+  }
+
+  /** The same roots as they are now. */
+  async reopen(): Promise<Snapshot> {
+    return this.origin ? openSnapshot(this.workspace, this.origin.options) : this;
+  }
+
+  /** This one, or after a sync the one that has taken its place. */
+  async current(): Promise<Snapshot> {
+    if (!(this.successor ?? this).isCurrent) this.successor = await this.reopen();
+    return this.successor ?? this;
+  }
 
   /** Two snapshots of one revision have the same items, with the same main files. */
   get revision(): string {
     return this.scans.map(({ revision }) => revision).join();
+  }
+
+  guardOf(item: ItemPlace): Guard {
+    return guardOf(item, this.workspace.guard);
   }
 
   names(kind: Kind): NameIndex {
@@ -106,6 +138,12 @@ export class Snapshot {
       const workflows = scan.entries.filter(hasSteps).map((entry): Entry => ({ ...entry, kind: 'workflow' }));
       return workflows.length > 0 ? { ...scan, entries: [...scan.entries, ...workflows] } : scan;
     });
+    return new Snapshot(this.workspace, this.roots, scans, this.setupDiagnostics, this.origin);
+  }
+
+  /** A view that lacks some items. A sync does not replace it. */
+  without(isLeftOut: (entry: Entry) => boolean): Snapshot {
+    const scans = this.scans.map((scan) => ({ ...scan, entries: scan.entries.filter((entry) => !isLeftOut(entry)) }));
     return new Snapshot(this.workspace, this.roots, scans, this.setupDiagnostics);
   }
 
@@ -119,6 +157,11 @@ export class Snapshot {
   winners(kind: Kind): Entry[] {
     const names = this.names(kind);
     const losers = new Set(names.contested.filter((entry) => names.winnerOver(entry) !== entry));
+    // A skill wins over a command under its other names too, and an id that is listed must load that item.
+    for (const entry of names.entries) {
+      const lookup = entry.isCommand ? names.lookUp(entry.id) : undefined;
+      if (lookup && (lookup.outcome !== 'found' || !lookup.entry.isCommand)) losers.add(entry);
+    }
     return losers.size === 0 ? [...names.entries] : names.entries.filter((entry) => !losers.has(entry));
   }
 
@@ -136,11 +179,14 @@ export class Snapshot {
       .find(({ source }) => source !== null);
   }
 
-  resolve(kind: Kind, address: string, ownPlugin: string | null = null): Entry {
+  resolve(kind: Kind, address: string, ownPlugin: string | null = null, suggest?: (typed: string) => string[]): Entry {
     const names = this.names(kind);
     const lookup = names.lookUp(address, ownPlugin);
     if (lookup.outcome === 'found') return lookup.entry;
-    if (lookup.outcome === 'missing') throw this.notFound(kind, address);
+    // Manifests often name a skill by its path.
+    const typed = address.slice(address.lastIndexOf('/') + 1) || address;
+    if (lookup.outcome === 'missing')
+      throw this.notFound(kind, address, suggest?.(typed) ?? nearNames(typed, names.knownNames()));
     const candidates = lookup.candidates.map((entry) => names.addressOf(entry)).sort();
     throw new SkillfoldError('AMBIGUOUS', `"${address}" could mean ${candidates.length} ${kind}s`, {
       hint: `Name one in full: ${listSome(candidates, 12)}.`,
@@ -161,7 +207,7 @@ export class Snapshot {
     const names = this.names(kind);
     return names.contested.flatMap((entry) => {
       const first = names.rivalsOf(entry).find(({ tier }) => tier === entry.tier);
-      if (!first || first === entry || first.isCommand !== entry.isCommand || haveSameContent(first.path, entry.path))
+      if (!first || first === entry || first.isCommand !== entry.isCommand || this.haveSameContent(first, entry))
         return [];
       // BMAD gives one workflow both a Markdown and a YAML entry file.
       if (
@@ -197,13 +243,21 @@ export class Snapshot {
   }
 
   private isCopyOfWinner(entry: Entry): boolean {
-    const isCopy = this.copies.get(entry) ?? haveSameContent(this.names(entry.kind).winnerOver(entry).path, entry.path);
+    const isCopy = this.copies.get(entry) ?? this.haveSameContent(this.names(entry.kind).winnerOver(entry), entry);
     this.copies.set(entry, isCopy);
     return isCopy;
   }
 
-  private notFound(kind: Kind, address: string): SkillfoldError {
-    const candidates = nearNames(address, this.names(kind).knownNames());
+  private haveSameContent(one: Entry, other: Entry): boolean {
+    if (statOrUndefined(one.path)?.size !== statOrUndefined(other.path)?.size) return false;
+    try {
+      return readBytes(one.path, this.guardOf(one)).equals(readBytes(other.path, this.guardOf(other)));
+    } catch {
+      return false;
+    }
+  }
+
+  private notFound(kind: Kind, address: string, candidates: readonly string[]): SkillfoldError {
     const otherKind = KINDS.find((other) => this.names(other).lookUp(address).outcome !== 'missing');
     const name = address.slice(address.lastIndexOf(':') + 1);
     const skipped = this.scans
@@ -228,14 +282,4 @@ function withCommandsLast(entries: Entry[]): Entry[] {
 function isFileOf(name: string, path: string): boolean {
   const way = pathWithin(dirname(dirname(path)), path) ?? '';
   return way.startsWith(`${name}/`) || way.endsWith(`/${name}.md`);
-}
-
-function haveSameContent(one: string, other: string): boolean {
-  const [a, b] = [statOrUndefined(one), statOrUndefined(other)];
-  if (!a?.isFile() || !b?.isFile() || a.size !== b.size) return false;
-  try {
-    return readFileSync(one).equals(readFileSync(other));
-  } catch {
-    return false;
-  }
 }

@@ -2,8 +2,8 @@ import { constants, deflateSync, inflateSync } from 'node:zlib';
 import { stampOf } from '../cache/stamps.js';
 import { offeredSkills } from '../disclosure/catalog.js';
 import { readBody } from '../disclosure/file-text.js';
-import type { Limits } from '../errors/limits.js';
 import { messageOf, SkillfoldError } from '../errors/skillfold-error.js';
+import type { Guard } from '../fs/guard.js';
 import type { Database } from '../fs/sqlite.js';
 import type { Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
@@ -47,7 +47,7 @@ export function updateIndex(
   for (const [fingerprint, row] of stored) if (fingerprint === null || !current.has(fingerprint)) writer.remove(row);
   for (const [done, { entry, fingerprint }] of changed.entries()) {
     onProgress?.(done, changed.length);
-    const body = tryReadBody(entry, snapshot.workspace.settings.limits);
+    const body = tryReadBody(entry, snapshot.guardOf(entry));
     writer.add(entry, body ?? '', body === undefined ? null : fingerprint);
   }
   database.exec('DELETE FROM state');
@@ -61,9 +61,9 @@ function fingerprintOf({ id, path, description }: Entry): string | null {
 }
 
 /** A skill that has become unreadable since the scan is still found by its name and description. */
-function tryReadBody({ path }: Entry, limits: Limits): string | undefined {
+function tryReadBody({ path }: Entry, guard: Guard): string | undefined {
   try {
-    return readBody(path, limits);
+    return readBody(path, guard);
   } catch (error) {
     if (error instanceof SkillfoldError) return undefined;
     throw error;

@@ -22,14 +22,14 @@ export function findDrift(scope: Scope, remotes: readonly SourceConfig[], record
     recorder.observe(path);
   let lock: Lock;
   try {
-    lock = readLock(scope.lockFile);
+    lock = readLock(scope.lockFile, scope.guard);
   } catch (error) {
     return [skippedFile(scope.lockFile, error)];
   }
 
   const unlocked = unlockedSources(remotes, lock);
   const isInstalled = (name: string): boolean => {
-    const receipt = readReceipt(layout.receipt(name));
+    const receipt = readReceipt(layout.receipt(name), layout.guard);
     return (
       existsSync(layout.installed(name)) && !receipt?.incoming && isSameContent(receipt?.installed, lock.get(name))
     );

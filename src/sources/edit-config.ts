@@ -1,22 +1,22 @@
-import { existsSync } from 'node:fs';
-import { DEFAULT_LIMITS } from '../errors/limits.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
-import { writeAtomically } from '../fs/atomic-write.js';
+import { retryOnChange, writeAtomically } from '../fs/atomic-write.js';
 import { encodeLike } from '../fs/decode.js';
-import { readText } from '../fs/read-file.js';
+import { readIfThere, textOf } from '../fs/read-file.js';
 import { appendToList, isMapAt, printScalar, removeKey, setKey } from '../text/edit/yaml.js';
+import type { Scope } from '../workspace/scopes.js';
 import { parseSettings } from '../workspace/settings-file.js';
 import { type SourceConfig, sourcesIn } from './config.js';
 
 /** A change that has been worked out and checked, and only needs writing. */
 export type SettingsEdit = () => void;
+type TextChange = (text: string, section: string) => string;
 
 /** Adds one source to registry.yaml, or changes what differs in it. Every other byte stays as it is. */
-export function planSourceEdit(path: string, source: SourceConfig): SettingsEdit {
+export function planSourceEdit(scope: Scope, source: SourceConfig): SettingsEdit {
   const { name, from, only, exclude, prefer, allowHttp } = source;
-  return planEdit(path, (text, section) => {
+  return planEdit(scope, (text, section) => {
     const keys = [section, name];
-    const earlier = sourcesIn(parseSettings(text, path).settings).find((other) => other.name === name);
+    const earlier = sourcesIn(parseSettings(text, scope.settingsFile).settings).find((other) => other.name === name);
     if (!earlier || !isMapAt(text, keys)) {
       const details = {
         ...(only?.length && { only }),
@@ -34,8 +34,8 @@ export function planSourceEdit(path: string, source: SourceConfig): SettingsEdit
   });
 }
 
-export function planSourceRemoval(path: string, name: string): SettingsEdit {
-  return planEdit(path, (text, section) => removeKey(text, [section, name]));
+export function planSourceRemoval(scope: Scope, name: string): SettingsEdit {
+  return planEdit(scope, (text, section) => removeKey(text, [section, name]));
 }
 
 /** Appends where it can, which keeps the comments between the entries. */
@@ -53,8 +53,15 @@ function setList(
   );
 }
 
-function planEdit(path: string, change: (text: string, section: string) => string): SettingsEdit {
-  const original = existsSync(path) ? readText(path, DEFAULT_LIMITS) : undefined;
+/** It is worked out at once, so that a refusal comes before any change, and again when it is written. */
+function planEdit(scope: Scope, change: TextChange): SettingsEdit {
+  prepareEdit(scope, change);
+  return () => retryOnChange(() => prepareEdit(scope, change)());
+}
+
+function prepareEdit({ settingsFile: path, guard }: Scope, change: TextChange): SettingsEdit {
+  const bytes = readIfThere(path, guard, 'itemBytes');
+  const original = bytes && textOf(bytes, path);
   const before = original?.text ?? 'version: 1\n';
   const text = change(before, /^["']?(sources)["']?\s*:/im.exec(before)?.[1] ?? 'sources');
   try {
@@ -65,6 +72,7 @@ function planEdit(path: string, change: (text: string, section: string) => strin
     throw fileError('INVALID_CONFIG', 'could not be changed without breaking it', { path, hint, cause: error });
   }
   return () => {
-    if (text !== before) writeAtomically(path, original ? encodeLike(original, text) : text);
+    if (text !== before)
+      writeAtomically(path, original ? encodeLike(original, text) : text, guard, { replaces: bytes ?? null });
   };
 }

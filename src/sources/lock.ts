@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { DEFAULT_LIMITS } from '../errors/limits.js';
 import { fileError, hasCode, SkillfoldError } from '../errors/skillfold-error.js';
+import type { Guard } from '../fs/guard.js';
 import { pathProblem } from '../fs/portable-path.js';
 import { readText } from '../fs/read-file.js';
 import { parseJson, validate } from '../text/data-file.js';
@@ -11,6 +12,7 @@ import { sourceNameProblem } from '../workspace/settings-file.js';
 import type { SourceConfig } from './config.js';
 
 const LOCKFILE_VERSION = 1;
+export const MAX_LOCK_BYTES = 128 * 2 ** 20;
 /** Skillfold's own lock pins its bundled content under this name, which sync leaves alone. */
 export const BUNDLED_SOURCE = 'bundled';
 
@@ -26,8 +28,9 @@ const digest = z.string().regex(/^[0-9a-f]{64}$/, 'expected a SHA-256');
 const storedPath = z.string().refine((path) => pathProblem(path) === undefined, 'expected a path inside the source');
 const fileSchema = z.object({ sha256: digest, executable: z.boolean() });
 const itemSchema = z.object({
-  id: z.string(),
-  kind: z.string(),
+  // `eject` makes a folder of the name, which is what follows the plugin.
+  id: z.string().regex(/^(?:[^:]*:)?(?!\.{0,2}$)[^/\\:\0]*$/, 'expected the id of an item'),
+  kind: z.string().regex(/^[\w-]+$/, 'expected a kind of item'),
   path: storedPath,
   /** The names of its links and mirrors, which are not installed. */
   aliases: z.array(z.string()).optional(),
@@ -88,8 +91,11 @@ export interface LockedSource extends SourceRequest, Pin, Content {}
 export type Lock = ReadonlyMap<string, LockedSource>;
 
 /** Only a missing lock is an empty one. Any other trouble is an error, so that nothing is ever written over it. */
-export function readLock(path: string): Lock {
-  return existsSync(path) ? parseLock(() => readText(path, DEFAULT_LIMITS, 'sourceBytes').text, path) : new Map();
+export function readLock(path: string, guard: Guard): Lock {
+  const limits = { ...DEFAULT_LIMITS, fileBytes: MAX_LOCK_BYTES };
+  return existsSync(path)
+    ? parseLock(() => readText(path, guard.withLimits(limits), 'fileBytes').text, path)
+    : new Map();
 }
 
 /** `read` is called here, so that a file which is not text gets the same advice as one which is not JSON. */

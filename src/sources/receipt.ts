@@ -1,6 +1,8 @@
+import { dirname } from 'node:path';
 import * as z from 'zod';
 import { DEFAULT_LIMITS } from '../errors/limits.js';
 import { writeAtomically } from '../fs/atomic-write.js';
+import type { Guard } from '../fs/guard.js';
 import { readJsonFile } from '../text/data-file.js';
 import { printJson } from '../util/wording.js';
 import { type Content, contentSchema, plainContent } from './lock.js';
@@ -24,19 +26,19 @@ const receiptSchema = z.object({
 });
 
 /** Without a readable receipt, more files count as edits, and edits are never overwritten. */
-export function readReceipt(path: string): Receipt | undefined {
+export function readReceipt(path: string, guard: Guard): Receipt | undefined {
   try {
-    return readJsonFile(path, receiptSchema, DEFAULT_LIMITS);
+    return readJsonFile(path, receiptSchema, guard.withLimits(DEFAULT_LIMITS));
   } catch {
     return undefined;
   }
 }
 
-export function writeReceipt(path: string, { installed, incoming }: Receipt): void {
+export function writeReceipt(path: string, { installed, incoming }: Receipt, guard: Guard): void {
   const receipt = {
     receiptVersion: RECEIPT_VERSION,
     installed: plainContent(installed),
     incoming: incoming && plainContent(incoming),
   };
-  writeAtomically(path, printJson(receipt));
+  writeAtomically(path, printJson(receipt), guard.within(dirname(path)));
 }

@@ -4,8 +4,8 @@ import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { renderSkill } from '../disclosure/load.js';
 import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
-import type { Limits } from '../errors/limits.js';
 import { decodeText } from '../fs/decode.js';
+import type { Guard } from '../fs/guard.js';
 import { readBytes } from '../fs/read-file.js';
 import { listItemFiles } from '../items/files.js';
 import { type Entry, folderOf, toItem } from '../items/item.js';
@@ -22,19 +22,19 @@ export interface MeasuredSkill {
 export function measureSkill(context: DisclosureContext, entry: Entry): MeasuredSkill {
   const { snapshot } = context;
   const l2 = countTokens(renderSkill(context, entry));
-  const { files, diagnostics } = measureFiles(entry, snapshot.workspace.settings.limits);
+  const { files, diagnostics } = measureFiles(entry, snapshot.guardOf(entry));
   const l3 = sum(files.map(({ tokens }) => tokens));
   const l1 = isOffered(entry, snapshot) ? countTokens(describeSkills(snapshot, [entry])) : 0;
   return { skill: { ...toItem(entry), l1, l2, l3 }, files, diagnostics };
 }
 
-function measureFiles(skill: Entry, limits: Limits): Omit<MeasuredSkill, 'skill'> {
+function measureFiles(skill: Entry, guard: Guard): Omit<MeasuredSkill, 'skill'> {
   const files: FileStats[] = [];
   const diagnostics: Diagnostic[] = [];
-  for (const file of listItemFiles(skill).files) {
+  for (const file of listItemFiles(skill, guard).files) {
     const path = join(folderOf(skill), file);
     try {
-      const decoded = decodeText(readBytes(path, limits, 'fileBytes'));
+      const decoded = decodeText(readBytes(path, guard, 'fileBytes'));
       if (decoded) files.push({ skill: skill.id, file, tokens: countTokens(decoded.text) });
     } catch (error) {
       diagnostics.push(skippedFile(path, error));

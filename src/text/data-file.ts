@@ -1,8 +1,14 @@
 import type * as z from 'zod';
-import type { Limits } from '../errors/limits.js';
 import { type ErrorCode, fileError, messageOf } from '../errors/skillfold-error.js';
+import type { Guard } from '../fs/guard.js';
 import { readText } from '../fs/read-file.js';
+import { append } from '../util/collections.js';
+import { formatCount } from '../util/wording.js';
 import { parseYaml, syntaxHint } from './yaml.js';
+
+const MAX_JSON_DEPTH = 200;
+const MAX_JSON_VALUES = 2_000_000;
+const MAX_INDEXED_CHARS = 4 * 2 ** 20;
 
 interface Origin {
   readonly path: string;
@@ -24,20 +30,46 @@ export function validate<Schema extends z.ZodType>(schema: Schema, data: unknown
   });
 }
 
-/** Guesses the line number of a nested key in YAML or JSON text. */
+let lastIndexed: { readonly text: string; readonly lines: ReadonlyMap<string, readonly number[]> } | undefined;
+
+/** Guesses the line number of a nested key in YAML or JSON text. The last text stays indexed, as it may have many faults. */
 export function lineOfKey(text: string, keys: readonly PropertyKey[]): number | undefined {
   const plain = (key: string): string => key.toLowerCase().replace(/[\s"'_-]/g, '');
-  const lines = text.split('\n').map(plain);
-  let found = -1;
-  for (const key of keys) {
-    const label = `${plain(String(key))}:`;
-    const next = lines.findIndex((line, index) => index > found && line.startsWith(label));
-    if (next >= 0) found = next;
+  if (text.length > MAX_INDEXED_CHARS) return undefined;
+  if (lastIndexed?.text !== text) {
+    const lines = new Map<string, number[]>();
+    for (const [index, line] of text.split('\n').entries()) {
+      if (line.includes(':')) append(lines, plain(line.slice(0, line.indexOf(':'))), index + 1);
+    }
+    lastIndexed = { text, lines };
   }
-  return found < 0 ? undefined : found + 1;
+  let found = 0;
+  for (const key of keys) found = lastIndexed.lines.get(plain(String(key)))?.find((line) => line > found) ?? found;
+  return found || undefined;
+}
+
+/** Parsers and printers recurse, and keep an object for each value, so both are counted before any runs. */
+export function checkJsonSize(text: string, path: string): void {
+  let [depth, values] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const mark = text[at];
+    if (mark === '"')
+      for (at++; at < text.length && text[at] !== '"' && text[at] !== '\n'; at++) at += Number(text[at] === '\\');
+    else if (mark === ']' || mark === '}') depth = Math.max(0, depth - 1);
+    else if (mark === ',') values++;
+    else if (mark === '[' || mark === '{') [depth, values] = [depth + 1, values + 1];
+    if (depth > MAX_JSON_DEPTH || values > MAX_JSON_VALUES) {
+      const problem =
+        depth > MAX_JSON_DEPTH
+          ? `its nesting is past the limit of ${MAX_JSON_DEPTH}`
+          : `its number of values is past the limit of ${formatCount(MAX_JSON_VALUES)}`;
+      throw fileError('LIMIT_EXCEEDED', problem, { path, hint: 'Check that it is the right file.' });
+    }
+  }
 }
 
 export function parseJson(text: string, path: string): unknown {
+  checkJsonSize(text, path);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -54,13 +86,13 @@ export function parseJson(text: string, path: string): unknown {
   }
 }
 
-export function readJsonFile<Schema extends z.ZodType>(path: string, schema: Schema, limits: Limits): z.output<Schema> {
-  const { text } = readText(path, limits, 'fileBytes');
+export function readJsonFile<Schema extends z.ZodType>(path: string, schema: Schema, guard: Guard): z.output<Schema> {
+  const { text } = readText(path, guard, 'fileBytes');
   return validate(schema, parseJson(text, path), { path, text });
 }
 
 /** An empty file reads as an empty map. */
-export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Schema, limits: Limits): z.output<Schema> {
-  const { text } = readText(path, limits);
-  return validate(schema, parseYaml(text, { path, limits }) ?? {}, { path, text });
+export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Schema, guard: Guard): z.output<Schema> {
+  const { text } = readText(path, guard);
+  return validate(schema, parseYaml(text, { path, limits: guard.limits }) ?? {}, { path, text });
 }

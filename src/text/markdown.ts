@@ -23,7 +23,10 @@ const NOT_PARAGRAPH = /^(?:\s*$| {4}|\t|\s*(?:#{1,6}\s|[-*+]\s|\d+[.)]\s|[|><]|[
 export function* markdownLines(text: string): Generator<MarkdownLine> {
   const open: { fence: string; isMarkdown: boolean }[] = [];
   let number = 0;
-  for (const line of text.split('\n')) {
+  // Splitting first would hold every line of a huge file at once.
+  for (let start = 0, end = 0; end >= 0; start = end + 1) {
+    end = text.indexOf('\n', start);
+    const line = end < 0 ? text.slice(start) : text.slice(start, end);
     const [, fence, written = ''] = CODE_FENCE.exec(line) ?? [];
     const innermost = open.at(-1);
     yield { text: line, number: ++number, isCode: fence !== undefined || innermost !== undefined };
@@ -37,7 +40,7 @@ export function* markdownLines(text: string): Generator<MarkdownLine> {
 }
 
 /** The headings outside code, in both of Markdown's styles. */
-export function findHeadings(text: string): Heading[] {
+export function findHeadings(text: string, max = Number.POSITIVE_INFINITY): Heading[] {
   const headings: Heading[] = [];
   let paragraph: MarkdownLine[] = [];
   for (const line of markdownLines(text)) {
@@ -50,7 +53,8 @@ export function findHeadings(text: string): Heading[] {
       headings.push({ title: oneLine(only.text), level: line.text.includes('=') ? 1 : 2, line: only.number });
     }
     if (line.isCode || NOT_PARAGRAPH.test(line.text) || UNDERLINE.test(line.text)) paragraph = [];
-    else paragraph.push(line);
+    else if (paragraph.length < 2) paragraph.push(line);
+    if (headings.length >= max) break;
   }
   return headings;
 }
@@ -67,7 +71,7 @@ export function firstParagraph(text: string): string {
     else if (paragraph.length > 0) break;
     else if (!line.isCode) firstItem ??= /^\s*(?:[-*+]|\d+[.)])\s(.*)/.exec(unquoted)?.[1];
   }
-  return oneLine(paragraph.join(' ') || firstItem || findHeadings(text)[0]?.title || '');
+  return oneLine(paragraph.join(' ') || firstItem || findHeadings(text, 1)[0]?.title || '');
 }
 
 /** Removes leading and trailing blank lines. Unlike `trim`, it keeps the first line's indent. */

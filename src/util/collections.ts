@@ -53,3 +53,12 @@ export function sharedEnds(a: ArrayLike<string>, b: ArrayLike<string>): { head: 
   while (head + tail < shortest && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
   return { head, tail };
 }
+
+/** Runs `make` on the first call only. */
+export function once<Value>(make: () => Value): () => Value {
+  let made: { readonly value: Value } | undefined;
+  return () => {
+    made ??= { value: make() };
+    return made.value;
+  };
+}

@@ -1,8 +1,11 @@
 import { resolve } from 'node:path';
 import type { DisclosureContext } from '../disclosure/context.js';
+import { onCurrentSources } from '../disclosure/one-version.js';
 import { checkChoice, fileError, SkillfoldError } from '../errors/skillfold-error.js';
+import { retryOnChange } from '../fs/atomic-write.js';
+import type { Guard } from '../fs/guard.js';
 import { withMutex } from '../fs/mutex.js';
-import { isFile, realPathOrUndefined } from '../fs/paths.js';
+import { realPathOrUndefined } from '../fs/paths.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { TRACKS, type Track } from '../workspace/track.js';
 import { allSteps, type Workflow } from './definition.js';
@@ -30,7 +33,11 @@ export interface DoneOptions {
   readonly next?: string;
 }
 
-export async function start(context: DisclosureContext, file: string, options: StartOptions): Promise<WorkflowStep> {
+export function start(context: DisclosureContext, file: string, options: StartOptions): Promise<WorkflowStep> {
+  return onCurrentSources(context, (current) => startRun(current, file, options));
+}
+
+function startRun(context: DisclosureContext, file: string, options: StartOptions): Promise<WorkflowStep> {
   const { snapshot } = context;
   const { workspace } = snapshot;
   const track = options.track && checkChoice(options.track, TRACKS, 'track');
@@ -38,7 +45,7 @@ export async function start(context: DisclosureContext, file: string, options: S
     const hint = "Name a .md file: the run's state is kept in its frontmatter. The steps may write other files too.";
     throw new SkillfoldError('USAGE', `${file} cannot be the output, as it is not Markdown`, { hint });
   }
-  const earlier = new OutputFile(resolve(workspace.cwd, file), workspace.settings.limits);
+  const earlier = openOutput(context, file);
   const isUnderWay = earlier.state.record !== undefined || earlier.state.completed.length > 0;
   const named = (): string =>
     options.workflow ?? onlyWorkflowOf(snapshot, track ?? workspace.settings.track ?? 'standard');
@@ -46,7 +53,7 @@ export async function start(context: DisclosureContext, file: string, options: S
     options.workflow === undefined && isUnderWay
       ? workflowOf(context, earlier)
       : readWorkflow(findWorkflow(snapshot, named()), workspace);
-  return withOutput(snapshot, file, (output) => {
+  return withOutput(context, file, (output) => {
     claim(output, workflow, snapshot);
     return new Run(context, workflow, output, file, track).start(options.next);
   });
@@ -61,32 +68,49 @@ export async function done(context: DisclosureContext, file: string, options: Do
 }
 
 export function status(context: DisclosureContext, file: string): WorkflowStep {
-  const { cwd, settings } = context.snapshot.workspace;
-  const output = new OutputFile(resolve(cwd, file), settings.limits);
+  const output = openOutput(context, file);
   return new Run(context, workflowOf(context, output), output, file).status();
 }
 
 function withRun(
-  context: DisclosureContext,
+  opened: DisclosureContext,
   file: string,
   work: (run: Run) => WorkflowStep,
   knownStep?: string,
-): Promise<WorkflowStep> | WorkflowStep {
-  const { snapshot } = context;
-  // Skip the mutex for a missing file, since taking it would create the folders of a mistyped path.
-  if (!isFile(resolve(snapshot.workspace.cwd, file))) return status(context, file);
-  return withOutput(snapshot, file, (output) =>
-    work(new Run(context, workflowOf(context, output, knownStep), output, file)),
-  );
+): Promise<WorkflowStep> {
+  return onCurrentSources(opened, (context) => {
+    // Skip the mutex for a missing file, since taking it would create the folders of a mistyped path.
+    if (!openOutput(context, file).exists) return status(context, file);
+    return withOutput(context, file, (output) =>
+      work(new Run(context, workflowOf(context, output, knownStep), output, file)),
+    );
+  });
 }
 
 function withOutput(
-  { workspace }: Snapshot,
+  context: DisclosureContext,
   file: string,
   work: (output: OutputFile) => WorkflowStep,
 ): Promise<WorkflowStep> {
+  const { path, guard } = locateOutput(context, file);
+  const attempt = (): WorkflowStep => work(new OutputFile(path, guard));
+  return withMutex(realPathOrUndefined(path) ?? path, guard, () => retryOnChange(attempt), context.signal);
+}
+
+function openOutput(context: DisclosureContext, file: string): OutputFile {
+  const { path, guard } = locateOutput(context, file);
+  return new OutputFile(path, guard);
+}
+
+/** A person may keep the output anywhere. A model may not. */
+function locateOutput(
+  { snapshot: { workspace }, isConfined }: DisclosureContext,
+  file: string,
+): { path: string; guard: Guard } {
   const path = resolve(workspace.cwd, file);
-  return withMutex(realPathOrUndefined(path) ?? path, () => work(new OutputFile(path, workspace.settings.limits)));
+  const guard = isConfined ? workspace.guard : workspace.guard.named(path);
+  guard.checkWrite(path);
+  return { path, guard };
 }
 
 /** Lets `start` adopt an existing document, but throws if another workflow is still using it. */

@@ -1,7 +1,10 @@
 import type { Diagnostic } from '../errors/diagnostics.js';
+import type { Guard } from '../fs/guard.js';
+import { guardOf } from '../items/access.js';
 import type { DeclaredNames } from '../items/declared-names.js';
-import type { Entry } from '../items/item.js';
+import type { Entry, ItemPlace } from '../items/item.js';
 import type { StepName } from '../items/step-files.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 export type Values = Readonly<Record<string, unknown>>;
 
@@ -44,7 +47,7 @@ export interface Definition {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export type WorkflowFile = Pick<Entry, 'id' | 'name' | 'aliases' | 'path' | 'plugin' | 'bundleFolder'>;
+export type WorkflowFile = Pick<Entry, 'id' | 'name' | 'aliases' | 'plugin'> & ItemPlace;
 
 export interface Workflow extends WorkflowFile, Definition {
   /** Changes with its instructions and steps, but not with their line ends. */
@@ -70,4 +73,16 @@ export function straightSequence(steps: readonly Step[]): Sequence {
       return { next: steps.slice(index, index + 1), detours: [] };
     },
   };
+}
+
+/** What the files of one workflow are read with. */
+export interface WorkflowReader {
+  /** The project root, from which a workflow may name files. */
+  readonly root: string;
+  readonly guard: Guard;
+}
+
+export function readerOf(file: WorkflowFile, { root, guard }: Workspace): WorkflowReader {
+  // Steps may all name one large file, so what counts is the size of all that is read.
+  return { root, guard: guardOf({ ...file, kind: 'workflow' }, guard).metered(file.path, 'fileBytes') };
 }

@@ -25,8 +25,10 @@ export function findWorkflow(snapshot: Snapshot, nameOrPath: string): WorkflowFi
   const kind = isSkillFile(basename(path)) ? 'skill' : 'workflow';
   const { limits } = snapshot.workspace.settings;
   const folderName = basename(dirname(path));
-  const name =
-    describeItem(kind, { path, limits, folderName, bytes: readBytes(path, limits) }).item?.name ?? folderName;
+  // A run's file records such a path, so it is held to the same rule as one that a project names.
+  const listed = snapshot.names(kind).entries.find((entry) => entry.path === path);
+  const bytes = readBytes(path, snapshot.guardOf(listed ?? bareEntry({ kind, name: folderName, path })));
+  const name = describeItem(kind, { path, limits, folderName, bytes }).item?.name ?? folderName;
   const known = snapshot
     .names(kind)
     .named(name)

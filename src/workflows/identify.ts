@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
-import { isFile, isReallyWithin } from '../fs/paths.js';
+import { isFile } from '../fs/paths.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { narrow } from '../util/collections.js';
 import { quoteShell } from '../util/escape.js';
-import { allSteps, type Workflow } from './definition.js';
+import { allSteps, readerOf, type Workflow } from './definition.js';
 import { findWorkflow, isWorkflowPath } from './find-workflow.js';
 import { strayEntries } from './position.js';
 import { readWorkflow } from './read-workflow.js';
@@ -20,7 +20,7 @@ export function workflowOf({ snapshot, isConfined }: DisclosureContext, output: 
   if (record) {
     const path = record.path && resolve(workspace.root, record.path);
     const address = path && isFile(path) ? path : record.workflow;
-    if (isConfined && isWorkflowPath(address) && !isReallyWithin(workspace.root, resolve(workspace.cwd, address))) {
+    if (isConfined && isWorkflowPath(address) && !workspace.guard.mayRead(resolve(workspace.cwd, address))) {
       throw fileError('FORBIDDEN_PATH', 'its workflow lies outside the project', {
         path: output.path,
         hint: 'Go on with it in the shell.',
@@ -60,7 +60,7 @@ export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile,
     });
   const latest = [...state.completed.slice(-1), ...(step ? [step] : [])].filter(isNamed);
   const writesHere = (workflow: Workflow): boolean => {
-    const variables = new Variables(workflow.path, workflow.values, workspace);
+    const variables = new Variables(workflow.path, workflow.values, readerOf(workflow, workspace));
     const named = allSteps(workflow).flatMap(({ values }) =>
       ['{outputFile}', '{default_output_file}'].map((name) => variables.fill(name, values)),
     );

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import type { Limits } from '../errors/limits.js';
 import { fileError } from '../errors/skillfold-error.js';
 import { writeAtomically } from '../fs/atomic-write.js';
 import { editedBytes } from '../fs/decode.js';
-import { readBytes, textOf } from '../fs/read-file.js';
+import type { Guard } from '../fs/guard.js';
+import { readIfThere, textOf } from '../fs/read-file.js';
 import { validate } from '../text/data-file.js';
 import { appendToList, setKey } from '../text/edit/yaml.js';
 import { editField } from '../text/frontmatter/edit.js';
@@ -68,10 +67,11 @@ export class OutputFile {
 
   constructor(
     readonly path: string,
-    private readonly limits: Limits,
+    private readonly guard: Guard,
   ) {
-    this.exists = existsSync(path);
-    this.bytes = this.exists ? readBytes(path, limits, 'fileBytes') : Buffer.alloc(0);
+    const bytes = readIfThere(path, guard);
+    this.exists = bytes !== undefined;
+    this.bytes = bytes ?? Buffer.alloc(0);
     this.text = textOf(this.bytes, path).text;
     this.state = this.parse(this.text);
   }
@@ -93,7 +93,7 @@ export class OutputFile {
       current_step: currentStep === null ? null : numberOrText(currentStep),
       skillfold: Object.fromEntries(stored.filter(([, value]) => value !== undefined)),
     };
-    const file = { path: this.path, limits: this.limits };
+    const file = { path: this.path, limits: this.guard.limits };
     const edited = Object.entries(wanted).reduce((document, [key, value]) => {
       if (isDeepStrictEqual(before.data[key], value)) return document;
       const appends =
@@ -108,12 +108,15 @@ export class OutputFile {
       const hint = 'Write its frontmatter as plain "key: value" lines. Nothing was changed.';
       throw fileError('INVALID_FILE', 'its frontmatter cannot be updated safely', { path: this.path, hint });
     }
-    if (edited !== this.text) writeAtomically(this.path, editedBytes(this.bytes, edited));
+    // The agent writes to this file too, and may have done so since it was read.
+    const options = { replaces: this.exists ? this.bytes : null, keepsAppended: true };
+    if (edited !== this.text) writeAtomically(this.path, editedBytes(this.bytes, edited), this.guard, options);
     return after;
   }
 
   private parse(document: string): RunState {
-    const { path, limits } = this;
+    const { path } = this;
+    const { limits } = this.guard;
     const { data, fields, diagnostics } = parseDocument(document, { path, limits }, FIRST_LINE_ONLY);
     const conflict =
       diagnostics.find(({ code }) => code === 'frontmatter-conflict') ??

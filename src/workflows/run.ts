@@ -188,7 +188,9 @@ export class Run {
         ? this.text.choice(options)
         : `${this.workflow.id} is finished. Its output is ${this.file}.`;
     const track = this.track ?? this.context.snapshot.workspace.settings.track;
-    return paragraphs([this.text.step(place.step, track), this.text.guidance(place)]);
+    const text = paragraphs([this.text.step(place.step, track), this.text.guidance(place)]);
+    this.context.snapshot.requireCurrent();
+    return text;
   }
 
   private result(text: string): WorkflowStep {

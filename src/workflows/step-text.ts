@@ -2,14 +2,14 @@ import { dirname } from 'node:path';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { frame } from '../disclosure/frame.js';
-import { renderSkill } from '../disclosure/load.js';
+import { prepareSkills } from '../disclosure/load.js';
 import { fillPlaceholders, placeholdersOf } from '../disclosure/placeholders.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import { toPosix } from '../fs/paths.js';
 import { NameResolver, unresolvedAt } from '../registry/resolve-names.js';
 import { oneLine, paragraphs } from '../util/wording.js';
 import { loadingOf, type Track } from '../workspace/track.js';
-import type { Step, Values, Workflow } from './definition.js';
+import { readerOf, type Step, type Values, type Workflow } from './definition.js';
 import { labelsOf, type Place } from './position.js';
 import { Variables } from './variables.js';
 
@@ -26,7 +26,12 @@ export class StepText {
     outputPath: string,
   ) {
     const given = { outputFile: toPosix(outputPath) };
-    this.variables = new Variables(workflow.path, workflow.values, context.snapshot.workspace, given);
+    this.variables = new Variables(
+      workflow.path,
+      workflow.values,
+      readerOf(workflow, context.snapshot.workspace),
+      given,
+    );
   }
 
   get diagnostics(): Diagnostic[] {
@@ -91,7 +96,9 @@ export class StepText {
       ? optional.map((entry) => snapshot.names('skill').addressOf(entry)).join(', ')
       : describeSkills(snapshot, optional);
     return [
-      ...[...required, ...(loadsOptional ? optional : [])].map((entry) => renderSkill(this.context, entry)),
+      ...prepareSkills(this.context, loadsOptional ? [...required, ...optional] : required, { force: true }).map(
+        ({ text }) => text,
+      ),
       offered && !loadsOptional ? `If one helps with this step, load it with ${hints.load()}:\n${offered}` : '',
       unresolved.map(({ error }) => `This step declares a skill that is not available: ${error.message}.`).join('\n'),
     ];

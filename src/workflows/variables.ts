@@ -1,12 +1,13 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
-import { ancestorsOf, isFile, isReallyWithin, toPosix } from '../fs/paths.js';
+import { isFile, isReallyWithin, toPosix } from '../fs/paths.js';
 import { readText } from '../fs/read-file.js';
+import { moduleConfigOf } from '../items/access.js';
+import { fillIn } from '../text/fill-in.js';
 import { parseLeniently } from '../text/frontmatter/read.js';
 import { unique } from '../util/collections.js';
 import { BMAD_FOLDERS } from '../workspace/host-table.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { Values } from './definition.js';
+import type { Values, WorkflowReader } from './definition.js';
 
 // Skips `{{date}}`, which the model fills in, and `${HOME}`, which the shell does.
 const VARIABLE = /(?<![{$])\{config_source\}:([\w-]+)|(?<![{$])\{([\w-]{1,64})\}(?!\})/g;
@@ -25,21 +26,22 @@ export class Variables {
   constructor(
     private readonly entryPath: string,
     private readonly declared: Values,
-    private readonly workspace: Workspace,
+    private readonly reader: WorkflowReader,
     more: Values = {},
   ) {
     // The actual folder overrides the declared one, which is wrong once a workflow has been copied.
     const folder = toPosix(dirname(entryPath));
-    const root = toPosix(workspace.root);
+    const root = toPosix(reader.root);
     const places = { installed_path: folder, workflow_path: folder, 'skill-root': folder };
     this.given = { 'project-root': root, project_root: root, ...places, ...more };
   }
 
   /** `own` is the frontmatter of the step that the text is from. */
   fill(text: string, own: Values = {}): string {
+    const file = { path: this.entryPath, limits: this.reader.guard.limits };
     const known = new Map<string, string | undefined>();
     const expand = (written: string, depth: number): string =>
-      written.replace(VARIABLE, (typed, configKey?: string, name?: string) => {
+      fillIn(written, VARIABLE, file, ([typed, configKey, name]) => {
         if (!known.has(typed) && depth < MAX_NESTING_DEPTH) {
           // Leave the variable unset while it expands, which stops circular references.
           known.set(typed, undefined);
@@ -65,10 +67,13 @@ export class Variables {
   }
 
   private readConfigs(): readonly Values[] {
-    const { limits } = this.workspace.settings;
+    const { guard } = this.reader;
     this.configs ??= this.configFiles().flatMap((path): Values[] => {
       try {
-        const { data, diagnostics } = parseLeniently(readText(path, limits).text.split('\n'), 1, { path, limits });
+        const { data, diagnostics } = parseLeniently(readText(path, guard).text.split('\n'), 1, {
+          path,
+          limits: guard.limits,
+        });
         this.diagnostics.push(...diagnostics);
         return [data];
       } catch (error) {
@@ -81,7 +86,7 @@ export class Variables {
 
   /** Config files by precedence: those that the workflow names, its module's, then those of BMAD's `bmm` and `core`. */
   private configFiles(): string[] {
-    const { root } = this.workspace;
+    const { root } = this.reader;
     const folder = dirname(this.entryPath);
     const named = [this.declared.config_source, this.declared.main_config]
       .filter((written) => typeof written === 'string')
@@ -92,11 +97,7 @@ export class Variables {
         ),
       )
       .filter((path) => /\.ya?ml$/.test(path) && [root, folder].some((place) => isReallyWithin(place, path)));
-    const module = ancestorsOf(folder).find((above) => basename(above) === 'workflows');
-    const modules = [
-      ...(module ? [dirname(module)] : []),
-      ...BMAD_FOLDERS.flatMap((bmad) => [join(root, bmad, 'bmm'), join(root, bmad, 'core')]),
-    ];
-    return unique([...named, ...modules.map((place) => join(place, 'config.yaml'))]).filter(isFile);
+    const shared = BMAD_FOLDERS.flatMap((bmad) => ['bmm', 'core'].map((name) => join(root, bmad, name, 'config.yaml')));
+    return unique([...named, moduleConfigOf(this.entryPath) ?? '', ...shared]).filter(isFile);
   }
 }

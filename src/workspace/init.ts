@@ -18,8 +18,8 @@ version: 1
 `;
 
 /** Writes a commented registry.yaml, unless there is one. */
-export function initScope({ settingsFile: path }: Scope): { path: string; created: boolean } {
+export function initScope({ settingsFile: path, guard }: Scope): { path: string; created: boolean } {
   const created = !existsSync(path);
-  if (created) writeAtomically(path, STARTER_SETTINGS);
+  if (created) writeAtomically(path, STARTER_SETTINGS, guard, { replaces: null });
   return { path, created };
 }

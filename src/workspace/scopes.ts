@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { DEFAULT_LIMITS } from '../errors/limits.js';
 import { nearNames } from '../errors/near-names.js';
 import { worktreeOf } from '../fs/git-folder.js';
+import { Guard } from '../fs/guard.js';
 import { ancestorsOf, realPathOrUndefined } from '../fs/paths.js';
 import { readText } from '../fs/read-file.js';
 import type { Environment } from './environment.js';
@@ -19,15 +19,17 @@ export interface Scope {
   readonly lockFile: string;
   /** The `.skills` folder. */
   readonly itemsFolder: string;
+  /** For all of these files. It has the default limits, since they hold the settings that change those. */
+  readonly guard: Guard;
 }
 
 export function userScope({ home }: Environment): Scope {
   const folder = join(home, '.skills');
-  return scopeAt('user', folder, folder);
+  return scopeAt('user', folder, folder, Guard.trusting());
 }
 
-export function projectScopeAt(root: string): Scope {
-  return scopeAt('project', root, join(root, '.skills'));
+export function projectScopeAt(root: string, { home }: Environment): Scope {
+  return scopeAt('project', root, join(root, '.skills'), Guard.ofProject(root, home));
 }
 
 /** The folders from the current one up to the project root, nearest first. Empty in the home folder. */
@@ -41,28 +43,33 @@ export function projectFolders(environment: Environment): string[] {
   const nearest = (test: (folder: string) => boolean): string | undefined =>
     ancestors.find((folder) => test(folder) && !isUsersOwn(folder));
 
-  const root = nearest(hasOwnSettings) ?? nearest((folder) => existsSync(join(folder, '.git'))) ?? environment.cwd;
+  const root =
+    nearest((folder) => hasOwnSettings(folder, environment)) ??
+    nearest((folder) => existsSync(join(folder, '.git'))) ??
+    environment.cwd;
   return isUsersOwn(root)
     ? []
     : ancestors.slice(0, ancestors.indexOf(root) + 1).filter((folder) => !isUsersOwn(folder));
 }
 
-function hasOwnSettings(folder: string): boolean {
-  return existsSync(join(folder, SETTINGS_FILE)) && !isOtherToolsSettings(projectScopeAt(folder));
+function hasOwnSettings(folder: string, environment: Environment): boolean {
+  return existsSync(join(folder, SETTINGS_FILE)) && !isOtherToolsSettings(projectScopeAt(folder, environment));
 }
 
 const SETTING_KEYS =
   `paths sources vendor budget catalogbudget allowmissing showhidden track tracks docfolders limits`.split(' ');
 
+const OTHER_TOOLS_KEYS = ['apiversion', 'openapi', 'swagger', 'storage'];
+
 /**
  * Kubernetes, Docker and others use the name registry.yaml too. Such a file is a list, or most of its keys are not
  * even near one of ours. It is judged without a parser, as this runs before every command.
  */
-export function isOtherToolsSettings({ settingsFile, lockFile }: Scope, minKeys = 0): boolean {
+export function isOtherToolsSettings({ settingsFile, lockFile, guard }: Scope, minKeys = 0): boolean {
   if (existsSync(lockFile)) return false;
   let text: string;
   try {
-    text = readText(settingsFile, DEFAULT_LIMITS).text;
+    text = readText(settingsFile, guard).text;
   } catch {
     return false;
   }
@@ -71,12 +78,20 @@ export function isOtherToolsSettings({ settingsFile, lockFile }: Scope, minKeys 
     .filter((key) => key !== 'version');
   if (keys.length < minKeys) return false;
   if (keys.length === 0) return /^- /m.test(text);
+  if (keys.some((key) => OTHER_TOOLS_KEYS.includes(key))) return true;
   const ours = keys
     .slice(0, 100)
-    .filter((key) => SETTING_KEYS.includes(key) || nearNames(key, SETTING_KEYS).length > 0);
+    .filter((key) => SETTING_KEYS.includes(key) || (key.length > 3 && nearNames(key, SETTING_KEYS).length > 0));
   return ours.length * 2 < Math.min(keys.length, 100) || /^sources:\s*\n\s*- name:/m.test(text);
 }
 
-function scopeAt(tier: Scope['tier'], folder: string, itemsFolder: string): Scope {
-  return { tier, folder, itemsFolder, settingsFile: join(folder, SETTINGS_FILE), lockFile: join(folder, LOCK_FILE) };
+function scopeAt(tier: Scope['tier'], folder: string, itemsFolder: string, guard: Guard): Scope {
+  return {
+    tier,
+    folder,
+    itemsFolder,
+    guard,
+    settingsFile: join(folder, SETTINGS_FILE),
+    lockFile: join(folder, LOCK_FILE),
+  };
 }

@@ -9,6 +9,7 @@ import { lineOfKey, validate } from '../text/data-file.js';
 import { flag, text, textList } from '../text/schemas.js';
 import { keysUnder, parseYaml } from '../text/yaml.js';
 import { isRecord } from '../util/collections.js';
+import type { Scope } from './scopes.js';
 import { TRACKS } from './track.js';
 
 const SETTINGS_VERSION = 1;
@@ -95,9 +96,9 @@ export interface ReadSettings {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function readSettingsFile(path: string): ReadSettings {
+export function readSettingsFile({ settingsFile: path, guard }: Scope): ReadSettings {
   try {
-    return parseSettings(readText(path, DEFAULT_LIMITS).text, path);
+    return parseSettings(readText(path, guard).text, path);
   } catch (error) {
     if (!hasCode(error, 'INVALID_FILE')) throw error;
     throw new SkillfoldError('INVALID_CONFIG', error.message, error);

@@ -3,6 +3,7 @@ import { memoize } from '../cache/memo.js';
 import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
 import { DEFAULT_LIMITS, type Limits } from '../errors/limits.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
+import { Guard } from '../fs/guard.js';
 import { type Environment, type LocationOptions, readEnvironment } from './environment.js';
 import { isOtherToolsSettings, projectFolders, projectScopeAt, type Scope, userScope } from './scopes.js';
 import type { ReadSettings, SettingsFile } from './settings-file.js';
@@ -27,6 +28,8 @@ export interface Workspace extends Environment {
   readonly project: ConfiguredScope | undefined;
   readonly user: ConfiguredScope | undefined;
   readonly settings: Settings;
+  /** Confines reading and writing to the project, within the limits of the settings. */
+  readonly guard: Guard;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -40,8 +43,10 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   const environment = readEnvironment(options);
   const folders = options.project === false ? [] : projectFolders(environment);
   const root = folders.at(-1);
-  const project = root === undefined ? undefined : await configure(projectScopeAt(root), environment);
+  const project = root === undefined ? undefined : await configure(projectScopeAt(root, environment), environment);
   const user = options.user === false ? undefined : await configure(userScope(environment), environment);
+  const limits = { ...DEFAULT_LIMITS, ...user?.settings.limits, ...project?.settings.limits };
+  const guard = project?.guard ?? Guard.ofProject(environment.cwd, environment.home);
   return {
     ...environment,
     root: root ?? environment.cwd,
@@ -53,8 +58,9 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
       ...user?.settings,
       ...project?.settings,
       tracks: { ...user?.settings.tracks, ...project?.settings.tracks },
-      limits: { ...DEFAULT_LIMITS, ...user?.settings.limits, ...project?.settings.limits },
+      limits,
     },
+    guard: guard.withLimits(limits),
     diagnostics: [...(project?.diagnostics ?? []), ...(user?.diagnostics ?? [])],
   };
 }
@@ -73,7 +79,7 @@ async function configure(scope: Scope, { cacheFolder }: Environment): Promise<Co
     const { readSettingsFile } = await import('./settings-file.js');
     recorder.observe(scope.settingsFile);
     try {
-      return readSettingsFile(scope.settingsFile);
+      return readSettingsFile(scope);
     } catch (error) {
       // At the project's root there is no other folder to go on to, so the project does without settings.
       if (scope.tier === 'user' || !isOtherToolsSettings(scope, MIN_FOREIGN_KEYS)) throw error;
@@ -101,4 +107,9 @@ export function reopenWorkspace(
 ): Promise<Workspace> {
   const { cwd, variables, project, user } = workspace;
   return openWorkspace({ cwd, env: variables, project: project !== undefined, user: user !== undefined, ...changes });
+}
+
+/** For the files of one tier. The user's own settings may be links to anywhere. */
+export function guardFor(tier: Scope['tier'], { guard }: Workspace): Guard {
+  return tier === 'user' ? Guard.trusting(guard.limits) : guard;
 }

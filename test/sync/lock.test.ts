@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheInfo, pruneCache } from 'skillfold';
 import { describe, expect, test } from 'vitest';
+import { Guard } from '../../src/fs/guard.js';
 import { formatLock, readLock } from '../../src/sources/lock.js';
 import { git, github, INDEX, repository, serve, site } from '../support/remotes.js';
 import { failureOf, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
@@ -104,7 +105,9 @@ test('equal input gives a byte-equal lock, with nothing of this machine in it', 
 });
 
 test("the bundled content's lock is in the same format", () => {
-  expect(formatLock(readLock(join(REPOSITORY, LOCK)))).toBe(readFileSync(join(REPOSITORY, LOCK), 'utf8'));
+  expect(formatLock(readLock(join(REPOSITORY, LOCK), Guard.trusting()))).toBe(
+    readFileSync(join(REPOSITORY, LOCK), 'utf8'),
+  );
 });
 
 test.each([

@@ -13,7 +13,8 @@ export default defineCommand({
       `${plural(files, 'file')}, ${formatBytes(bytes)}`;
     if (action === 'prune') {
       const removed = await pruneCache({ ...options, days: flags.days });
-      return { json: () => removed, text: () => `Removed ${size(removed)}.` };
+      const note = removed.isStoreInUse ? ' A sync is running, so downloaded content was kept.' : '';
+      return { json: () => removed, text: () => `Removed ${size(removed)}.${note}` };
     }
     if (action !== 'info') throw usageError(`cache cannot "${action}"`, 'cache', 'Use info or prune.');
     const info = await cacheInfo(options);

@@ -26,7 +26,8 @@ export default defineCommand({
     const transcript =
       from === '-'
         ? await readStdin()
-        : from && readText(resolve(workspace.cwd, from), workspace.settings.limits, 'fileBytes').text;
+        : from &&
+          readText(resolve(workspace.cwd, from), workspace.guard.named(resolve(workspace.cwd, from)), 'fileBytes').text;
     const conversation = messagesIn(transcript ?? '');
     const greeting = await greet(workspace, findAgent(snapshot, agent), {
       ...flags,

@@ -18,8 +18,9 @@ async function openRun(options: Invocation['options'], run: string): Promise<Han
   return createHandoff(await openWorkspace(options), run);
 }
 
-async function readInput({ cwd, settings }: Workspace, from = '-'): Promise<Buffer> {
-  return from === '-' ? readStdinBytes() : readBytes(resolve(cwd, from), settings.limits, 'fileBytes');
+async function readInput({ cwd, guard }: Workspace, from = '-'): Promise<Buffer> {
+  const path = resolve(cwd, from);
+  return from === '-' ? readStdinBytes() : readBytes(path, guard.named(path), 'fileBytes');
 }
 
 function statusOutcome(terminal: Terminal, status: HandoffStatus): Outcome {

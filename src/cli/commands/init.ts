@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Import, importLock, otherLockOf } from '../../sync/commands/import-lock.js';
-import { plural } from '../../util/wording.js';
+import type { OtherCopy } from '../../sync/commands/other-copies.js';
+import { listSome, plural } from '../../util/wording.js';
 import { initScope } from '../../workspace/init.js';
 import { openWorkspace, writableScope } from '../../workspace/workspace.js';
 import { defineCommand } from '../command.js';
@@ -37,13 +38,30 @@ export default defineCommand({
   },
 });
 
-function describeImport({ sources, skipped }: Import): string[] {
+function describeImport({ sources, skipped, copies }: Import): string[] {
   return [
     ...sources.map(
       ({ name, from, only = [] }) => `+ ${name}: ${from} (${only.length > 0 ? plural(only.length, 'skill') : 'all'})`,
     ),
     ...(skipped.length > 0 ? [`Not imported, as their source is of another type: ${skipped.join(', ')}`] : []),
-    "Next: `skillfold sync`. Then remove the other tool's copies, which would win over the synced ones.",
+    'Next: `skillfold sync`.',
+    ...describeCopies(copies),
+  ];
+}
+
+function describeCopies(copies: readonly OtherCopy[]): string[] {
+  const same = copies.filter(({ state }) => state === 'same').map(({ path }) => displayPath(path));
+  const reasonFor = ({ state, files }: OtherCopy): string =>
+    state === 'differs'
+      ? `it differs from upstream in ${listSome(files, 3)}, and may have been edited`
+      : 'it could not be compared with upstream';
+  return [
+    ...copies
+      .filter(({ state }) => state !== 'same')
+      .map((copy) => `Keep ${displayPath(copy.path)}: ${reasonFor(copy)}. It wins over the synced one.`),
+    ...(same.length > 0
+      ? [`These are the same as upstream, so after the sync you can remove them: ${same.join(', ')}`]
+      : []),
   ];
 }
 

@@ -9,6 +9,6 @@ export default defineCommand({
   examples: ['load writing-skills', 'load writing-skills splitting-skills --session task-42'],
   async run({ args: [names], flags, options, terminal }) {
     const context = await inSession(await open({ options, terminal }), flags.session);
-    return textOutcome(load(context, names, flags));
+    return textOutcome(await load(context, names, flags));
   },
 });

@@ -38,7 +38,7 @@ export default defineCommand({
     if (flags.html === undefined) return { json: () => stats, text: () => formatStats(terminal.out, stats) };
 
     const path = resolve(workspace.cwd, flags.html);
-    writeAtomically(path, renderPage(stats));
+    writeAtomically(path, renderPage(stats), workspace.guard.named(path));
     return { json: () => stats, text: () => `Wrote ${displayPath(path)}: ${describeLibrary(stats)}.` };
   },
 });

@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { StampRecorder } from '../../cache/stamps.js';
 import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
-import type { Limits } from '../../errors/limits.js';
+import type { Guard } from '../../fs/guard.js';
 import { realPathOrUndefined } from '../../fs/paths.js';
 import { CLAUDE_MARKETPLACE_MANIFEST, CLAUDE_PLUGIN_MANIFEST } from '../../items/layout.js';
 import {
@@ -38,11 +38,11 @@ const knownMarketplacesSchema = z.record(
   z.object({ installLocation: z.string() }).optional().catch(undefined),
 );
 
-export function readEnabledPlugins(files: ClaudePluginFiles, limits: Limits, recorder: StampRecorder): FoundRoots {
+export function readEnabledPlugins(files: ClaudePluginFiles, guard: Guard, recorder: StampRecorder): FoundRoots {
   const diagnostics: Diagnostic[] = [];
   const read = <Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> | undefined => {
     try {
-      return recorder.observe(path).stats && readJsonFile(path, schema, limits);
+      return recorder.observe(path).stats && readJsonFile(path, schema, guard.named(path));
     } catch (error) {
       diagnostics.push(skippedFile(path, error));
       return undefined;

@@ -21,6 +21,6 @@ export async function installedPluginRoots(workspace: Workspace): Promise<FoundR
   };
   return memoize(cacheFolder, ['claude-plugins', files, settings.limits], async (recorder) => {
     const { readEnabledPlugins } = await import('./installed-plugins.js');
-    return readEnabledPlugins(files, settings.limits, recorder);
+    return readEnabledPlugins(files, workspace.guard, recorder);
   });
 }

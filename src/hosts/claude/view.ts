@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { isWithin, realPathOrUndefined } from '../../fs/paths.js';
 import { type Entry, folderOf } from '../../items/item.js';
+import { SKILL_FILE } from '../../items/kinds.js';
 import type { Snapshot } from '../../registry/snapshot.js';
 import { HOSTS } from '../../workspace/host-table.js';
 import { type CopyMarker, readCopies, realSkillFilesIn } from '../copies.js';
@@ -24,7 +25,7 @@ export class ClaudeView {
     const { workspace, roots } = snapshot;
     const open = (path: string): SkillsFolder => ({
       path,
-      entries: readCopies(path, workspace.settings.limits),
+      entries: readCopies(path, workspace.guard.named(join(path, SKILL_FILE))),
       realPaths: realSkillFilesIn(path),
     });
     this.user = open(hostPathsOf('claude', workspace, 'user').skillsFolder);

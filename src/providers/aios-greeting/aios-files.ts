@@ -34,11 +34,12 @@ export class AiosFiles {
   /** Treats a missing file as empty. Returns undefined for a file that cannot be read. */
   async read<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema> | undefined> {
     if (!existsSync(path)) return schema.parse({});
-    const { cacheFolder, settings } = this.workspace;
+    const { cacheFolder, settings, guard } = this.workspace;
     try {
+      guard.checkRead(path);
       return await memoize(cacheFolder, ['aios', path, settings.limits], async (recorder) => {
         recorder.observe(path);
-        return readYamlFile(path, schema, settings.limits);
+        return readYamlFile(path, schema, guard);
       });
     } catch (error) {
       this.warn(path, error);

@@ -1,10 +1,9 @@
-// AIOS is an agent framework whose agents open each session with a greeting: persona, project status and commands. This
-// file builds that greeting from the project's AIOS files.
 import * as z from 'zod';
 import { memoize } from '../../cache/memo.js';
 import { type Disclosure, discloseWith } from '../../disclosure/disclosure.js';
 import { type Diagnostic, warningAt } from '../../errors/diagnostics.js';
 import { checkChoice } from '../../errors/skillfold-error.js';
+import { guardOf } from '../../items/access.js';
 import type { AgentFile } from '../../items/item.js';
 import { flag } from '../../text/schemas.js';
 import { TIMED_OUT, withDeadline } from '../../util/deadline.js';
@@ -20,6 +19,9 @@ import { type Persona, readPersona } from './persona.js';
 import { recordCommand } from './record-command.js';
 import { contextualGreeting, simpleGreeting, visibleCommands } from './sections.js';
 import { detectSession } from './session.js';
+
+// AIOS is an agent framework whose agents open each session with a greeting: persona, project status and commands. This
+// file builds that greeting from the project's AIOS files.
 
 export interface Greeting extends Disclosure, AgentConfig {
   readonly sessionType: SessionType;
@@ -88,10 +90,12 @@ export const provideGreeting: Provider<AgentFile> = async (workspace, agent) =>
 
 async function openPersona(aios: AiosFiles, agent: AgentFile): Promise<Persona | undefined> {
   const { cacheFolder, settings } = aios.workspace;
+  const guard = guardOf(agent, aios.workspace.guard);
   try {
+    guard.checkRead(agent.path);
     return await memoize(cacheFolder, ['persona', agent.path, settings.limits], async (recorder) => {
       recorder.observe(agent.path);
-      return readPersona(agent, settings.limits);
+      return readPersona(agent, guard);
     });
   } catch (error) {
     aios.warn(agent.path, error);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Diagnostic } from '../../errors/diagnostics.js';
-import type { Limits } from '../../errors/limits.js';
+import type { Guard } from '../../fs/guard.js';
 import { readText } from '../../fs/read-file.js';
 import { readAiosBlock } from '../../items/aios-block.js';
 import type { AgentFile } from '../../items/item.js';
@@ -38,9 +38,9 @@ const definitionSchema = z.object({
 });
 
 /** Reads the persona from the agent's AIOS YAML block, from frontmatter with the same keys, or from both. */
-export function readPersona({ path, name: stem }: AgentFile, limits: Limits): Persona {
-  const file = { path, limits };
-  const { text: source } = readText(path, limits);
+export function readPersona({ path, name: stem }: AgentFile, guard: Guard): Persona {
+  const file = { path, limits: guard.limits };
+  const { text: source } = readText(path, guard);
   const document = parseDocument(source, file);
   const block = readAiosBlock(document, file);
   const data = { ...document.data, ...block?.data };

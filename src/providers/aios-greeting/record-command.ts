@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
+import { moveEntry } from '../../fs/entries.js';
 import { withMutex } from '../../fs/mutex.js';
 import { printJson } from '../../util/wording.js';
 import type { AiosFiles } from './aios-files.js';
@@ -22,10 +23,12 @@ export async function recordCommand(
   if (command === '')
     throw new SkillfoldError('USAGE', 'there is no command to record', { hint: 'Give its name, such as develop.' });
   const path = files.state(STATE_FILE);
-  await withMutex(path, () => {
+  const { guard } = files.workspace;
+  guard.checkWrite(path);
+  await withMutex(path, guard, () => {
     const now = Date.now();
     const earlier = readState(files);
-    if (!earlier && existsSync(path)) renameSync(path, `${path}.${now}.corrupt`);
+    if (!earlier && existsSync(path)) moveEntry(path, `${path}.${now}.corrupt`, guard);
     const state = earlier && isLive(earlier) ? earlier : beginSession(earlier, now);
 
     const lastCommands = [...state.lastCommands, command].slice(-MAX_RECENT_ENTRIES);
@@ -46,6 +49,7 @@ export async function recordCommand(
         lastCommands,
         agentSequence,
       }),
+      guard,
     );
   });
 }

@@ -52,7 +52,7 @@ export function detectSession(
 export function readState(files: AiosFiles): State | undefined {
   const path = files.state(STATE_FILE);
   try {
-    return existsSync(path) ? readJsonFile(path, stateSchema, files.workspace.settings.limits) : undefined;
+    return existsSync(path) ? readJsonFile(path, stateSchema, files.workspace.guard) : undefined;
   } catch (error) {
     files.warn(path, error);
     return undefined;

@@ -26,7 +26,7 @@ export async function withProjectDatabase<Result>(
   signal?: AbortSignal,
 ): Promise<Result> {
   const path = databasePath(workspace);
-  const database = await openDatabase(path);
+  const database = await openDatabase(path, workspace.guard);
   const deadline = Date.now() + (signal ? workspace.settings.limits.contextMs / 3 : MAX_WAIT_MS);
   try {
     database.pragma(`busy_timeout = ${MAX_BLOCKING_WAIT_MS}`);

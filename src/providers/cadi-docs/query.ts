@@ -57,9 +57,9 @@ async function answer(workspace: Workspace, options: DocsOptions, signal?: Abort
     });
   }
 
-  const { root, settings } = workspace;
+  const { root } = workspace;
   const documents = matches.map(({ path, title, category, tags, summary, feature, tokens: size }): Doc => {
-    const text = loaded ? readText(join(root, path), settings.limits).text : null;
+    const text = loaded ? readText(join(root, path), workspace.guard).text : null;
     return {
       id: rows.get(path)?.id ?? null,
       path,

@@ -30,12 +30,12 @@ const headerSchema = z.object({
 });
 
 export function readDoc(
-  { root, settings: { limits } }: Workspace,
+  { root, guard }: Workspace,
   path: string,
   modifiedMs: number,
 ): { doc: ScannedDoc; problems: IndexProblem[] } {
-  const file = { path: join(root, path), limits };
-  const { text: content } = readText(file.path, limits);
+  const file = { path: join(root, path), limits: guard.limits };
+  const { text: content } = readText(file.path, guard);
   const { data, body, hasFrontmatter, diagnostics, fields } = parseDocument(content, file, { firstLineOnly: true });
   const header = headerSchema.parse(data);
   const folders = path.split('/').slice(0, -1);

@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { removeEntry } from '../../fs/entries.js';
 import { type RunFolder, WORK } from './run-folder.js';
 import { statusOf } from './status.js';
 import { headline } from './status-text.js';
@@ -19,7 +19,7 @@ export async function clean(run: RunFolder): Promise<{ readonly removed: readonl
       );
     }
     const removed = run.filesIn(WORK);
-    rmSync(join(run.path, WORK), { recursive: true, force: true });
+    removeEntry(join(run.path, WORK), run.guard);
     return { removed };
   });
 }

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { removeIfUnchanged } from '../../fs/atomic-write.js';
 import { statOrUndefined } from '../../fs/paths.js';
 import { readBytes } from '../../fs/read-file.js';
 import { groupBy, isRecord } from '../../util/collections.js';
@@ -46,7 +46,7 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
           ),
     );
     const archived = [...files.map(({ file }) => file), ...notes];
-    for (const file of archived) archive(run, file);
+    const copied = new Map(archived.map((file) => [file, archive(run, file)]));
 
     const pointers = archived.length > 0 && `Full details, in ${ARCHIVE}/: ${archived.join(', ')}`;
     const summary = paragraphs([
@@ -54,8 +54,8 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
       pointers,
     ]);
     if (!readSummary(run).includes(summary)) run.write(SUMMARY_FILE, `${paragraphs([readSummary(run), summary])}\n`);
-    for (const phaseFile of files) run.write(phaseFile.file, printJson(stubOf(phaseFile)));
-    for (const note of notes) rmSync(run.pathOf(note));
+    for (const phaseFile of files) run.write(phaseFile.file, printJson(stubOf(phaseFile)), copied.get(phaseFile.file));
+    for (const note of notes) removeIfUnchanged(run.pathOf(note), copied.get(note) ?? Buffer.alloc(0), run.guard);
     return { archived, summary };
   });
 }
@@ -71,14 +71,16 @@ function belongsTo(run: RunFolder, files: readonly PhaseFile[], isBetweenPhases:
   return (note) => mentions.includes(note) || timeOf(note) <= lastWritten;
 }
 
-function archive(run: RunFolder, file: string): void {
+/** Gives the bytes that the archive now has. */
+function archive(run: RunFolder, file: string): Buffer | undefined {
   const copy = `${ARCHIVE}/${file}`;
   const [bytes, earlier] = [file, copy].map((name) =>
-    run.has(name) ? readBytes(run.pathOf(name), run.limits, 'fileBytes') : undefined,
+    run.has(name) ? readBytes(run.pathOf(name), run.guard, 'fileBytes') : undefined,
   );
-  if (!bytes || earlier?.equals(bytes)) return;
+  if (!bytes || earlier?.equals(bytes)) return bytes;
   if (earlier) run.keepEarlier(copy);
   run.write(copy, bytes);
+  return bytes;
 }
 
 function stubOf({ file, data }: PhaseFile): unknown {

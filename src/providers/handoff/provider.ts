@@ -1,12 +1,10 @@
 import { relative } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { gitRootOf } from '../../fs/git-folder.js';
 import { isFile, toPosix } from '../../fs/paths.js';
 import { countTokens } from '../../text/tokens/count.js';
 import { pacer } from '../../util/deadline.js';
 import { paragraphs } from '../../util/wording.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { checkWithin } from '../project-file.js';
 import type { ProvidedFile, Provider } from '../provider.js';
 import { check, describeNeeds } from './check.js';
 import { contentPathOf, phaseFilesCalled, readFile, readSummary } from './read.js';
@@ -32,7 +30,7 @@ export function requireNeeds(workspace: Workspace, { run, needs }: HandoffReques
 /** The run's state and summary, and the content of what is needed. */
 export const provideHandoff: Provider<HandoffRequest> = async (workspace, { run: name, needs }, signal) => {
   const run = new RunFolder(workspace, name);
-  checkWithin(gitRootOf(workspace.root) ?? workspace.root, run.path);
+
   const status = statusOf(run);
   const needed = needs.flatMap((need) => [run.normalize(need), ...phaseFilesCalled(run, need).map(({ file }) => file)]);
   const files: ProvidedFile[] = [];

@@ -47,7 +47,7 @@ export function readFile(run: RunFolder, name: string): string {
     const files = run.filesEverIn(file);
     return files.length > 0 ? listFiles(run, files) : '';
   }
-  const text = decodeText(readBytes(path, run.limits, 'fileBytes'))?.text;
+  const text = decodeText(readBytes(path, run.guard, 'fileBytes'))?.text;
   if (/\.json$/i.test(file)) parseJson(text ?? '', path);
   return text ?? `${file} is a binary file, at ${path}`;
 }
@@ -74,7 +74,7 @@ function readPhase(run: RunFolder, { detail, problem }: PhaseFile): string {
 function listFiles(run: RunFolder, files: readonly string[]): string {
   const sizeOf = (file: string): string => {
     try {
-      return describeSize(run.pathOf(contentPathOf(run, file)), run.limits);
+      return describeSize(run.pathOf(contentPathOf(run, file)), run.guard);
     } catch {
       return 'unreadable';
     }

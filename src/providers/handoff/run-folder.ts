@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import fastGlob from 'fast-glob';
-import type { Limits } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { writeAtomically } from '../../fs/atomic-write.js';
-import { gitRootOf } from '../../fs/git-folder.js';
+import { isTemporaryName, retryOnChange, writeAtomically } from '../../fs/atomic-write.js';
+import type { Guard } from '../../fs/guard.js';
 import { withMutex } from '../../fs/mutex.js';
-import { isFolder, isReallyWithin, namesIn } from '../../fs/paths.js';
+import { gitRootOf, isFolder, isReallyWithin, namesIn } from '../../fs/paths.js';
 import { leavesFolder, pathProblem } from '../../fs/portable-path.js';
 import { readBytes, readText } from '../../fs/read-file.js';
 import { unique } from '../../util/collections.js';
@@ -25,13 +24,14 @@ function memoryFolder({ root }: Workspace): string {
 
 export function runNames(workspace: Workspace): string[] {
   const folder = memoryFolder(workspace);
+  workspace.guard.checkRead(folder);
   return namesIn(folder).filter((name) => !name.startsWith('.') && isFolder(join(folder, name)));
 }
 
 /** One run's files. Every path goes through here, so that no name or link can lead out of the run. */
 export class RunFolder {
   readonly path: string;
-  readonly limits: Limits;
+  readonly guard: Guard;
 
   constructor(
     workspace: Workspace,
@@ -39,7 +39,8 @@ export class RunFolder {
   ) {
     const memory = memoryFolder(workspace);
     this.path = join(memory, name);
-    this.limits = workspace.settings.limits;
+    this.guard = workspace.guard;
+    this.guard.checkRead(memory);
     if (/^\.|\//.test(name) || pathProblem(name) !== undefined || !isReallyWithin(memory, this.path)) {
       throw new SkillfoldError('FORBIDDEN_PATH', `"${name}" cannot be the name of a run`, {
         hint: `Give the name of one folder in ${memory}, such as create-module-github.`,
@@ -82,7 +83,7 @@ export class RunFolder {
   }
 
   read(file: string): string {
-    return readText(this.pathOf(file), this.limits, 'fileBytes').text;
+    return readText(this.pathOf(file), this.guard, 'fileBytes').text;
   }
 
   names(pattern: RegExp): string[] {
@@ -103,8 +104,8 @@ export class RunFolder {
     return unique([...this.filesIn(folder), ...archived]).sort();
   }
 
-  write(file: string, content: string | Uint8Array): void {
-    writeAtomically(this.pathOf(file), content);
+  write(file: string, content: string | Uint8Array, replaces?: Buffer): void {
+    writeAtomically(this.pathOf(file), content, this.guard, { replaces });
   }
 
   /** Copies a file that is about to be replaced, and gives the copy's name. */
@@ -112,14 +113,15 @@ export class RunFolder {
     let count = 1;
     const copy = (): string => `${ARCHIVE}/earlier/${count}/${file.replace(`${ARCHIVE}/`, '')}`;
     while (this.has(copy())) count++;
-    this.write(copy(), readBytes(this.pathOf(file), this.limits, 'fileBytes'));
+    this.write(copy(), readBytes(this.pathOf(file), this.guard, 'fileBytes'));
     return copy();
   }
 
   /** Runs `work` while no other process changes this run. */
   change<Result>(work: () => Result): Promise<Result> {
     // Runs can hold test responses and credentials, so a new folder ignores itself.
-    if (!existsSync(dirname(this.path))) writeAtomically(join(dirname(this.path), '.gitignore'), '*\n');
-    return withMutex(join(this.path, 'run'), work);
+    if (namesIn(dirname(this.path)).every(isTemporaryName))
+      writeAtomically(join(dirname(this.path), '.gitignore'), '*\n', this.guard);
+    return withMutex(join(this.path, 'run'), this.guard, () => retryOnChange(work));
   }
 }

@@ -41,7 +41,7 @@ export async function write(
   }
   const bytes = Buffer.from(content);
   const origin = `the content for ${file}`;
-  if (bytes.length > run.limits.fileBytes) throw limitExceeded(origin, 'its size', 'fileBytes', run.limits);
+  if (bytes.length > run.guard.limits.fileBytes) throw limitExceeded(origin, 'its size', 'fileBytes', run.guard.limits);
   if (bytes.toString().trim() === '')
     throw fileError('INVALID_FILE', 'is empty', { path: origin, hint: 'Give it some text.' });
   if (!isPhase && /\.json$/i.test(file)) parseJson(textOf(bytes, origin).text, origin);

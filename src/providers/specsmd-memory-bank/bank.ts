@@ -133,7 +133,7 @@ export class Bank {
     await this.pace();
     this.signal?.throwIfAborted();
     const header = this.attempt(path, () => {
-      const document = readDocument(projectPath(this.workspace, path), this.workspace.settings.limits, {
+      const document = readDocument(projectPath(this.workspace, path), this.workspace.guard, {
         firstLineOnly: true,
       });
       this.diagnostics.push(...document.diagnostics.filter(({ code }) => code !== 'encoding'));
@@ -159,10 +159,11 @@ function statusIn(header: Header | null): string {
 
 /** Fills in the intent's and the unit's names. A placeholder stands for a whole folder name, number included. */
 function fill(template: string, [intent, unit]: readonly string[]): string {
-  return template.replace(
-    /[^/]*\{(intent|unit)[\w-]*\}[^/]*/g,
-    (placeholder, which) => (which === 'intent' ? intent : unit) ?? placeholder,
-  );
+  const fillName = (name: string): string => {
+    const which = /\{(intent|unit)[\w-]*\}/.exec(name)?.[1];
+    return (which === 'intent' ? intent : which && unit) ?? name;
+  };
+  return template.split('/').map(fillName).join('/');
 }
 
 /** The folder part of a template, before its first placeholder. */

@@ -70,7 +70,7 @@ export function readConfig(workspace: Workspace): BankConfig {
   const path = CONFIG_FOLDERS.map((folder) => `${folder}/${CONFIG_NAME}`).find((file) =>
     existsSync(join(workspace.root, file)),
   );
-  const written = path ? readYamlFile(join(workspace.root, path), configSchema, workspace.settings.limits) : {};
+  const written = path ? readYamlFile(join(workspace.root, path), configSchema, workspace.guard) : {};
   const { ownership, ...given } = written.schema ?? {};
   // Omitted templates are derived from the given ones, so moving the bank takes one line of config.
   const intents = withPlaceholder(given.intents ?? 'memory-bank/intents/', 'intent-name');
@@ -110,7 +110,12 @@ export function createConfig(
   }
   try {
     const heading = '# Where the memory bank keeps each kind of artifact. Templates start at the project root.\n';
-    writeAtomically(projectPath(workspace, file), heading + stringify({ structure, schema: { ...schema, ownership } }));
+    writeAtomically(
+      projectPath(workspace, file),
+      heading + stringify({ structure, schema: { ...schema, ownership } }),
+      workspace.guard,
+      { replaces: null },
+    );
     return outcome(true, 'was missing, so the default was written', 'Edit it if the memory bank is somewhere else.');
   } catch (error) {
     if (!(error instanceof SkillfoldError)) throw error;

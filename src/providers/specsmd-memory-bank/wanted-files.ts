@@ -32,7 +32,7 @@ const contextConfigSchema = z.object({ agents: z.record(z.string(), roleSchema.n
  */
 export function wantedFiles(workspace: Workspace, { schema }: BankConfig, role: Role): WantedFile[] {
   const path = CONFIG_FOLDERS.map((folder) => join(workspace.root, folder, 'context-config.yaml')).find(existsSync);
-  const entry = path && readYamlFile(path, contextConfigSchema, workspace.settings.limits).agents?.[role];
+  const entry = path && readYamlFile(path, contextConfigSchema, workspace.guard).agents?.[role];
   if (!entry) {
     const standards = role === 'construction' ? ['tech-stack.md', 'coding-standards.md'] : [];
     return standards.map((name) => ({

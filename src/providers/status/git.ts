@@ -1,9 +1,12 @@
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { memoize } from '../../cache/memo.js';
 import type { StampRecorder } from '../../cache/stamps.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { runGit } from '../../fs/git.js';
 import { findGitFolders, readPointer } from '../../fs/git-folder.js';
+import { gitRootOf } from '../../fs/paths.js';
+import { unique } from '../../util/collections.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 const TIMEOUT_MS = 1000;
@@ -41,20 +44,37 @@ export async function readGitFacts(workspace: Workspace): Promise<GitFacts> {
 }
 
 /** Returns git's output, or undefined if it fails. It takes no lock, and runs no program that the repository names. */
-export async function git({ root, variables }: Workspace, ...args: readonly string[]): Promise<string | undefined> {
-  const result = await runGit(
-    ['--no-optional-locks', '-c', 'core.fsmonitor=', '-c', 'log.showSignature=false', ...args],
-    {
-      cwd: root,
-      variables,
-      timeoutMs: TIMEOUT_MS,
-      maxOutputBytes: MAX_OUTPUT_BYTES,
-    },
-  );
+export async function git(workspace: Workspace, ...args: readonly string[]): Promise<string | undefined> {
+  const settings = [
+    'core.fsmonitor=',
+    `core.hooksPath=${devNull}`,
+    'log.showSignature=false',
+    'safe.bareRepository=explicit',
+  ];
+  const result = await runGit(['--no-optional-locks', ...settings.flatMap((setting) => ['-c', setting]), ...args], {
+    ...workspace,
+    // From a subfolder, git would take any committed files that look like a repository for one.
+    repository: gitRootOf(workspace.root) ?? workspace.root,
+    timeoutMs: TIMEOUT_MS,
+    maxOutputBytes: MAX_OUTPUT_BYTES,
+  });
   if (result.outcome === 'done') return result.output;
   if (result.outcome === 'failed') return undefined;
   const problem = result.outcome === 'not-installed' ? 'git is not installed' : 'git did not answer within a second';
   throw new SkillfoldError('IO_ERROR', problem, { hint: 'Check that `git status` works here.' });
+}
+
+/** `git status` passes changed files through the filters that `.gitattributes` names, so each is switched off. */
+export async function gitStatus(workspace: Workspace): Promise<string | undefined> {
+  const keys = (await git(workspace, 'config', '--list', '--name-only', '-z'))?.split('\0');
+  const filters = unique(keys?.flatMap((key) => /^(filter\..*)\.\w+$/s.exec(key)?.[1] ?? []) ?? []);
+  // git would split such a name at the sign, and leave the filter on.
+  if (!keys || filters.some((filter) => filter.includes('='))) return undefined;
+  const off = filters.flatMap((filter) =>
+    ['clean=', 'process=', 'required=false'].flatMap((key) => ['-c', `${filter}.${key}`]),
+  );
+  // Looking into a submodule would run git with that one's settings.
+  return git(workspace, ...off, 'status', '--porcelain', '-z', '--ignore-submodules=dirty');
 }
 
 /**

@@ -4,7 +4,7 @@ import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
 import { formatCount, oneLine, shorten } from '../../util/wording.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Provider } from '../provider.js';
-import { type GitFacts, git, NO_GIT, observeGit, readGitFacts } from './git.js';
+import { type GitFacts, git, gitStatus, NO_GIT, observeGit, readGitFacts } from './git.js';
 import type { Story } from './story.js';
 
 const MAX_STATUS_AGE_MS = 60_000;
@@ -63,7 +63,7 @@ function readWork(workspace: Workspace): Promise<Work> {
     async (recorder) => {
       observeGit(workspace, recorder, GIT_STATE_FILES);
       const [changes = '', log = '', worktrees = '', top = ''] = await Promise.all([
-        git(workspace, 'status', '--porcelain', '-z'),
+        gitStatus(workspace),
         git(workspace, 'log', '-2', '--format=%h %s'),
         git(workspace, 'worktree', 'list', '--porcelain'),
         git(workspace, 'rev-parse', '--show-toplevel'),

@@ -27,7 +27,7 @@ export async function findCurrentStory(workspace: Workspace, recorder: StampReco
     await pace();
     recorder.observe(join(workspace.root, path));
     try {
-      const { text } = readText(join(workspace.root, path), workspace.settings.limits);
+      const { text } = readText(join(workspace.root, path), workspace.guard);
       if (!IN_PROGRESS.test(labelled(text, 'Status') ?? '')) continue;
       return { id: labelled(text, 'Story ID') ?? posix.parse(basename(path)).name, epic: labelled(text, 'Epic'), path };
     } catch (error) {

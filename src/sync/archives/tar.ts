@@ -1,68 +1,82 @@
 import { createReadStream } from 'node:fs';
-import { PassThrough } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import { PassThrough, pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { Parser } from 'tar/parse';
 import type { ReadEntry } from 'tar/read-entry';
 import { limitExceeded } from '../../errors/limits.js';
 import type { TreeBuilder } from '../store/tree.js';
 
-const TAR_OVERHEAD_BYTES_PER_FILE = 2048;
+/** Headers and padding: what an archive may hold beside its entries' names and content. */
+const MAX_OVERHEAD_BYTES_PER_ENTRY = 4096;
+const MAX_OVERHEAD_BYTES = 2 * 2 ** 20;
 
 export async function readTar(file: string, isCompressed: boolean, builder: TreeBuilder): Promise<void> {
-  const { limits } = builder.quota;
-  let failure: unknown;
-  const guarded = (work: () => void): void => {
-    try {
-      if (failure === undefined) work();
-    } catch (error) {
-      failure = error;
-    }
-  };
-
-  const parser = new Parser({ strict: true, brotli: false, zstd: false });
-  const finished = new Promise((resolve) => parser.on('end', resolve).on('error', resolve));
-  parser.on('error', (error) => guarded(() => raise(error)));
-  parser.on('ignoredEntry', (entry: ReadEntry) => guarded(() => builder.addSpecial(entry.path)));
-  parser.on('entry', (entry: ReadEntry) => {
-    guarded(() => takeEntry(entry, builder, guarded));
-    entry.resume();
-  });
-
+  const reader = new TarReader(builder);
   // Node's gunzip, not tar's own: it notices a stream that is cut short, and gives its output in small pieces.
-  await pipeline(
-    createReadStream(file),
-    isCompressed ? createGunzip() : new PassThrough(),
-    async (chunks: AsyncIterable<Buffer>) => {
-      let left = limits.sourceBytes + (limits.sourceFiles + 10) * TAR_OVERHEAD_BYTES_PER_FILE;
-      for await (const chunk of chunks) {
-        left -= chunk.length;
-        if (left < 0) failure ??= limitExceeded('the archive', 'the unpacked size', 'sourceBytes', limits);
-        if (failure !== undefined) return;
-        parser.write(chunk);
-      }
-    },
-  ).catch((error) => guarded(() => raise(error)));
-  if (failure === undefined) {
-    parser.end();
-    await finished;
-  }
-  if (failure !== undefined) throw failure;
+  const chunks = pipeline(createReadStream(file), isCompressed ? createGunzip() : new PassThrough(), () => {});
+  for await (const chunk of chunks) reader.write(chunk);
+  await reader.end();
 }
 
-function takeEntry(entry: ReadEntry, builder: TreeBuilder, guarded: (work: () => void) => void): void {
-  const { path, type, linkpath = '', size, mode = 0 } = entry;
-  if (type === 'Directory') builder.addFolder(path);
-  else if (type === 'SymbolicLink' || type === 'Link')
-    builder.addLink(path, linkpath, type === 'Link' ? 'hard' : 'symbolic');
-  else if (!['File', 'OldFile', 'ContiguousFile'].includes(type)) builder.addSpecial(path);
-  else if (builder.admits(path, size)) {
-    const chunks: Buffer[] = [];
-    entry.on('end', () => guarded(() => builder.addFile(path, Buffer.concat(chunks), (mode & 0o100) !== 0)));
-    entry.on('data', (chunk) => chunks.push(chunk));
-  }
-}
+/** Takes an uncompressed tar piece by piece, and throws at the piece that breaks a limit. */
+export class TarReader {
+  private readonly parser = new Parser({ strict: true, brotli: false, zstd: false });
+  private readonly finished = new Promise((resolve) => this.parser.on('end', resolve).on('error', resolve));
+  private failure: unknown;
+  private head = '';
+  private allowedBytes = MAX_OVERHEAD_BYTES;
 
-function raise(error: unknown): never {
-  throw error;
+  constructor(private readonly builder: TreeBuilder) {
+    this.parser.on('error', (error) => {
+      this.failure ??= error;
+    });
+    this.parser.on('ignoredEntry', (entry: ReadEntry) => this.attempt(() => builder.addSpecial(entry.path)));
+    this.parser.on('entry', (entry: ReadEntry) => {
+      this.attempt(() => this.take(entry));
+      entry.resume();
+    });
+  }
+
+  write(chunk: Buffer): void {
+    if (this.head.length < 2) this.head += chunk.toString('latin1', 0, 2);
+    // The parser would unzip this by itself, where nothing counts the bytes.
+    if (this.head.startsWith('\x1f\x8b')) throw new Error('it is compressed twice');
+    this.parser.write(chunk);
+    this.allowedBytes -= chunk.length;
+    if (this.failure !== undefined) throw this.failure;
+    if (this.allowedBytes < 0)
+      throw limitExceeded('the archive', 'what it holds beside its files', 'sourceBytes', this.builder.quota.limits);
+  }
+
+  async end(): Promise<void> {
+    this.parser.end();
+    await this.finished;
+    if (this.failure !== undefined) throw this.failure;
+  }
+
+  private take(entry: ReadEntry): void {
+    const { builder } = this;
+    const { path, type, linkpath = '', size, mode = 0 } = entry;
+    this.allowedBytes += MAX_OVERHEAD_BYTES_PER_ENTRY + path.length;
+    if (type === 'Directory') builder.addFolder(path);
+    else if (type === 'SymbolicLink' || type === 'Link')
+      builder.addLink(path, linkpath, type === 'Link' ? 'hard' : 'symbolic');
+    else if (!['File', 'OldFile', 'ContiguousFile'].includes(type)) builder.addSpecial(path);
+    else {
+      this.allowedBytes += size;
+      if (!builder.admits(path, size)) return;
+      const chunks: Buffer[] = [];
+      entry.on('end', () => this.attempt(() => builder.addFile(path, Buffer.concat(chunks), (mode & 0o100) !== 0)));
+      entry.on('data', (chunk) => chunks.push(chunk));
+    }
+  }
+
+  /** An error thrown inside one of the parser's events would be lost. */
+  private attempt(work: () => void): void {
+    try {
+      if (this.failure === undefined) work();
+    } catch (error) {
+      this.failure = error;
+    }
+  }
 }

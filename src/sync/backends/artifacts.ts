@@ -8,8 +8,9 @@ import { unpack } from '../archives/unpack.js';
 import type { Request } from '../http/client.js';
 import { refuseWebPage } from '../http/downloader.js';
 import { policyFor } from '../http/policy.js';
+import { Quota } from '../store/quota.js';
 import type { Refusal, Tree, TreeFile } from '../store/store.js';
-import { Quota, TreeBuilder } from '../store/tree.js';
+import { TreeBuilder } from '../store/tree.js';
 import { type BackendOptions, storedOrFetched } from './backend.js';
 
 /** The downloads of a source that is pinned by URLs and digests. */
@@ -36,15 +37,18 @@ export class ArtifactDownloads {
   pinFile(url: string, path: string): Promise<Artifact> {
     const pinned = this.options.downloader.revalidate(this.request(url), (fetched): Artifact => {
       if (/\.md$/i.test(path)) refuseWebPage(fetched, 'Markdown');
-      this.quota.spend(fetched.bytes.length);
+      this.quota.spend(path, fetched.bytes.length);
       return { path, type: 'file', url, sha256: sha256(fetched.bytes) };
     });
     return this.options.track(pinned);
   }
 
   async fetch({ artifacts = [] }: Pin): Promise<Tree> {
+    await this.options.store.hold();
     const files = new Map<string, TreeFile>();
     const refused = new Map<string, Refusal>();
+    // One download may be listed under many names, and then counts for each.
+    const placement = new Quota(this.options.config.name, this.options.limits);
     await Promise.all(
       artifacts.map(async (artifact) => {
         const key = artifact.type + artifact.sha256;
@@ -59,6 +63,8 @@ export class ArtifactDownloads {
           });
         }
         const placed = (path: string): string => (path === '' ? artifact.path : `${artifact.path}/${path}`);
+        for (const path of [...tree.files.keys(), ...tree.refused.keys()])
+          placement.spend(placed(path), tree.files.get(path)?.size ?? 0);
         for (const [path, file] of tree.files) files.set(placed(path), { ...file, realPath: undefined });
         for (const [path, refusal] of tree.refused) refused.set(placed(path), refusal);
       }),
@@ -73,7 +79,7 @@ export class ArtifactDownloads {
       bytes = await track(downloader.bytes(this.request(artifact.url)));
       if (sha256(bytes) !== artifact.sha256) refuseWebPage({ bytes, url: artifact.url }, 'the file');
       checkDigest(artifact, sha256(bytes));
-      this.quota.spend(bytes.length);
+      this.quota.spend(artifact.path, bytes.length);
       store.put(bytes);
     }
     return {
@@ -85,12 +91,16 @@ export class ArtifactDownloads {
   private async fetchArchive(artifact: Artifact): Promise<Tree> {
     const { store, downloader, track } = this.options;
     const download = (): Promise<Tree> =>
-      downloader.withFile(this.request(artifact.url), async (file, digest) => {
-        checkDigest(artifact, digest);
-        const builder = new TreeBuilder(store, this.quota);
-        await unpack(file, redactUrls(artifact.url), builder);
-        return builder.build('if-skill');
-      });
+      downloader.withFile(
+        this.request(artifact.url),
+        async (file, digest) => {
+          checkDigest(artifact, digest);
+          const builder = new TreeBuilder(store, this.quota);
+          await unpack(file, redactUrls(artifact.url), builder);
+          return builder.build('if-skill');
+        },
+        artifact.sha256,
+      );
     return (
       this.asLocked(artifact) ?? storedOrFetched(this.options, `archive ${artifact.sha256}`, () => track(download()))
     );
@@ -98,8 +108,8 @@ export class ArtifactDownloads {
 
   /** The lock says what an unchanged archive holds, even where the cache was emptied. */
   private asLocked({ path: folder, sha256: digest }: Artifact): Tree | undefined {
-    const { locked, store } = this.options;
-    if (this.lockedDigests.get(folder) !== digest) return undefined;
+    const { locked, store, refresh } = this.options;
+    if (refresh || this.lockedDigests.get(folder) !== digest) return undefined;
     const files = new Map<string, TreeFile>();
     for (const path of pathsUnder(this.lockedPaths, `${folder}/`)) {
       const record = locked?.files.get(path);

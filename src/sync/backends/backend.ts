@@ -2,8 +2,8 @@ import type { Diagnostic } from '../../errors/diagnostics.js';
 import type { Limits } from '../../errors/limits.js';
 import type { SourceConfig } from '../../sources/config.js';
 import type { LockedSource, Pin } from '../../sources/lock.js';
-import type { Environment } from '../../workspace/environment.js';
 import type { Scope } from '../../workspace/scopes.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import type { Traffic } from '../http/client.js';
 import type { Downloader } from '../http/downloader.js';
 import type { Store, Tree } from '../store/store.js';
@@ -21,7 +21,7 @@ export interface BackendOptions {
   /** The lock's entry, where it was made from the same address. */
   readonly locked: LockedSource | undefined;
   readonly scope: Scope;
-  readonly environment: Environment;
+  readonly environment: Workspace;
   readonly limits: Limits;
   readonly store: Store;
   readonly downloader: Downloader;
@@ -44,6 +44,7 @@ export async function storedOrFetched(
   identity: string,
   fetch: () => Promise<Tree>,
 ): Promise<Tree> {
+  await store.hold();
   const key = `${TREE_VERSION} ${identity} ${limits.fileBytes}`;
   const stored = store.getTree(key);
   if (stored && [...stored.files.values()].every(({ sha256 }) => store.has(sha256))) return stored;

@@ -1,14 +1,18 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { limitExceeded } from '../../errors/limits.js';
 import { hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
-import { statOrUndefined } from '../../fs/paths.js';
+import { removeEntry } from '../../fs/entries.js';
+import { Guard } from '../../fs/guard.js';
+import { namesIn, statOrUndefined } from '../../fs/paths.js';
 import type { Pin } from '../../sources/lock.js';
-import type { SourceSpec } from '../../sources/spec.js';
-import { unpack } from '../archives/unpack.js';
+import { redactUrls, type SourceSpec } from '../../sources/spec.js';
+import { sum } from '../../util/collections.js';
+import { slownessFailure } from '../http/failures.js';
 import { checkTransport, policyFor } from '../http/policy.js';
+import { Quota } from '../store/quota.js';
 import type { Tree } from '../store/store.js';
-import { Quota, TreeBuilder } from '../store/tree.js';
+import { TreeBuilder } from '../store/tree.js';
 import { type Backend, type BackendOptions, storedOrFetched } from './backend.js';
 import { askGit, ShallowFetchRefused } from './remote-git.js';
 
@@ -17,16 +21,42 @@ const SHORT_COMMIT_ID = /^[0-9a-f]{7,}$/;
 /** Gives every file as committed, whatever the repository's attributes and the user's settings say. */
 const EXACT_BYTES = '* -text -eol -filter -ident -working-tree-encoding -export-subst -export-ignore\n';
 
+const PACKS = 'objects/pack';
+const WATCH_MS = 50;
+/** `unpackLimit` keeps all that arrives in one pack, whose size can be watched. */
+const FETCH = '-c gc.auto=0 -c fetch.unpackLimit=1 fetch --progress --no-tags --no-recurse-submodules'.split(' ');
+const ARCHIVE = '-c core.autocrlf=false -c tar.umask=022 archive --format=tar --prefix=tree/'.split(' ');
+
 /** Any git remote. Nothing is checked out, so no hook or filter runs. */
 export function gitBackend({ url, ref = 'HEAD' }: SourceSpec & { type: 'git' }, options: BackendOptions): Backend {
   const { config, store, traffic, locked } = options;
   if (/^(?:http|git):\/\//i.test(url)) checkTransport(new URL(url), policyFor(url, config.allowHttp));
   const git = (...args: string[]): Promise<string> => askGit(args, url, options);
 
+  /** git has no limits of its own on what it receives, so the folder that it fills is watched. */
+  async function receive(args: readonly string[], folder?: string): Promise<string> {
+    const { limits } = options;
+    const [stop, startedAt] = [new AbortController(), Date.now()];
+    const watch = setInterval(() => {
+      const packs = folder === undefined ? [] : namesIn(join(folder, PACKS)).map((name) => join(folder, PACKS, name));
+      const bytes = sum(packs.map((pack) => statOrUndefined(pack)?.size ?? 0));
+      const failure =
+        bytes > limits.sourceBytes
+          ? limitExceeded(redactUrls(url), 'the download', 'sourceBytes', limits)
+          : slownessFailure(url, startedAt, bytes, limits);
+      if (failure) stop.abort(failure);
+    }, WATCH_MS);
+    try {
+      traffic.requests++;
+      return await askGit(args, url, { ...options, signal: AbortSignal.any([options.signal, stop.signal]) });
+    } finally {
+      clearInterval(watch);
+    }
+  }
+
   async function latest(): Promise<Pin> {
     if (COMMIT_ID.test(ref)) return { commit: ref };
-    traffic.requests++;
-    const lines = (await git('ls-remote', '--', url, ref, `${ref}^{}`)).split('\n');
+    const lines = (await receive(['ls-remote', '--', url, ref, `${ref}^{}`])).split('\n');
     const commits = new Map(lines.map((line) => line.split('\t').reverse() as [string, string]));
     const names = [`${ref}^{}`, ref, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, `refs/heads/${ref}`];
     const commit = names.map((name) => commits.get(name)).find((id) => id !== undefined && COMMIT_ID.test(id));
@@ -50,21 +80,9 @@ export function gitBackend({ url, ref = 'HEAD' }: SourceSpec & { type: 'git' }, 
     wanted: string,
     use: (folder: string, commit: string) => Promise<Result>,
   ): Promise<Result> {
+    await store.hold();
     const folder = store.scratchPath();
-    const fetch = (...args: string[]): Promise<string> => {
-      traffic.requests++;
-      return git(
-        '--git-dir',
-        folder,
-        '-c',
-        'gc.auto=0',
-        'fetch',
-        '--progress',
-        '--no-tags',
-        '--no-recurse-submodules',
-        ...args,
-      );
-    };
+    const fetch = (...args: string[]): Promise<string> => receive(['--git-dir', folder, ...FETCH, ...args], folder);
     try {
       await git(
         'init',
@@ -80,30 +98,20 @@ export function gitBackend({ url, ref = 'HEAD' }: SourceSpec & { type: 'git' }, 
       });
       return await use(folder, (await git('--git-dir', folder, 'rev-parse', '--verify', `${wanted}^{commit}`)).trim());
     } finally {
-      rmSync(folder, { recursive: true, force: true });
+      removeEntry(folder, Guard.trusting());
     }
   }
 
   async function readCommit(folder: string, commit: string): Promise<Tree> {
-    const archive = join(folder, 'commit.tar');
-    writeAtomically(join(folder, 'info', 'attributes'), EXACT_BYTES, { durable: false });
-    await git(
-      '--git-dir',
-      folder,
-      '-c',
-      'core.autocrlf=false',
-      '-c',
-      'tar.umask=022',
-      'archive',
-      '--prefix=tree/',
-      '--output',
-      archive,
-      commit,
-    );
-    // git does not say how much it transferred, so this is the size of the files.
-    traffic.bytes += statOrUndefined(archive)?.size ?? 0;
+    writeAtomically(join(folder, 'info', 'attributes'), EXACT_BYTES, Guard.trusting(), { durable: false });
     const builder = new TreeBuilder(store, new Quota(config.name, options.limits));
-    await unpack(archive, url, builder);
+    const reader = new (await import('../archives/tar.js')).TarReader(builder);
+    await askGit(['--git-dir', folder, ...ARCHIVE, commit], url, options, (chunk) => {
+      // git does not say how much it transferred, so this is the size of the files.
+      traffic.bytes += chunk.length;
+      reader.write(chunk);
+    });
+    await reader.end();
     return builder.build('always');
   }
 

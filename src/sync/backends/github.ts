@@ -6,8 +6,9 @@ import { unpack } from '../archives/unpack.js';
 import type { Request } from '../http/client.js';
 import { type Fetched, refuseWebPage } from '../http/downloader.js';
 import { policyFor } from '../http/policy.js';
+import { Quota } from '../store/quota.js';
 import type { Tree } from '../store/store.js';
-import { Quota, TreeBuilder } from '../store/tree.js';
+import { TreeBuilder } from '../store/tree.js';
 import { type Backend, type BackendOptions, storedOrFetched } from './backend.js';
 
 const COMMIT_ID = /^[0-9a-f]{40}$/;

@@ -1,4 +1,4 @@
-import { limitExceeded } from '../../errors/limits.js';
+import { DEFAULT_LIMITS, limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { runGit } from '../../fs/git.js';
 import { redactUrls } from '../../sources/spec.js';
@@ -14,12 +14,14 @@ export async function askGit(
   args: readonly string[],
   remote: string,
   { environment, limits, signal }: BackendOptions,
+  consume?: (chunk: Buffer) => void,
 ): Promise<string> {
   const result = await runGit(['-c', 'protocol.ext.allow=never', ...args], {
     ...environment,
     signal,
     silenceMs: limits.silenceSeconds * 1000,
-    maxOutputBytes: limits.sourceBytes,
+    maxOutputBytes: consume ? undefined : DEFAULT_LIMITS.fileBytes,
+    consume,
   });
   switch (result.outcome) {
     case 'done':
@@ -31,7 +33,7 @@ export async function askGit(
     case 'timed-out':
       throw silenceFailure(remote, limits.silenceSeconds);
     case 'too-large':
-      throw limitExceeded(redactUrls(remote), 'what git gave', 'sourceBytes', limits);
+      throw limitExceeded(redactUrls(remote), 'its list of branches and tags', 'fileBytes', DEFAULT_LIMITS);
   }
 }
 
@@ -44,6 +46,8 @@ function gitFailure(remote: string, errors: string): SkillfoldError {
   const hint = `Check that \`git ls-remote ${redactUrls(remote)}\` works.`;
   if (/no space left/i.test(errors))
     return new SkillfoldError('IO_ERROR', message, { hint: 'The disk is full. Free some space.' });
+  if (/file too large|SIGXFSZ|signal 25/i.test(errors))
+    return new SkillfoldError('IO_ERROR', message, { hint: 'Raise the limit on file sizes.' });
   if (/denied|authentication|could not read username|\b40[13]\b/i.test(errors))
     return new SkillfoldError('ACCESS_DENIED', message, { hint });
   if (/shallow/.test(errors)) return new ShallowFetchRefused('NETWORK', message, { hint });

@@ -1,3 +1,4 @@
+import { limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { compileFilter } from '../../items/filter.js';
 import { asciiName } from '../../items/flat-copy.js';
@@ -28,6 +29,8 @@ export function siteBackend({ url }: SourceSpec & { type: 'site' }, options: Bac
     const wanted = listings.filter(({ name }) =>
       isWanted({ name, plugin: config.name, formerPlugin: config.name, aliases: [] }),
     );
+    if (wanted.length > options.limits.sourceFiles)
+      throw limitExceeded(config.name, 'the number of files', 'sourceFiles', options.limits);
     // Without digests, an unchanged index says nothing about the files, so each is asked for.
     const pins = wanted.map(({ path, type, url, sha256 }) =>
       sha256 ? { path, type, url, sha256 } : artifacts.pinFile(url, path),

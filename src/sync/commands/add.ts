@@ -1,6 +1,5 @@
 import { warningAt } from '../../errors/diagnostics.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { withMutex } from '../../fs/mutex.js';
 import { type SourceConfig, sourcesIn } from '../../sources/config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
 import type { SourceSpec } from '../../sources/spec.js';
@@ -78,7 +77,7 @@ function addRemote(run: SyncRun, config: SourceConfig, options: AddOptions): Pro
         hint: 'Run the command again.',
       });
     },
-    editSettings: () => planSourceEdit(run.scope.settingsFile, config),
+    editSettings: () => planSourceEdit(run.scope, config),
   };
   return reconcile(run, [goal], options);
 }
@@ -98,10 +97,8 @@ async function addFolder(
     });
   }
   if (!options.dryRun) {
-    const { settingsFile, lockFile } = run.scope;
-    await withMutex(lockFile, () =>
-      planSourceEdit(settingsFile, configFor(run.readFiles().settings, config, options))(),
-    );
+    const { scope } = run;
+    await run.change(() => planSourceEdit(scope, configFor(run.readFiles().settings, config, options))());
   }
   return { ...report, added, changedSources: [config.name] };
 }

@@ -1,11 +1,13 @@
-import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import fastGlob from 'fast-glob';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { removeEntry } from '../../fs/entries.js';
+import { Guard } from '../../fs/guard.js';
 import { readLock } from '../../sources/lock.js';
 import { sum } from '../../util/collections.js';
 import { type LocationOptions, readEnvironment } from '../../workspace/environment.js';
 import { SyncState } from '../store/state.js';
+import { Store } from '../store/store.js';
 
 export interface CacheInfo {
   readonly path: string;
@@ -20,33 +22,45 @@ export interface PruneOptions extends LocationOptions {
   readonly days?: number;
 }
 
+export interface Pruning {
+  readonly files: number;
+  readonly bytes: number;
+  /** A sync was running, so the store was left as it is. */
+  readonly isStoreInUse?: boolean;
+}
+
 const DEFAULT_DAYS = 30;
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Only what Skillfold writes: SKILLFOLD_CACHE may name a folder with other things in it. */
-const AGEING = ['store-v1/**', 'memo/*', 'rendered/*', 'sessions/*', 'search/*'];
+const AGEING = ['memo/*', 'rendered/*', 'sessions/*', 'search/*'];
+const STORE = 'store-v1/*/**';
 
 export async function cacheInfo(options: LocationOptions = {}): Promise<CacheInfo> {
   const { cacheFolder } = readEnvironment(options);
   const locks = await new SyncState(cacheFolder, () => {}).lockFiles();
-  const files = listFiles(cacheFolder, [...AGEING, '*.sqlite']);
+  const files = listFiles(cacheFolder, [STORE, ...AGEING, '*.sqlite']);
   return { path: cacheFolder, files: files.length, bytes: sum(files.map(({ size }) => size)), locks };
 }
 
 /** Removes old entries, except content that a lock on this machine still pins. Gives what went. */
-export async function pruneCache(
-  options: PruneOptions = {},
-): Promise<{ readonly files: number; readonly bytes: number }> {
-  const { path, locks } = await cacheInfo(options);
-  const pinned = new Set(locks.flatMap((lock) => pinnedBy(lock.path)));
-  const oldest = Date.now() - (options.days ?? DEFAULT_DAYS) * DAY_MS;
-  const old = listFiles(path, AGEING).filter((file) => file.modifiedMs <= oldest && !pinned.has(basename(file.path)));
-  for (const file of old) rmSync(file.path, { force: true });
-  return { files: old.length, bytes: sum(old.map(({ size }) => size)) };
+export async function pruneCache(options: PruneOptions = {}): Promise<Pruning> {
+  return new Store(readEnvironment(options).cacheFolder).prune(async (isStoreInUse) => {
+    const { path, locks } = await cacheInfo(options);
+    const pinned = new Set(locks.flatMap((lock) => pinnedBy(lock.path)));
+    const oldest = Date.now() - (options.days ?? DEFAULT_DAYS) * DAY_MS;
+    const old = listFiles(path, isStoreInUse ? AGEING : [STORE, ...AGEING]).filter(
+      (file) => file.modifiedMs <= oldest && !pinned.has(basename(file.path)),
+    );
+    for (const file of old) removeEntry(file.path, Guard.trusting());
+    return { files: old.length, bytes: sum(old.map(({ size }) => size)), ...(isStoreInUse && { isStoreInUse }) };
+  });
 }
 
 function pinnedBy(lockFile: string): string[] {
   try {
-    return [...readLock(lockFile).values()].flatMap(({ files }) => [...files.values()].map(({ sha256 }) => sha256));
+    return [...readLock(lockFile, Guard.trusting()).values()].flatMap(({ files }) =>
+      [...files.values()].map(({ sha256 }) => sha256),
+    );
   } catch (error) {
     if (!(error instanceof SkillfoldError)) throw error;
     throw new SkillfoldError(error.code, `nothing was pruned, since a lock cannot be read: ${error.message}`, error);

@@ -67,7 +67,7 @@ async function* diffSource(run: SyncRun, config: SourceConfig, lock: Lock, offli
   const { layout, store, workspace } = run;
   const { name } = config;
   const locked = lock.get(name);
-  const base: Files = (readReceipt(layout.receipt(name))?.installed ?? locked)?.files ?? new Map();
+  const base: Files = (readReceipt(layout.receipt(name), layout.guard)?.installed ?? locked)?.files ?? new Map();
   // Without the original, an edit can still be named, so failing to get it is no reason to stop.
   if (locked) await obtainLocked(run, config, remoteSpec(run, config), lock, offline).catch(() => {});
 
@@ -90,7 +90,7 @@ async function* diffSource(run: SyncRun, config: SourceConfig, lock: Lock, offli
   const onDisk = (file: FileRecord, path: string): Buffer | undefined =>
     file.sha256 === ''
       ? undefined
-      : readBytes(join(layout.readable(name), path), workspace.settings.limits, 'fileBytes');
+      : readBytes(join(layout.readable(name), path), layout.guard.withLimits(workspace.settings.limits), 'fileBytes');
   if (copy.exists) yield* compare('local', copy.files, onDisk);
   if (!offline)
     yield* compare('upstream', (await obtainLatest(run, config, remoteSpec(run, config), lock, true)).files, stored);

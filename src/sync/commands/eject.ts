@@ -1,20 +1,27 @@
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { readlinkSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
-import { withMutex } from '../../fs/mutex.js';
+import { copyEntry, moveEntry, removeEntry, writeFolder } from '../../fs/entries.js';
+import type { Guard } from '../../fs/guard.js';
+import { isEntry, isFile, isLink } from '../../fs/paths.js';
+import { readBytes } from '../../fs/read-file.js';
+import { ownsFolder } from '../../items/files.js';
 import { portableSkillFile } from '../../items/flat-copy.js';
+import type { Entry } from '../../items/item.js';
 import { type Kind, ruleOf, SKILL_FILE } from '../../items/kinds.js';
 import { CLAUDE_PLUGIN_MANIFEST, MANIFESTS } from '../../items/layout.js';
+import type { LockedSource } from '../../sources/lock.js';
 import { readReceipt } from '../../sources/receipt.js';
 import { printJson } from '../../util/wording.js';
 import { remoteSources, remoteSpec } from '../pipeline/goals.js';
+import { type InstalledCopy, isInPlace, readInstalled } from '../pipeline/installed.js';
 import { filesOfItem, ownedFolder } from '../pipeline/item-files.js';
 import { obtainLocked } from '../pipeline/obtain.js';
-import { pathsOf, planSource } from '../pipeline/plan.js';
+import { planSource } from '../pipeline/plan.js';
 import { finishSwaps } from '../pipeline/swap.js';
 import { SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
-import { findInstalledItem } from './find-installed.js';
+import { findInstalledItem, type InstalledItem } from './find-installed.js';
 
 export interface Ejection {
   readonly id: string;
@@ -28,64 +35,95 @@ export interface Ejection {
 /** Copies a synced item, edits and all, to `.skills`, where it wins. The installed one is put back, so that sync can go on. */
 export function eject(target: SyncTarget, name: string, options: { readonly kind?: Kind } = {}): Promise<Ejection> {
   return SyncRun.with(target, {}, async (run) => {
-    const { layout, scope, store } = run;
+    await run.store.hold();
     const { settings, lock } = run.readFiles();
-    const { config, item } = findInstalledItem(run, remoteSources(run, settings), lock, name, options.kind);
+    const found = findInstalledItem(run, remoteSources(run, settings), lock, name, options.kind);
+    const { config } = found;
     // The copy is worth making even where the original cannot be had just now: the next sync restores it.
     if (lock.has(config.name)) await obtainLocked(run, config, remoteSpec(run, config), lock).catch(() => {});
 
-    return withMutex(scope.lockFile, () => {
-      finishSwaps(layout);
-      const installed = layout.installed(config.name);
-      const folder = ownedFolder(item);
-      // A command is one file, and gets a folder like any other skill.
-      const getsFolder = folder !== undefined || item.kind === 'skill';
-      const destination = join(
-        scope.itemsFolder,
-        ruleOf(item.kind).folder,
-        getsFolder ? item.name : posix.basename(item.path),
-      );
-      if (existsSync(destination)) {
-        throw new SkillfoldError('ALREADY_EXISTS', `${destination} already exists`, {
-          hint: 'Edit that copy, or move it aside first.',
-        });
+    return run.change(() => {
+      finishSwaps(run);
+      try {
+        return moveOut(run, found, lock.get(config.name));
+      } finally {
+        finishSwaps(run);
       }
-      const locked = lock.get(config.name);
-      const { copy, edits } = planSource(layout, config.name, locked, locked);
-      if (!copy.files.has(item.path))
-        throw new SkillfoldError('NOT_FOUND', `${item.id} is not installed`, {
-          hint: 'Run `skillfold install` first.',
-        });
-
-      const staging = join(layout.work, 'ejected');
-      const within = (path: string): string =>
-        folder === undefined ? (getsFolder ? SKILL_FILE : '') : path.slice(folder.length);
-      for (const path of filesOfItem(item, [...copy.files.keys()].sort())) {
-        const isManifest = item.kind === 'skill' && MANIFESTS.includes(within(path));
-        if (!isManifest) cpSync(join(installed, path), join(staging, within(path)), { verbatimSymlinks: true });
-      }
-      if (getsFolder && folder === undefined) {
-        const original = { ...item, path: join(installed, item.path) };
-        writeAtomically(
-          join(staging, SKILL_FILE),
-          portableSkillFile(original, item.name, run.workspace.settings.limits),
-        );
-      }
-      // As a plugin of its own, a skill keeps its id, so every manifest that names it gets the copy.
-      const manifest = { name: item.plugin, agents: [], commands: [] };
-      if (item.kind === 'skill') writeAtomically(join(staging, CLAUDE_PLUGIN_MANIFEST), printJson(manifest));
-      mkdirSync(dirname(destination), { recursive: true });
-      renameSync(staging, destination);
-      finishSwaps(layout);
-
-      const original = (readReceipt(layout.receipt(config.name))?.installed ?? locked)?.files;
-      const moved = filesOfItem(item, pathsOf(copy.files).sort()).filter((path) => edits.includes(path));
-      for (const path of moved) {
-        const bytes = store.get(original?.get(path)?.sha256 ?? '');
-        if (bytes && copy.files.get(path)?.sha256 !== '') writeAtomically(join(installed, path), bytes);
-        else rmSync(join(installed, path));
-      }
-      return { id: item.id, kind: item.kind, path: join(destination, within(item.path)), edits: moved.length };
     });
   });
+}
+
+function moveOut(run: SyncRun, { config, item }: InstalledItem, locked: LockedSource | undefined): Ejection {
+  const { layout, scope } = run;
+  const installed = layout.installed(config.name);
+  const folder = ownedFolder(item);
+  // A command is one file, and gets a folder like any other skill.
+  const ownName = folder !== undefined || item.kind === 'skill' ? item.name : posix.basename(item.path);
+  const within = (path: string): string =>
+    folder !== undefined ? path.slice(folder.length) : item.kind === 'skill' ? SKILL_FILE : '';
+  const [staging, kindFolder] = [join(layout.work, 'ejected'), join(scope.itemsFolder, ruleOf(item.kind).folder)];
+  const [staged, destination] = [join(staging, ownName), join(kindFolder, ownName)];
+
+  const { copy, edits } = planSource(layout, config.name, locked, locked);
+  if (!copy.files.has(item.path)) {
+    throw new SkillfoldError('NOT_FOUND', `${item.id} is not installed`, { hint: 'Run `skillfold install` first.' });
+  }
+  const isManifest = (path: string): boolean => item.kind === 'skill' && MANIFESTS.includes(within(path));
+  const files = filesOfItem(item, [...copy.files.keys()].sort()).filter((path) => !isManifest(path));
+  for (const path of files) copyEntry(join(installed, path), join(staged, within(path)), layout.guard);
+  if (item.kind === 'skill') completeSkill(run, { ...item, path: join(installed, item.path) }, staged);
+
+  const moved = files.filter((path) => edits.includes(path));
+  const isCopied = (path: string): boolean =>
+    isSameEntry(join(destination, within(path)), join(staged, within(path)), scope.guard);
+  // A run that was killed has left the copy, which has all the edits that are still to be taken back.
+  const isResumed = moved.length > 0 && moved.every(isCopied);
+  if (!isEntry(destination)) moveEntry(staged, destination, scope.guard);
+  else if (!isResumed) {
+    throw new SkillfoldError('ALREADY_EXISTS', `${destination} already exists`, {
+      hint: 'Edit that copy, or move it aside first.',
+    });
+  }
+  putBack(run, config.name, moved, copy, locked);
+  return { id: item.id, kind: item.kind, path: join(destination, within(item.path)), edits: moved.length };
+}
+
+/** As a plugin of its own, a skill keeps its id, so every manifest that names it gets the copy. */
+function completeSkill({ layout, workspace }: SyncRun, skill: Entry, folder: string): void {
+  const guard = layout.guard.withLimits(workspace.settings.limits);
+  if (!ownsFolder(skill)) writeAtomically(join(folder, SKILL_FILE), portableSkillFile(skill, skill.name, guard), guard);
+  writeAtomically(
+    join(folder, CLAUDE_PLUGIN_MANIFEST),
+    printJson({ name: skill.plugin, agents: [], commands: [] }),
+    guard,
+  );
+}
+
+/** Takes the edits back out of the installed copy. A file that has changed again since it was copied stays. */
+function putBack(
+  { layout, store }: SyncRun,
+  name: string,
+  edits: readonly string[],
+  copied: InstalledCopy,
+  locked: LockedSource | undefined,
+): void {
+  const original = (readReceipt(layout.receipt(name), layout.guard)?.installed ?? locked)?.files;
+  const now = readInstalled(layout.installed(name), [copied.files], layout.guard);
+  for (const path of edits.filter((edit) => isInPlace(now.files.get(edit), copied.files.get(edit)))) {
+    const [record, file, staging] = [
+      original?.get(path),
+      join(layout.installed(name), path),
+      join(layout.work, 'restored'),
+    ];
+    const bytes = record && store.get(record.sha256);
+    if (bytes) {
+      writeFolder(staging, [{ path, executable: record.executable, bytes: () => bytes }], layout.guard);
+      moveEntry(join(staging, path), file, layout.guard);
+    } else removeEntry(file, layout.guard);
+  }
+}
+
+function isSameEntry(one: string, other: string, guard: Guard): boolean {
+  if (isLink(one) || isLink(other)) return isLink(one) && isLink(other) && readlinkSync(one) === readlinkSync(other);
+  return isFile(one) && readBytes(one, guard, 'fileBytes').equals(readBytes(other, guard, 'fileBytes'));
 }

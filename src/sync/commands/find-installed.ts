@@ -60,10 +60,11 @@ function itemsOf(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
   const folder = layout.readable(config.name);
   const scanned = rootsOfSource(scope, config, remoteSpec(run, config))
     .filter(({ path }) => existsSync(path))
-    .flatMap((root) => scanWithReceipt(root, workspace.settings.limits, new StampRecorder()).entries)
+    .flatMap((root) => scanWithReceipt(root, workspace.guard, new StampRecorder()).entries)
     .map((entry) => ({ ...entry, path: pathWithin(folder, entry.path) ?? '' }));
   const found = new Set(scanned.map(({ path }) => path));
-  const locked = (readReceipt(layout.receipt(config.name))?.installed ?? lock.get(config.name))?.items ?? [];
+  const locked =
+    (readReceipt(layout.receipt(config.name), layout.guard)?.installed ?? lock.get(config.name))?.items ?? [];
   const others = locked
     .filter(({ path }) => !found.has(path))
     .flatMap(({ id, path, ...item }) => {

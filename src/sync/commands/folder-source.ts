@@ -8,9 +8,7 @@ import type { SyncRun } from '../pipeline/sync-run.js';
 // A folder is read in place, so there is nothing to fetch or lock.
 
 export function scanFolder({ scope, workspace }: SyncRun, config: SourceConfig, spec: SourceSpec): Scan[] {
-  return rootsOfSource(scope, config, spec).map((root) =>
-    scanRoot(root, workspace.settings.limits, new StampRecorder()),
-  );
+  return rootsOfSource(scope, config, spec).map((root) => scanRoot(root, workspace.guard, new StampRecorder()));
 }
 
 export function idsInFolder(run: SyncRun, config: SourceConfig, spec: SourceSpec): string[] {

@@ -5,23 +5,27 @@ import type { Entry } from '../../items/item.js';
 import { KINDS } from '../../items/kinds.js';
 import { brokenAgents } from '../../lint/agent-rules.js';
 import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
+import { once, unique } from '../../util/collections.js';
 import { plural } from '../../util/wording.js';
+import type { Scope } from '../../workspace/scopes.js';
 import { reopenWorkspace } from '../../workspace/workspace.js';
 import type { ChangeOptions } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
 import type { SyncTarget } from '../pipeline/sync-run.js';
 
-/** Finishes a command that installs: refreshes the copies exported to hosts, and warns of the change's side effects. */
-export async function followUp(
+/** Runs a command that installs, refreshes the copies exported to hosts, and warns of the change's side effects. */
+export async function withFollowUp(
   target: SyncTarget,
-  report: SyncReport,
-  options: ChangeOptions = {},
+  options: ChangeOptions | undefined,
+  command: (target: SyncTarget) => Promise<SyncReport>,
 ): Promise<SyncReport> {
-  if (options.dryRun) return report;
+  if (options?.dryRun) return command(target);
+  const before = once(async () => openSnapshot(await reopenWorkspace(target.workspace), {}));
+  const report = await command({ ...target, beforeChange: before });
   // An edit that has just been refused must not reach a host's folder.
   const mayRefresh = report.failed.every(({ code }) => code !== 'LOCAL_EDITS');
-  const copies = mayRefresh ? await refreshCopies(target.workspace, target.scope.tier) : undefined;
-  const sideEffects = report.changedSources.length > 0 ? await sideEffectsOf(report, target) : [];
+  const copies = mayRefresh ? await refreshCopies(target.workspace, target.scope) : undefined;
+  const sideEffects = report.changedSources.length > 0 ? await sideEffectsOf(report, target, await before()) : [];
   return {
     ...report,
     refreshed: copies?.paths ?? [],
@@ -33,6 +37,7 @@ export async function followUp(
 async function sideEffectsOf(
   { added, updated, removed }: SyncReport,
   { workspace, scope }: SyncTarget,
+  before: Snapshot,
 ): Promise<Diagnostic[]> {
   const snapshot = await openSnapshot(await reopenWorkspace(workspace), {});
   const synced = (ids: readonly string[]): Entry[] => {
@@ -49,6 +54,11 @@ async function sideEffectsOf(
   };
   return [
     ...(hidden.length > 0 ? [warningAt(scope.settingsFile, hiddenNote)] : []),
+    ...changedMeanings(before, snapshot, scope),
+    ...snapshot.diagnostics.filter(
+      ({ code, message }) =>
+        code === 'plugin-renamed' && !before.diagnostics.some((known) => known.message === message),
+    ),
     ...synced(updated).flatMap((entry) => overridden(snapshot, entry)),
     ...(removed.length > 0 ? await brokenAgents(snapshot) : []),
   ];
@@ -62,4 +72,32 @@ function overridden(snapshot: Snapshot, entry: Entry): Diagnostic[] {
     hint: `Compare it with ${entry.path}, or delete it to follow the source.`,
   };
   return copy.source === null ? [warningAt(copy.path, problem)] : [];
+}
+
+const MAX_NAMED_CHANGES = 5;
+
+/** Names that meant one source's item or a local one, and now mean another's or several. */
+function changedMeanings(before: Snapshot, after: Snapshot, { settingsFile }: Scope): Diagnostic[] {
+  const originOf = ({ id, tier, source }: Entry): string =>
+    `${id} (${source === null ? `${tier} tier` : `source ${source}`})`;
+  const changes = KINDS.flatMap((kind) => {
+    const [old, now] = [before.names(kind), after.names(kind)];
+    return unique(old.entries.flatMap(({ name, id, aliases }) => [name, id, ...aliases])).flatMap((address) => {
+      const was = old.lookUp(address);
+      const is = was.outcome === 'found' ? now.lookUp(address) : undefined;
+      if (was.outcome !== 'found' || !is || is.outcome === 'missing') return [];
+      if (is.outcome === 'ambiguous') return `${address} meant ${originOf(was.entry)}, and is now ambiguous`;
+      const isSame =
+        is.entry.source === was.entry.source &&
+        is.entry.tier === was.entry.tier &&
+        (is.entry.path === was.entry.path || (is.entry.source !== null && is.entry.name === was.entry.name));
+      return isSame ? [] : `${address} meant ${originOf(was.entry)}, and now means ${originOf(is.entry)}`;
+    });
+  });
+  const more = changes.length - MAX_NAMED_CHANGES;
+  const hint = 'Check the agents that use that name. SOURCE:NAME always means the item of that source.';
+  return [
+    ...changes.slice(0, MAX_NAMED_CHANGES),
+    ...(more > 0 ? [`${plural(more, 'more name')} changed in meaning`] : []),
+  ].map((message) => warningAt(settingsFile, { code: 'name-changed', message, hint }));
 }

@@ -2,18 +2,20 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { withMutex } from '../../fs/mutex.js';
 import { type SourceConfig, sourcesIn, specOf } from '../../sources/config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
 import { readJsonFile } from '../../text/data-file.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+import { compareCopies, type OtherCopy } from './other-copies.js';
 import { defaultName } from './pasted-source.js';
 
 export interface Import {
   readonly sources: readonly SourceConfig[];
   /** Skills whose source Skillfold cannot use. */
   readonly skipped: readonly string[];
+  /** The other tool's copies of the imported skills, which would win over the synced ones. */
+  readonly copies: readonly OtherCopy[];
 }
 
 const entrySchema = z.object({
@@ -28,10 +30,10 @@ const lockSchema = z.object({ skills: z.record(z.string(), entrySchema.nullable(
 /** Turns another tool's skills-lock.json into sources in registry.yaml. It pins no commits, so a sync must follow. */
 export function importLock(target: SyncTarget, file: string): Promise<Import> {
   const { scope, workspace } = target;
-  const { skills } = readJsonFile(file, lockSchema, workspace.settings.limits);
+  const { skills } = readJsonFile(file, lockSchema, scope.guard);
   const groups = groupBy(Object.keys(skills).sort(), (name) => addressOf(skills[name], target));
-  return SyncRun.with(target, {}, (run) =>
-    withMutex(scope.lockFile, () => {
+  return SyncRun.with(target, {}, async (run) => {
+    const imported = await run.change(() => {
       const existing = sourcesIn(run.readFiles().settings);
       const sources: SourceConfig[] = [];
       for (const [from, names] of groups) {
@@ -48,12 +50,16 @@ export function importLock(target: SyncTarget, file: string): Promise<Import> {
             names.map((skill) => skills[skill]?.skillPath),
           ),
         };
-        planSourceEdit(scope.settingsFile, source)();
+        planSourceEdit(scope, source)();
         sources.push(source);
       }
       return { sources, skipped: groups.get(undefined) ?? [] };
-    }),
-  );
+    });
+    const copies: OtherCopy[] = [];
+    for (const source of imported.sources)
+      copies.push(...(await compareCopies(run, source, groups.get(source.from) ?? [])));
+    return { ...imported, copies };
+  });
 }
 
 /** The other tool's lock says which copy of each skill it took. */

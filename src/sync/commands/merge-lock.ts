@@ -1,10 +1,18 @@
-import { basename } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
 import { runGit } from '../../fs/git.js';
 import { withMutex } from '../../fs/mutex.js';
+import { gitRootOf, pathWithin } from '../../fs/paths.js';
 import { sourcesIn } from '../../sources/config.js';
-import { formatLock, isSameSource, isSameSpec, type Lock, type LockedSource, parseLock } from '../../sources/lock.js';
+import {
+  formatLock,
+  isSameSource,
+  isSameSpec,
+  type Lock,
+  type LockedSource,
+  MAX_LOCK_BYTES,
+  parseLock,
+} from '../../sources/lock.js';
 import { unique } from '../../util/collections.js';
 import { readSettingsFile } from '../../workspace/settings-file.js';
 import type { SyncTarget } from '../pipeline/sync-run.js';
@@ -18,15 +26,15 @@ export interface LockMerge {
 
 /** Merges a conflicted lock source by source, from the three versions that git keeps. No source is asked anything. */
 export function mergeLock(target: SyncTarget): Promise<LockMerge> {
-  const { lockFile, settingsFile } = target.scope;
-  return withMutex(lockFile, async () => {
+  const { lockFile, guard } = target.scope;
+  return withMutex(lockFile, guard, async () => {
     const [base = new Map(), ours, theirs] = await Promise.all([1, 2, 3].map((stage) => readStage(target, stage)));
     if (!ours || !theirs) {
       throw new SkillfoldError('NOT_FOUND', `git has no merge conflict in ${lockFile}`, {
         hint: 'Run this during the merge or rebase, before `git add`. Otherwise restore the lock from a commit.',
       });
     }
-    const configured = sourcesIn(readSettingsFile(settingsFile).settings);
+    const configured = sourcesIn(readSettingsFile(target.scope).settings);
     const merged = new Map<string, LockedSource>();
     const result = { taken: [] as string[], disputed: [] as string[] };
     for (const name of unique([...ours.keys(), ...theirs.keys()])) {
@@ -42,16 +50,17 @@ export function mergeLock(target: SyncTarget): Promise<LockMerge> {
       if (!isSameSpec(chosen, config) || (changed.length === 2 && !isSameSource(mine, other)))
         result.disputed.push(name);
     }
-    writeAtomically(lockFile, formatLock(merged));
+    writeAtomically(lockFile, formatLock(merged), guard);
     return result;
   });
 }
 
 async function readStage({ scope, workspace }: SyncTarget, stage: number): Promise<Lock | undefined> {
-  const result = await runGit(['cat-file', 'blob', `:${stage}:./${basename(scope.lockFile)}`], {
-    cwd: scope.folder,
-    variables: workspace.variables,
-    maxOutputBytes: workspace.settings.limits.sourceBytes,
+  const top = gitRootOf(scope.folder) ?? scope.folder;
+  const result = await runGit(['cat-file', 'blob', `:${stage}:${pathWithin(top, scope.lockFile)}`], {
+    ...workspace,
+    repository: top,
+    maxOutputBytes: MAX_LOCK_BYTES,
   });
   return result.outcome === 'done' ? parseLock(() => result.output, scope.lockFile) : undefined;
 }

@@ -14,7 +14,7 @@ export function remove(target: SyncTarget, name: string, options: ChangeOptions 
     const folder = sourcesIn(settings).find(
       (config) => config.name === name && !remoteSources(run, settings).some((remote) => remote.name === name),
     );
-    const editSettings = (): SettingsEdit => planSourceRemoval(run.scope.settingsFile, name);
+    const editSettings = (): SettingsEdit => planSourceRemoval(run.scope, name);
     const report = await reconcile(
       run,
       [{ name, obtain: async () => undefined, stillApplies: () => true, editSettings }],

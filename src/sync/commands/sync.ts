@@ -78,9 +78,7 @@ export function install(target: SyncTarget, options: InstallOptions = {}): Promi
 /** A registry.yaml that is gone, or has a mistyped key, has not asked for its sources to be removed. */
 function refuseAccident({ scope }: SyncRun, abandoned: readonly string[]): void {
   if (abandoned.length === 0) return;
-  const doubt = existsSync(scope.settingsFile)
-    ? readSettingsFile(scope.settingsFile).diagnostics[0]?.message
-    : 'it is missing';
+  const doubt = existsSync(scope.settingsFile) ? readSettingsFile(scope).diagnostics[0]?.message : 'it is missing';
   if (doubt === undefined) return;
   throw fileError('LOCK_MISMATCH', `${doubt}, and a sync would remove ${abandoned.join(', ')}`, {
     path: scope.settingsFile,

@@ -7,7 +7,7 @@ import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { version } from '../../util/build-info.js';
 import { startTimer } from '../../util/deadline.js';
 import { Agents } from './agents.js';
-import { connectionFailure, HttpFailure, silenceFailure, statusFailure } from './failures.js';
+import { connectionFailure, HttpFailure, silenceFailure, slownessFailure, statusFailure } from './failures.js';
 import { checkTransport, type TransportPolicy, unusableUrl } from './policy.js';
 
 export interface Request {
@@ -60,7 +60,9 @@ export class HttpClient {
           const retry = error instanceof HttpFailure ? error.retry : undefined;
           // If the server asks for a longer wait, give up; the error tells the user when to retry.
           if (!retry || backoff === undefined || (retry.waitMs ?? 0) > MAX_WAIT_MS) throw error;
-          await sleep(Math.max(retry.waitMs ?? 0, backoff), undefined, { signal: request.signal });
+          await sleep(Math.max(retry.waitMs ?? 0, backoff), undefined, { signal: request.signal }).catch(() =>
+            request.signal.throwIfAborted(),
+          );
         }
       }
     });
@@ -123,10 +125,15 @@ export class HttpClient {
   }
 
   private async *read(url: URL, { body }: Response, silence: NodeJS.Timeout): AsyncGenerator<Buffer> {
+    const startedAt = Date.now();
+    let bytes = 0;
     try {
       for await (const chunk of (body ?? []) as AsyncIterable<Buffer>) {
         silence.refresh();
         this.traffic.bytes += chunk.length;
+        bytes += chunk.length;
+        const failure = slownessFailure(url.href, startedAt, bytes, this.limits);
+        if (failure) throw failure;
         yield chunk;
       }
     } catch (error) {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
+import { closeSync, createReadStream, openSync, rmSync, writeFileSync } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { createGunzip, gunzipSync } from 'node:zlib';
 import { type Limits, limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError, systemCode } from '../../errors/skillfold-error.js';
 import { redactUrls } from '../../sources/spec.js';
@@ -61,12 +62,26 @@ export class Downloader {
   }
 
   /** For archives, which may not fit in memory. The file is gone once `use` has finished. */
-  async withFile<Result>(request: Request, use: (file: string, digest: string) => Promise<Result>): Promise<Result> {
-    const file = this.store.scratchPath();
+  async withFile<Result>(
+    request: Request,
+    use: (file: string, digest: string) => Promise<Result>,
+    expected?: string,
+  ): Promise<Result> {
+    const [file, decoded] = [this.store.scratchPath(), this.store.scratchPath()];
     try {
-      return await use(file, await this.client.get(request, (reply) => this.save(reply, file)));
+      const { reply, digest } = await this.client.get(request, async (reply) => ({
+        reply,
+        digest: await this.save(reply, file),
+      }));
+      // Some servers gzip an archive unasked, and others only say so of a .tar.gz. The digest tells which.
+      if (!isGzipped(reply) || digest === expected) return await use(file, digest);
+      const body = pipeline(createReadStream(file), createGunzip(), () => {});
+      const decodedDigest = await this.save({ ...reply, body }, decoded).catch((error) => {
+        if (error instanceof SkillfoldError) throw error;
+      });
+      return await (decodedDigest === undefined ? use(file, digest) : use(decoded, decodedDigest));
     } finally {
-      rmSync(file, { force: true });
+      for (const path of [file, decoded]) rmSync(path, { force: true });
     }
   }
 
@@ -79,7 +94,7 @@ export class Downloader {
     const chunks: Buffer[] = [];
     for await (const chunk of this.capped(reply, 'fileBytes')) chunks.push(chunk);
     if (reply.status === 304) return stored ?? unaskedNotModified(reply);
-    if (!/gzip/i.test(reply.headers.get('content-encoding') ?? '')) return Buffer.concat(chunks);
+    if (!isGzipped(reply)) return Buffer.concat(chunks);
     try {
       // We decompress here because node-fetch accepts a truncated gzip stream as complete.
       return gunzipSync(Buffer.concat(chunks), { maxOutputLength: Math.max(1, this.limits.fileBytes) });
@@ -120,6 +135,10 @@ export class Downloader {
   }
 }
 
+function isGzipped({ headers }: Reply): boolean {
+  return /gzip/i.test(headers.get('content-encoding') ?? '');
+}
+
 function unaskedNotModified({ url }: Reply): never {
   throw new HttpFailure(
     'NETWORK',
@@ -133,7 +152,7 @@ export class UnexpectedWebPage extends SkillfoldError {}
 /** Rejects an HTML response, since gateways often answer with a login page and status 200. */
 export function refuseWebPage({ bytes, url }: Fetched, expected: string): void {
   if (
-    !/^(?:\ufeff|\s|<\?xml[^>]*>|<!--[^>]*-->)*<(?:!doctype html|html|head|body|form|title|meta|script)\b/i.test(
+    !/^(?:\s|<\?xml[^>]*>|<!--[^>]*-->)*<(?:!doctype html|html|head|body|form|title|meta|script)\b/i.test(
       bytes.toString('utf8', 0, 512),
     )
   )

@@ -1,7 +1,8 @@
 import type { Response } from 'node-fetch';
+import type { Limits } from '../../errors/limits.js';
 import { type ErrorCode, messageOf, SkillfoldError, systemCode } from '../../errors/skillfold-error.js';
 import { redactUrls } from '../../sources/spec.js';
-import { plural } from '../../util/wording.js';
+import { formatBytes, plural } from '../../util/wording.js';
 
 const PERMANENT_CAUSES = /^(?:ENOTFOUND|.*CERT.*|.*SSL.*|UNABLE_TO_.*|EPROTO)$/;
 
@@ -71,4 +72,21 @@ function requestedWait(headers: Response['headers']): number | undefined {
   if (!Number.isNaN(until)) return Math.max(0, until - Date.now());
   // GitHub advises waiting a minute when the response gives no reset time.
   return headers.get('x-ratelimit-remaining') === '0' ? 60_000 : undefined;
+}
+
+/** A server may always take this many times the silence that it is allowed. Past that, it has to keep a pace. */
+const GRACE_SILENCES = 10;
+const MIN_BYTES_PER_SECOND = 4096;
+
+/** For a server that is never silent, but would never finish. Undefined while its pace will do. */
+export function slownessFailure(
+  url: string,
+  startedAt: number,
+  bytes: number,
+  { silenceSeconds }: Limits,
+): HttpFailure | undefined {
+  const seconds = (Date.now() - startedAt) / 1000;
+  if (seconds <= silenceSeconds * GRACE_SILENCES + bytes / MIN_BYTES_PER_SECOND) return undefined;
+  const message = `${url} is too slow: it sent ${formatBytes(bytes)} in ${plural(Math.round(seconds), 'second')} (limits.silenceSeconds)`;
+  return new HttpFailure('NETWORK', message, 'Try again, or raise that limit in registry.yaml.');
 }

@@ -1,11 +1,12 @@
 import { limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { pathProblem, TakenPaths } from '../../fs/portable-path.js';
-import { isLfsPointer, isSecretName, MAX_LFS_POINTER_BYTES } from '../../items/layout.js';
+import { foldersAbove, MAX_PATH_LENGTH, pathProblem, TakenPaths } from '../../fs/portable-path.js';
+import { isSecretPath } from '../../fs/secret-names.js';
+import { isLfsPointer, MAX_LFS_POINTER_BYTES } from '../../items/layout.js';
 import type { FileRecord, Files } from '../../sources/lock.js';
 import type { BackendOptions } from '../backends/backend.js';
+import { Quota } from '../store/quota.js';
 import type { Refusal, Tree } from '../store/store.js';
-import { Quota } from '../store/tree.js';
 import type { Selection } from './select.js';
 
 export const REFUSALS: Readonly<Record<Refusal, string>> = {
@@ -28,7 +29,7 @@ export interface Admission {
  */
 export function admitFiles(
   tree: Tree,
-  { own, extra }: Selection,
+  { own, extra, itemFolders }: Selection,
   isRepository: boolean,
   { config, limits, store }: BackendOptions,
 ): Admission {
@@ -52,10 +53,10 @@ export function admitFiles(
       if (isRepository || refusal === 'broken-link') return reason;
       throw refuse(`"${path}" ${reason}`);
     }
-    const problem = pathProblem(path);
-    // A plugin's .mcp.json is its committed list of servers. Only a local one is likely to hold keys.
-    const isSecret = path.split('/').some((name) => isSecretName(name) && name !== '.mcp.json');
-    if (isSecret && (isRepository || !problem)) return 'may hold secrets';
+    const problem = path.length > MAX_PATH_LENGTH ? 'is too long a path for macOS' : pathProblem(path);
+    // A repository of dot files keeps its skills below `.config`, so only the way from the item's folder counts.
+    const top = foldersAbove(path).findLast((folder) => itemFolders.has(folder)) ?? '';
+    if (isSecretPath(path.slice(top.length)) && (isRepository || !problem)) return 'may hold secrets';
     if (file.size < MAX_LFS_POINTER_BYTES && isLfsPointer(store.require(file.sha256)))
       return 'is kept in Git LFS, which is not fetched';
     const collision = problem ? undefined : taken.claim(path);
@@ -66,7 +67,7 @@ export function admitFiles(
       throw refuse(
         `"${collision[0]}" and "${collision[1]}" collide where letter case is ignored, as on macOS and Windows`,
       );
-    quota.spend(file.size);
+    quota.spend(path, file.size);
     files.set(path, { sha256: file.sha256, executable: file.executable });
     return undefined;
   };

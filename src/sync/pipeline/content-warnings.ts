@@ -5,7 +5,7 @@ import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { foldersAbove } from '../../fs/portable-path.js';
 import { matchesItem } from '../../items/filter.js';
 import type { Entry } from '../../items/item.js';
-import { isSkillFile } from '../../items/kinds.js';
+import { isSkillFile, SKILL_FILE } from '../../items/kinds.js';
 import type { SourceConfig } from '../../sources/config.js';
 import { unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
@@ -30,7 +30,13 @@ export function warningsOf(
   const missing = scan.diagnostics.filter(({ code }) => code === 'missing-path');
   const problems: (Omit<Diagnostic, 'severity'> | undefined)[] = [
     ...unmatchedPatterns(download, config),
+    ...unmatchedPreferences(download, config),
     droppedCopies(tree, wanted),
+    summary(
+      'left-out',
+      [...tree.files.keys()].filter((path) => wanted.length === 0 && /\/.*\.toml$/.test(path)),
+      (files, names) => `${files} in TOML, which is not read, may be agents for Codex: ${names}`,
+    ),
     unfetchedPlugins(download, config),
     summary(
       'unlisted-items',
@@ -70,6 +76,12 @@ function unmatchedPatterns({ scan, plugins }: Download, { only = [] }: SourceCon
   return only
     .filter((pattern) => !isMatched(pattern))
     .map((pattern) => {
+      if (scan.elsewhere.some(({ name, from }) => name === pattern && from === undefined))
+        return {
+          code: 'unmatched-filter',
+          message: `${pattern} is not in a git repository, so it cannot be fetched`,
+          hint: 'Install it with its own tool, and add its folder as a source.',
+        };
       const names = [...entries, ...scan.elsewhere].map(({ name }) => name);
       const near = entries.some(({ plugin }) => plugin === pattern)
         ? [`"${pattern}:*"`]
@@ -83,6 +95,18 @@ function unmatchedPatterns({ scan, plugins }: Download, { only = [] }: SourceCon
         hint: didYouMean(near, 'Correct the "only" list in registry.yaml.'),
       };
     });
+}
+
+function unmatchedPreferences({ tree, scan }: Download, { prefer = [] }: SourceConfig): Problem[] {
+  const exists = (path: string): boolean =>
+    [path, `${path}/${SKILL_FILE}`].some((file) => tree.files.has(posix.join(scan.top, file)));
+  return prefer
+    .filter((path) => !exists(path.replaceAll('\\', '/')))
+    .map((path) => ({
+      code: 'unmatched-filter',
+      message: `it has no item at "${path}"`,
+      hint: 'Correct the "prefer" list in registry.yaml.',
+    }));
 }
 
 function droppedCopies(tree: Tree, wanted: readonly TreeItem[]): Problem | undefined {

@@ -18,10 +18,21 @@ export function chooseContent(download: Download, spec: RemoteSpec, options: Bac
   const { config, store } = options;
   const { isRepository } = backendFor(spec);
   // A site's downloads were filtered by its index, and each is wanted whole.
-  const wanted = isRepository ? scan.items.filter(({ entry }) => isWanted(entry, config, plugins)) : scan.items;
+  const named = new Set(
+    scan.items
+      .filter(({ entry }) =>
+        plugins.some(({ name, path }) => entry.plugin === name && entry.path.startsWith(`${path}/`)),
+      )
+      .map(({ entry }) => entry.plugin),
+  );
+  const wanted = isRepository ? scan.items.filter(({ entry }) => isWanted(entry, config, plugins, named)) : scan.items;
   const selection = isRepository
     ? selectPaths(tree, scan, wanted, store)
-    : { own: new Set([...tree.files.keys(), ...tree.refused.keys()]), extra: new Set<string>() };
+    : {
+        own: new Set([...tree.files.keys(), ...tree.refused.keys()]),
+        extra: new Set<string>(),
+        itemFolders: new Set<string>(),
+      };
   const { files, leftOut } = admitFiles(tree, selection, isRepository, options);
   if (!force) refuseBrokenItems(scan, tree, options);
   for (const warning of warningsOf(download, wanted, leftOut, config)) options.warn(warning);
@@ -39,8 +50,15 @@ export function chooseContent(download: Download, spec: RemoteSpec, options: Bac
 }
 
 /** An item of a plugin from another repository is wanted only through a pattern that names that plugin. */
-function isWanted(entry: Entry, { only = [], exclude }: SourceConfig, plugins: readonly PinnedPlugin[]): boolean {
+function isWanted(
+  entry: Entry,
+  { only = [], exclude }: SourceConfig,
+  plugins: readonly PinnedPlugin[],
+  named: ReadonlySet<string | null>,
+): boolean {
   const plugin = plugins.find(({ path }) => entry.path.startsWith(`${path}/`));
+  // That repository may be a marketplace itself, with this plugin and others.
+  if (plugin && named.has(plugin.name) && entry.plugin !== plugin.name) return false;
   const patterns = plugin ? patternsFor(plugin.name, only) : only;
   return compileFilter({ only: patterns, exclude })(entry);
 }

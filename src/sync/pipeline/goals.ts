@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { namesIn } from '../../fs/paths.js';
 import { type SourceConfig, sourcesIn, specOf } from '../../sources/config.js';
 import { BUNDLED_SOURCE, isSameSpec, type Lock, type LockedSource } from '../../sources/lock.js';
 import { unique } from '../../util/collections.js';
@@ -28,8 +28,8 @@ export function remoteSpec(run: SyncRun, config: SourceConfig): RemoteSpec {
 
 /** The sources that Skillfold once locked or installed here, and registry.yaml no longer has. */
 export function abandonedSources(run: SyncRun, settings: SettingsFile, lock: Lock): string[] {
-  const { receipts } = run.layout;
-  const installed = (existsSync(receipts) ? readdirSync(receipts) : []).flatMap(
+  const { receipts, guard } = run.layout;
+  const installed = (guard.mayRead(receipts) ? namesIn(receipts) : []).flatMap(
     (file) => /^(.+)\.json$/.exec(file)?.[1] ?? [],
   );
   const wanted = remoteSources(run, settings).map(({ name }) => name);

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
-import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isGenerated } from '../../fs/generated-files.js';
+import type { Guard } from '../../fs/guard.js';
 import { foldersAbove } from '../../fs/portable-path.js';
+import { readInPieces } from '../../fs/read-file.js';
 import type { FileRecord, Files } from '../../sources/lock.js';
 
 /** What is really in a source's folder. */
@@ -15,10 +17,10 @@ export interface InstalledCopy {
 
 /** The digest of whatever is not a regular file. Sync installs nothing else, so it always counts as an edit. */
 const NOT_A_FILE = '';
-const chunk = Buffer.allocUnsafe(256 * 1024);
 
 /** `known` are the file lists that the folder may hold: a name on one of them is never generated. */
-export function readInstalled(folder: string, known: readonly Files[]): InstalledCopy {
+export function readInstalled(folder: string, known: readonly Files[], guard: Guard): InstalledCopy {
+  guard.within(folder).checkRead(folder);
   const files = new Map<string, FileRecord>();
   const generated: string[] = [];
   let knownPaths: Set<string> | undefined;
@@ -37,7 +39,7 @@ export function readInstalled(folder: string, known: readonly Files[]): Installe
       else {
         const { mode } = lstatSync(join(folder, path));
         files.set(path, {
-          sha256: entry.isFile() ? digestOf(join(folder, path)) : NOT_A_FILE,
+          sha256: entry.isFile() ? digestOf(join(folder, path), guard) : NOT_A_FILE,
           executable: (mode & 0o100) !== 0,
         });
       }
@@ -55,14 +57,15 @@ export function isInPlace(installed: FileRecord | undefined, wanted: FileRecord 
 }
 
 /** In pieces, since a user may have put a file of any size there. */
-function digestOf(path: string): string {
+function digestOf(path: string, guard: Guard): string {
   const hash = createHash('sha256');
-  const descriptor = openSync(path, 'r');
-  try {
-    for (let count = readSync(descriptor, chunk); count > 0; count = readSync(descriptor, chunk))
-      hash.update(chunk.subarray(0, count));
-  } finally {
-    closeSync(descriptor);
-  }
+  readInPieces(path, guard, (piece) => hash.update(piece));
   return hash.digest('hex');
+}
+
+/** The files that none of these versions accounts for, sorted. */
+export function editsIn({ files }: InstalledCopy, versions: readonly Files[]): string[] {
+  const isEdit = (path: string): boolean =>
+    versions.every((version) => version.get(path)?.sha256 !== files.get(path)?.sha256);
+  return [...files.keys()].filter(isEdit).sort();
 }

@@ -75,7 +75,11 @@ function restockStore({ store, layout, workspace }: SyncRun, name: string, { fil
   const isRestocked = (path: string, digest: string): boolean => {
     let bytes: Buffer;
     try {
-      bytes = readBytes(join(layout.readable(name), path), workspace.settings.limits, 'fileBytes');
+      bytes = readBytes(
+        join(layout.readable(name), path),
+        layout.guard.withLimits(workspace.settings.limits),
+        'fileBytes',
+      );
     } catch {
       return false;
     }

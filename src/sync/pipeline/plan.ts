@@ -9,7 +9,7 @@ import {
 } from '../../sources/lock.js';
 import { type Receipt, readReceipt } from '../../sources/receipt.js';
 import { unique } from '../../util/collections.js';
-import { type InstalledCopy, isInPlace, readInstalled } from './installed.js';
+import { editsIn, type InstalledCopy, isInPlace, readInstalled } from './installed.js';
 import { filesOfItem } from './item-files.js';
 
 /** Ids of items. */
@@ -43,14 +43,13 @@ export function planSource(
   locked: LockedSource | undefined,
   target: LockedSource | undefined,
 ): Plan {
-  const receipt = readReceipt(layout.receipt(name));
+  const receipt = readReceipt(layout.receipt(name), layout.guard);
   const versions = [receipt?.installed, receipt?.incoming, locked, target].flatMap((version) => version?.files ?? []);
-  const copy = readInstalled(layout.readable(name), versions);
-  const isOurs = (path: string): boolean =>
-    versions.some((files) => files.get(path)?.sha256 === copy.files.get(path)?.sha256);
+  const copy = readInstalled(layout.readable(name), versions, layout.guard);
+  const edits = new Set(editsIn(copy, versions));
   const previous: Content = {
     items: copy.exists ? (receipt?.installed ?? locked ?? NOTHING).items : [],
-    files: new Map([...copy.files].filter(([path]) => isOurs(path))),
+    files: new Map([...copy.files].filter(([path]) => !edits.has(path))),
   };
 
   const wanted = target ?? NOTHING;
@@ -67,7 +66,7 @@ export function planSource(
     target,
     copy,
     previous,
-    edits: [...copy.files.keys()].filter((path) => !isOurs(path)).sort(),
+    edits: [...edits],
     changes: compareItems(
       target ? previous.items : (locked ?? previous).items,
       wanted,

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Diagnostic, warningAt } from '../../errors/diagnostics.js';
 import { hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
 import { decodeText } from '../../fs/decode.js';
-import { companionsOf, withMutex } from '../../fs/mutex.js';
+import { companionsOf } from '../../fs/mutex.js';
+import { isEntry } from '../../fs/paths.js';
 import type { SettingsEdit } from '../../sources/edit-config.js';
 import { formatLock, isSameSource, type Lock, type LockedSource } from '../../sources/lock.js';
 import { findInvisible } from '../../text/invisible.js';
@@ -13,7 +13,7 @@ import { listSome, plural } from '../../util/wording.js';
 import type { SettingsFile } from '../../workspace/settings-file.js';
 import { type Changes, type Plan, planSource } from './plan.js';
 import { describeFailure, type SourceFailure, type SyncReport } from './report.js';
-import { applyPlan, backUpEdits, finishSwaps, outdatedGitFiles } from './swap.js';
+import { applyPlan, finishSwaps, outdatedGitFiles } from './swap.js';
 import type { SyncRun } from './sync-run.js';
 
 export interface ChangeOptions {
@@ -37,7 +37,6 @@ export interface Goal {
 interface PlanResults {
   readonly plans: Plan[];
   readonly failed: SourceFailure[];
-  readonly backups: string[];
 }
 
 type Obtained = Goal & { readonly target: LockedSource | undefined };
@@ -59,9 +58,20 @@ export async function reconcile(run: SyncRun, goals: readonly Goal[], options: C
   const preview =
     options.dryRun || obtained.every(({ editSettings }) => !editSettings) ? planAll(run, obtained, options) : undefined;
   const isDone = preview && (options.dryRun || !hasWork(run, preview));
-  const outcome = isDone ? preview : await withMutex(run.scope.lockFile, () => applyAll(run, obtained, options));
+  const outcome = isDone ? preview : await holdAndApply(run, obtained, options);
   if (!options.dryRun && outcome.plans.length > 0) await recordHistory(run, outcome.plans);
   return summarise(run, { ...outcome, failed: [...unreachable, ...outcome.failed] });
+}
+
+/** Content that was only found in the store, and not fetched, may have been pruned since. */
+async function holdAndApply(run: SyncRun, obtained: readonly Obtained[], options: ChangeOptions): Promise<PlanResults> {
+  await run.store.hold();
+  const goals: Obtained[] = [];
+  for (const goal of obtained) {
+    const isStored = [...(goal.target?.files.values() ?? [])].every(({ sha256 }) => run.store.lists(sha256));
+    goals.push(isStored ? goal : { ...goal, target: await goal.obtain() });
+  }
+  return run.change(() => applyAll(run, goals, options));
 }
 
 /** Plans each source and, where `apply` is given, applies it. One that fails costs no other. */
@@ -72,13 +82,13 @@ function planAll(
   apply?: (plan: Plan, goal: Goal) => void,
 ): PlanResults {
   const { settings, lock } = run.readFiles();
-  const outcome: PlanResults = { plans: [], failed: [], backups: [] };
+  const outcome: PlanResults = { plans: [], failed: [] };
   for (const goal of goals) {
     try {
       if (!goal.stillApplies(settings, lock)) continue;
       const plan = planSource(run.layout, goal.name, lock.get(goal.name), goal.target);
       if (plan.edits.length > 0 && !options.force) throw localEdits(run, plan);
-      if (apply && plan.edits.length > 0) outcome.backups.push(backUpEdits(run, plan));
+
       apply?.(plan, goal);
       outcome.plans.push(plan);
     } catch (error) {
@@ -91,7 +101,7 @@ function planAll(
 
 function hasWork(run: SyncRun, { plans, failed }: PlanResults): boolean {
   const { layout, scope } = run;
-  const hasLeftovers = existsSync(layout.work) || companionsOf(scope.lockFile).length > 0;
+  const hasLeftovers = isEntry(layout.work) || companionsOf(scope.lockFile).length > 0;
   const lacksGitFiles = plans.length > 0 && outdatedGitFiles(layout, run.readFiles().settings.vendor).length > 0;
   return hasLeftovers || lacksGitFiles || failed.length > 0 || plans.some(({ isUpToDate }) => !isUpToDate);
 }
@@ -100,7 +110,7 @@ function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptio
   const { layout, scope } = run;
   const { settings, lock: original } = run.readFiles();
   const lock = new Map(original);
-  finishSwaps(layout);
+  finishSwaps(run);
   return planAll(run, goals, options, (plan, goal) => {
     const writeSettings = goal.editSettings?.();
     if (plan.target) for (const write of outdatedGitFiles(layout, settings.vendor)) write();
@@ -109,7 +119,7 @@ function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptio
     if (isSameSource(lock.get(plan.name), plan.target)) return;
     if (plan.target) lock.set(plan.name, plan.target);
     else lock.delete(plan.name);
-    writeAtomically(scope.lockFile, formatLock(lock));
+    writeAtomically(scope.lockFile, formatLock(lock), scope.guard);
   });
 }
 
@@ -135,8 +145,8 @@ async function recordHistory({ state, scope: { lockFile } }: SyncRun, plans: rea
   }
 }
 
-function summarise(run: SyncRun, { plans, failed, backups }: PlanResults): SyncReport {
-  const { traffic, diagnostics, store } = run;
+function summarise(run: SyncRun, { plans, failed }: PlanResults): SyncReport {
+  const { backups, traffic, diagnostics, store } = run;
   const ids = (list: keyof Changes): string[] => plans.flatMap(({ changes }) => changes[list]);
   const digests = plans.flatMap(({ target }) => [...(target?.files.values() ?? [])].map(({ sha256 }) => sha256));
   return {

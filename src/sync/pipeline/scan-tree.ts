@@ -38,7 +38,7 @@ export function scanTree(tree: Tree, spec: SourceSpec, { config, scope, store, l
   const files = new DownloadTree(tree, top, top === '.' ? config.name : posix.basename(top), store, limits);
   const scans = rootsOfSource(scope, config, spec, (file) => files.has(below(top, file))).map((installedRoot) => {
     // Upstream's manifests may list what is not there, which is worth saying. An installed copy always lacks some.
-    const root = { ...installedRoot, installed: undefined };
+    const root = { ...installedRoot, installed: undefined, filter: { exclude: config.exclude } };
     const findings = findItems(files, root, limits);
     const items = chooseCopies(findings.items, files, root).map(
       ({ item, entry, links, copies }): TreeItem => ({
@@ -101,6 +101,10 @@ class DownloadTree implements FileTree {
     if (found.size > this.limits[limit])
       throw limitExceeded(path, `its size, ${formatBytes(found.size)},`, limit, this.limits);
     return this.store.require(found.sha256);
+  }
+
+  readItem(file: string): Buffer {
+    return this.read(file, 'itemBytes');
   }
 
   realPath(file: string): string {

@@ -20,6 +20,8 @@ export interface Selection {
   readonly own: ReadonlySet<string>;
   /** What those may need besides. One of these that cannot be installed costs only itself. */
   readonly extra: ReadonlySet<string>;
+  /** The folders of the wanted items' main files, each with a closing slash. */
+  readonly itemFolders: ReadonlySet<string>;
 }
 
 /**
@@ -42,7 +44,8 @@ export function selectPaths(tree: Tree, scan: TreeScan, wanted: readonly TreeIte
   for (const path of tree.files.keys()) {
     if (above.has(asPrefix(posix.dirname(path))) && LICENCE.test(posix.basename(path))) extra.add(path);
   }
-  return { own, extra: new Set([...extra].filter((path) => !own.has(path))) };
+  const itemFolders = new Set(wanted.map(({ entry }) => asPrefix(posix.dirname(entry.path))));
+  return { own, itemFolders, extra: new Set([...extra].filter((path) => !own.has(path))) };
 }
 
 /** Which of a download's paths belong to which item. */

@@ -1,20 +1,14 @@
-import {
-  cpSync,
-  existsSync,
-  linkSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { writeAtomically } from '../../fs/atomic-write.js';
+import { sweepTemporaries, writeAtomically } from '../../fs/atomic-write.js';
+import { moveEntry, type NewFile, removeEntry } from '../../fs/entries.js';
+import { isEntry } from '../../fs/paths.js';
+import { readIfThere } from '../../fs/read-file.js';
 import type { InstallLayout } from '../../sources/install-layout.js';
-import type { Content } from '../../sources/lock.js';
-import { writeReceipt } from '../../sources/receipt.js';
-import { isInPlace } from './installed.js';
+import { type Content, readLock } from '../../sources/lock.js';
+import { readReceipt, writeReceipt } from '../../sources/receipt.js';
+import { backUp, lateEditsWarning } from '../../workspace/backups.js';
+import { editsIn, isInPlace, readInstalled } from './installed.js';
 import type { Plan } from './plan.js';
 import type { SyncRun } from './sync-run.js';
 
@@ -26,93 +20,65 @@ export function applyPlan(run: SyncRun, plan: Plan): void {
   const { name, target, previous } = plan;
   if (plan.needsSwap) {
     try {
-      if (target) {
-        stage(run, plan, target);
-        writeReceipt(layout.receipt(name), { installed: previous, incoming: target });
-      }
-      swap(layout, plan);
+      layout.replace(name, target && filesOf(run, plan, target), () => {
+        if (target) writeReceipt(layout.receipt(name), { installed: previous, incoming: target }, layout.guard);
+      });
     } finally {
-      finishSwaps(layout);
+      finishSwaps(run, plan.edits);
     }
     // A rollback will want what was just replaced.
     for (const [path, { sha256 }] of previous.files)
       if (target?.files.get(path)?.sha256 !== sha256) store.touch(sha256);
   }
-  if (target) writeReceipt(layout.receipt(name), { installed: target });
-  else rmSync(layout.receipt(name), { force: true });
+  if (target) writeReceipt(layout.receipt(name), { installed: target }, layout.guard);
+  else removeEntry(layout.receipt(name), layout.guard);
 }
 
-/** Completes a swap that stopped between its renames, and clears away the rest. */
-export function finishSwaps(layout: InstallLayout): void {
-  const waiting = layout.next('');
-  for (const name of existsSync(waiting) ? readdirSync(waiting) : []) {
-    if (!existsSync(layout.installed(name))) renameSync(layout.next(name), layout.installed(name));
-  }
-  // Readers fall back on the next copy, so none may see it half deleted.
-  if (existsSync(waiting)) renameSync(waiting, join(layout.work, `stale-${Date.now()}`));
-  rmSync(layout.work, { recursive: true, force: true, maxRetries: 3 });
-  for (const name of existsSync(layout.receipts) ? readdirSync(layout.receipts) : []) {
-    if (name.endsWith('.tmp')) rmSync(join(layout.receipts, name), { force: true });
-  }
+/** Completes any swap, and keeps what a replaced copy holds that is not ours. `expected` are edits that `--force` knew of. */
+export function finishSwaps(run: SyncRun, expected: readonly string[] = []): void {
+  const { layout, scope } = run;
+  layout.finish((name, replaced) => {
+    const receipt = readReceipt(layout.receipt(name), layout.guard);
+    const locked = readLock(scope.lockFile, scope.guard).get(name);
+    const versions = [receipt?.installed, receipt?.incoming, locked].flatMap((version) => version?.files ?? []);
+    const copy = readInstalled(replaced, versions, layout.guard);
+    const edits = editsIn(copy, versions);
+    if (edits.length > 0) {
+      const backup = backUp(scope, name, replaced, edits);
+      const known = new Set(expected);
+      const late = edits.filter((path) => !known.has(path));
+      run.backups.push(backup);
+      if (late.length > 0) run.warn(lateEditsWarning(backup, name, late));
+    }
+    for (const path of copy.generated) {
+      const to = join(layout.installed(name), path);
+      if (existsSync(dirname(to)) && !isEntry(to)) moveEntry(join(replaced, path), to, layout.guard);
+    }
+  });
+  for (const folder of [layout.folder, layout.receipts]) sweepTemporaries(folder, layout.guard);
 }
 
-/** Copies the edited files aside before `--force` replaces them. Gives the folder. */
-export function backUpEdits({ scope, layout }: SyncRun, { name, edits }: Pick<Plan, 'name' | 'edits'>): string {
-  const backups = join(scope.itemsFolder, 'backups');
-  const folder = join(backups, `${name}-${new Date().toISOString().replace(/[:.]/g, '-')}`);
-  writeAtomically(join(backups, '.gitignore'), '*\n');
-  for (const path of edits) cpSync(join(layout.readable(name), path), join(folder, path), { verbatimSymlinks: true });
-  return folder;
-}
-
-function stage({ layout, store }: SyncRun, { name, copy }: Plan, { files }: Content): void {
-  const staging = join(layout.work, 'staging');
-  const made = new Set<string>();
-  mkdirSync(staging, { recursive: true });
-  for (const [path, file] of files) {
-    const destination = join(staging, path);
-    if (!made.has(dirname(destination))) mkdirSync(dirname(destination), { recursive: true });
-    made.add(dirname(destination));
-    if (isInPlace(copy.files.get(path), file) && tryLink(join(layout.installed(name), path), destination)) continue;
-    writeFileSync(destination, store.require(file.sha256), { mode: file.executable ? 0o777 : 0o666, flag: 'wx' });
-  }
-}
-
-/** An unchanged file stays the same file, with its times, where the file system has hard links. */
-function tryLink(existing: string, path: string): boolean {
-  try {
-    linkSync(existing, path);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-function swap(layout: InstallLayout, { name, target, copy }: Plan): void {
-  const [installed, next, old] = [layout.installed(name), layout.next(name), join(layout.work, 'old')];
-  mkdirSync(dirname(next), { recursive: true });
-  if (target) renameSync(join(layout.work, 'staging'), next);
-  if (copy.exists) renameSync(installed, old);
-  if (!target) return;
-  renameSync(next, installed);
-  for (const path of copy.generated) {
-    const [from, to] = [join(old, path), join(installed, path)];
-    if (existsSync(from) && existsSync(dirname(to)) && !existsSync(to)) renameSync(from, to);
-  }
+function filesOf({ layout, store }: SyncRun, { name, copy }: Plan, { files }: Content): NewFile[] {
+  return [...files].map(([path, file]) => ({
+    path,
+    executable: file.executable,
+    bytes: () => store.require(file.sha256),
+    sameAs: isInPlace(copy.files.get(path), file) ? join(layout.installed(name), path) : undefined,
+  }));
 }
 
 const HEADER = '# Written by Skillfold, which follows `vendor:` in registry.yaml.\n';
 
 /** The files that tell git how to treat the installed copies and are not yet right, each with a way to write it. */
-export function outdatedGitFiles({ folder }: InstallLayout, vendor = false): (() => void)[] {
+export function outdatedGitFiles({ folder, guard }: InstallLayout, vendor = false): (() => void)[] {
   // Converted line ends would no longer match the lock.
   const wanted = vendor ? { '.gitignore': '/.work/\n', '.gitattributes': '* -text\n' } : { '.gitignore': '*\n' };
   return Object.entries(wanted)
     .map(([name, rules]) => ({ path: join(folder, name), content: HEADER + rules }))
-    .filter(({ path, content }) => !existsSync(path) || readFileSync(path, 'utf8') !== content)
+    .filter(({ path, content }) => readIfThere(path, guard)?.toString() !== content)
     .map(
       ({ path, content }) =>
         () =>
-          writeAtomically(path, content),
+          writeAtomically(path, content, guard),
     );
 }

@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Diagnostic } from '../../errors/diagnostics.js';
+import { limitExceeded } from '../../errors/limits.js';
+import { withMutex } from '../../fs/mutex.js';
 import type { SourceConfig } from '../../sources/config.js';
 import { InstallLayout } from '../../sources/install-layout.js';
 import { type Lock, readLock } from '../../sources/lock.js';
+import { startTimer } from '../../util/deadline.js';
 import type { Scope } from '../../workspace/scopes.js';
 import { readSettingsFile, type SettingsFile } from '../../workspace/settings-file.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -29,6 +32,8 @@ export interface RunOptions {
 export interface SyncTarget {
   readonly workspace: Workspace;
   readonly scope: Scope;
+  /** Called before the first change to the project, so that a command with nothing to do pays nothing for it. */
+  readonly beforeChange?: () => Promise<unknown>;
 }
 
 /** What the sources of one command share. */
@@ -40,14 +45,17 @@ export class SyncRun {
   readonly state: SyncState;
   readonly traffic: Traffic = { requests: 0, bytes: 0 };
   readonly diagnostics: Diagnostic[] = [];
+  /** The folders to which edits were copied. */
+  readonly backups: string[] = [];
   readonly downloader: Downloader;
   private readonly client: HttpClient;
   private readonly downloads = { done: 0, total: 0 };
 
   private constructor(
-    { workspace, scope }: SyncTarget,
+    private readonly target: SyncTarget,
     private readonly options: RunOptions,
   ) {
+    const { workspace, scope } = target;
     const { cacheFolder, settings } = workspace;
     this.workspace = workspace;
     this.scope = scope;
@@ -68,6 +76,7 @@ export class SyncRun {
       return await work(run);
     } finally {
       await run.client.close();
+      await run.store.release();
     }
   }
 
@@ -75,12 +84,18 @@ export class SyncRun {
     this.diagnostics.push(diagnostic);
   };
 
+  /** Runs `work` while no other process changes this tier's sources. */
+  async change<Result>(work: () => Result): Promise<Result> {
+    await this.target.beforeChange?.();
+    return withMutex(this.scope.lockFile, this.scope.guard, work);
+  }
+
   /** Always from the disk: another process may have changed either since this one started. */
   readFiles(): { settings: SettingsFile; lock: Lock } {
-    const { settingsFile, lockFile } = this.scope;
+    const { settingsFile, lockFile, guard } = this.scope;
     return {
-      settings: existsSync(settingsFile) ? readSettingsFile(settingsFile).settings : {},
-      lock: readLock(lockFile),
+      settings: existsSync(settingsFile) ? readSettingsFile(this.scope).settings : {},
+      lock: readLock(lockFile, guard),
     };
   }
 
@@ -92,6 +107,10 @@ export class SyncRun {
   ): Promise<Result> {
     const { workspace, store, downloader, traffic, warn } = this;
     const stop = new AbortController();
+    const { limits } = workspace.settings;
+    const deadline = startTimer(limits.sourceSeconds * 1000, () =>
+      stop.abort(limitExceeded(config.name, 'the time that it takes', 'sourceSeconds', limits)),
+    );
     const locked = lock.get(config.name);
     try {
       return await work({
@@ -99,13 +118,14 @@ export class SyncRun {
         locked: locked?.from === config.from ? locked : undefined,
         scope: this.scope,
         environment: workspace,
-        limits: workspace.settings.limits,
+        limits,
         refresh: this.options.refresh === true,
         signal: stop.signal,
         track: (download) => this.track(download),
         ...{ store, downloader, traffic, warn },
       });
     } finally {
+      clearTimeout(deadline);
       stop.abort();
     }
   }

@@ -1,8 +1,12 @@
-import { mkdirSync, readFileSync, utimesSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { accessSync, constants, mkdirSync, readFileSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SkillfoldError, toSkillfoldError } from '../../errors/skillfold-error.js';
-import { temporaryName, writeAtomically } from '../../fs/atomic-write.js';
-import { statOrUndefined } from '../../fs/paths.js';
+import { hasCode, SkillfoldError, systemCode, toSkillfoldError } from '../../errors/skillfold-error.js';
+import { temporaryName, writeAtomically, writeIfPossible } from '../../fs/atomic-write.js';
+import { Guard } from '../../fs/guard.js';
+import { liveTicketsOf, Ticket, withMutex } from '../../fs/mutex.js';
+import { isFile, statOrUndefined } from '../../fs/paths.js';
 import type { FileRecord } from '../../sources/lock.js';
 import { sha256 } from '../../util/sha256.js';
 
@@ -10,6 +14,9 @@ import { sha256 } from '../../util/sha256.js';
 export class Store {
   readonly folder: string;
   private readonly added = new Set<string>();
+  /** What could not be written, because the cache is read-only. It lasts for this command. */
+  private readonly unsaved = new Map<string, Buffer>();
+  private ticket: Promise<Ticket | undefined> | undefined;
 
   constructor(cacheFolder: string) {
     this.folder = join(cacheFolder, 'store-v1');
@@ -17,7 +24,7 @@ export class Store {
 
   /** Undefined when it is missing or damaged. */
   get(digest: string): Buffer | undefined {
-    const bytes = readOrUndefined(this.pathOf(digest));
+    const bytes = this.unsaved.get(digest) ?? readOrUndefined(this.pathOf(digest));
     return bytes && sha256(bytes) === digest ? bytes : undefined;
   }
 
@@ -37,7 +44,12 @@ export class Store {
   put(bytes: Uint8Array): string {
     const digest = sha256(bytes);
     if (this.has(digest)) return digest;
-    writeAtomically(this.pathOf(digest), bytes, { durable: false });
+    try {
+      writeAtomically(this.pathOf(digest), bytes, Guard.trusting(), { durable: false });
+    } catch (error) {
+      if (!isReadOnly(error)) throw error;
+      this.unsaved.set(digest, Buffer.from(bytes));
+    }
     this.added.add(digest);
     return digest;
   }
@@ -64,7 +76,7 @@ export class Store {
 
   putTree(key: string, { files, refused }: Tree): void {
     const json = JSON.stringify({ files: [...files], refused: [...refused] });
-    writeAtomically(this.treePath(key), `${sha256(key + json)}\n${json}`, { durable: false });
+    writeIfPossible(this.treePath(key), `${sha256(key + json)}\n${json}`);
   }
 
   /** A path for a file or folder that the caller makes and removes. */
@@ -72,10 +84,43 @@ export class Store {
     const folder = join(this.folder, 'scratch');
     try {
       mkdirSync(folder, { recursive: true });
+      accessSync(folder, constants.W_OK);
     } catch (error) {
+      if (isReadOnly(error)) return join(tmpdir(), `skillfold-${randomUUID()}`);
       throw toSkillfoldError(error, folder);
     }
     return join(folder, temporaryName());
+  }
+
+  /** Keeps a prune away until `release`. Any number of commands may hold the store at once. */
+  async hold(): Promise<void> {
+    const guard = Guard.trusting();
+    this.ticket ??= withMutex(
+      join(this.folder, 'prune'),
+      guard,
+      () => new Ticket(join(this.folder, 'use'), guard),
+    ).catch((error) => {
+      // Where no ticket can be written, nothing can be pruned either.
+      if (!hasCode(error, 'IO_ERROR')) throw error;
+      return undefined;
+    });
+    await this.ticket;
+  }
+
+  async release(): Promise<void> {
+    (await this.ticket?.catch(() => undefined))?.release();
+  }
+
+  /** Whether there is a file for this content, without reading it. */
+  lists(digest: string): boolean {
+    return this.unsaved.has(digest) || isFile(this.pathOf(digest));
+  }
+
+  /** Runs `work` while no command can start to use the store. It is told whether one is using it already. */
+  prune<Result>(work: (isInUse: boolean) => Promise<Result>): Promise<Result> {
+    return withMutex(join(this.folder, 'prune'), Guard.trusting(), () =>
+      work(liveTicketsOf(join(this.folder, 'use')).length > 0),
+    );
   }
 
   private pathOf(digest: string): string {
@@ -85,6 +130,11 @@ export class Store {
   private treePath(key: string): string {
     return join(this.folder, 'trees', sha256(key));
   }
+}
+
+function isReadOnly(error: unknown): boolean {
+  const code = systemCode(error instanceof SkillfoldError ? error.cause : error);
+  return ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EEXIST'].includes(code ?? '');
 }
 
 function readOrUndefined(path: string): Buffer | undefined {

@@ -1,32 +1,19 @@
 import { posix } from 'node:path';
-import { type Limits, limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { leavesFolder, pathsUnder, pathsUpFrom } from '../../fs/portable-path.js';
+import {
+  leavesFolder,
+  MAX_PATH_LENGTH,
+  MAX_SYSTEM_PATH_LENGTH,
+  pathsUnder,
+  pathsUpFrom,
+} from '../../fs/portable-path.js';
 import { submodulePaths } from '../../items/layout.js';
 import { unique } from '../../util/collections.js';
+import { formatCount, plural } from '../../util/wording.js';
+import type { Quota } from './quota.js';
 import type { Refusal, Store, Tree, TreeFile } from './store.js';
 
 const MAX_LINK_CHAIN = 8;
-
-/** Counts what one source unpacks to, over all its downloads. */
-export class Quota {
-  private bytes = 0;
-  private files = 0;
-
-  constructor(
-    private readonly source: string,
-    readonly limits: Limits,
-  ) {}
-
-  /** Call with an entry's declared size, before reading it. */
-  spend(size: number): void {
-    this.bytes += size;
-    if (++this.files > this.limits.sourceFiles)
-      throw limitExceeded(this.source, 'the number of files', 'sourceFiles', this.limits);
-    if (this.bytes > this.limits.sourceBytes)
-      throw limitExceeded(this.source, 'the unpacked size', 'sourceBytes', this.limits);
-  }
-}
 
 /** Gathers an archive's entries. They go to the store by digest, so no name in an archive ever reaches the disk. */
 export class TreeBuilder {
@@ -43,7 +30,7 @@ export class TreeBuilder {
   /** Whether an entry of this size should be read. */
   admits(name: string, size: number): boolean {
     const path = cleanPath(name);
-    this.quota.spend(size);
+    this.quota.spend(path, size);
     if (size > this.quota.limits.fileBytes) this.refused.set(path, 'too-large');
     // The Finder adds these to every archive that it makes.
     return size <= this.quota.limits.fileBytes && !/(?:^|\/)(?:__MACOSX\/|\._[^/]*$)/.test(path);
@@ -56,7 +43,11 @@ export class TreeBuilder {
   /** A symbolic link's target starts from the link's folder, and a hard link's from the archive's root. */
   addLink(name: string, target: string, type: 'symbolic' | 'hard'): void {
     const path = cleanPath(name);
-    this.quota.spend(0);
+    this.quota.spend(path, 0);
+    if (target.length > MAX_PATH_LENGTH) {
+      this.refused.set(path, 'broken-link');
+      return;
+    }
     const resolved = posix
       .join(type === 'hard' ? '.' : posix.dirname(path), target.replaceAll('\\', '/'))
       .replace(/\/$/, '');
@@ -66,12 +57,15 @@ export class TreeBuilder {
 
   /** Folders are made as files need them. They are noted because git gives an empty one for a submodule. */
   addFolder(name: string): void {
-    this.folders.push(cleanPath(name).replace(/\/?$/, '/'));
+    const path = cleanPath(name).replace(/\/$/, '');
+    this.quota.spendFolder(path);
+    this.folders.push(`${path}/`);
   }
 
   addSpecial(name: string): void {
-    this.quota.spend(0);
-    this.refused.set(cleanPath(name), 'special-file');
+    const path = cleanPath(name);
+    this.quota.spend(path, 0);
+    this.refused.set(path, 'special-file');
   }
 
   /** `unwrap` takes off the one folder that everything lies in. Links become copies, which work on every system. */
@@ -124,7 +118,7 @@ export class TreeBuilder {
     for (const source of sources) {
       const copy = path + source.slice(target.length);
       const file = this.files.get(source);
-      this.quota.spend(file?.size ?? 0);
+      this.quota.spend(copy, file?.size ?? 0);
       if (this.links.has(source)) this.copyLinked(copy, source, wrapper, sortedPaths, [...trail, target]);
       else if (file) this.files.set(copy, { ...file, realPath: source.slice(wrapper.length) });
       else this.refused.set(copy, this.refused.get(source) ?? 'special-file');
@@ -144,6 +138,12 @@ export class TreeBuilder {
 }
 
 function cleanPath(name: string): string {
+  if (name.length > MAX_SYSTEM_PATH_LENGTH) {
+    const message = `the archive holds a path of ${plural(name.length, 'character')}, past the limit of ${formatCount(MAX_SYSTEM_PATH_LENGTH)}`;
+    throw new SkillfoldError('LIMIT_EXCEEDED', message, {
+      hint: 'No system could hold it. Tell the owner of the source.',
+    });
+  }
   if (!leavesFolder(name)) return posix.normalize(name);
   throw new SkillfoldError('FORBIDDEN_PATH', `the archive holds "${name}", which leads outside its folder`, {
     hint: 'Nothing of it was installed. Do not trust this source until its owner has explained.',

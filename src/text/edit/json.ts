@@ -9,6 +9,7 @@ import {
 } from 'jsonc-parser';
 import { fileError } from '../../errors/skillfold-error.js';
 import { isRecord } from '../../util/collections.js';
+import { checkJsonSize } from '../data-file.js';
 import { type ConfigFormat, type Keys, splice } from './format.js';
 
 // jsonc-parser only locates the nodes. Its `modify` is not used, as it reformats the lines around an edit.
@@ -17,6 +18,7 @@ const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
 export const JSON_FORMAT: ConfigFormat = {
   parse(text, path) {
+    checkJsonSize(text, path);
     const errors: ParseError[] = [];
     const data: unknown = parse(text, errors, LENIENT);
     const [first] = errors;

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import matter from 'gray-matter';
 import { type Diagnostic, type Problem, warningAt } from '../../errors/diagnostics.js';
-import { type Limits, limitExceeded } from '../../errors/limits.js';
+import { limitExceeded } from '../../errors/limits.js';
 import { hasCode } from '../../errors/skillfold-error.js';
+import type { Guard } from '../../fs/guard.js';
 import { readBytes, textOf } from '../../fs/read-file.js';
 import { type ParsedFile, parseYaml } from '../yaml.js';
 import { type Field, readFields, toRecord } from './fields.js';
@@ -22,8 +23,8 @@ export interface Document {
 export type Metadata = Pick<Document, 'data' | 'fields' | 'diagnostics'>;
 
 /** The one reader of Markdown files with frontmatter. It throws only for a file that is unreadable or past a limit. */
-export function readDocument(path: string, limits: Limits, options: { firstLineOnly?: boolean } = {}): Document {
-  return documentOf(readBytes(path, limits), { path, limits }, options);
+export function readDocument(path: string, guard: Guard, options: { firstLineOnly?: boolean } = {}): Document {
+  return documentOf(readBytes(path, guard), { path, limits: guard.limits }, options);
 }
 
 export function documentOf(bytes: Buffer, file: ParsedFile, options: { firstLineOnly?: boolean } = {}): Document {

@@ -1,6 +1,4 @@
-// The BMAD Method is a framework of agents and step-by-step workflows, which Skillfold runs unchanged. Its track files
-// list the workflows to use for each size of project. This file maps them to Skillfold's three tracks.
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
 import { namesIn } from '../../fs/paths.js';
@@ -9,6 +7,9 @@ import { readYamlFile } from '../../text/data-file.js';
 import { text } from '../../text/schemas.js';
 import { groupBy } from '../../util/collections.js';
 import type { Track } from '../../workspace/track.js';
+
+// The BMAD Method is a framework of agents and step-by-step workflows, which Skillfold runs unchanged. Its track files
+// list the workflows to use for each size of project. This file maps them to Skillfold's three tracks.
 
 const BMAD_TRACKS: Readonly<Record<string, Track>> = {
   'quick-flow': 'quick',
@@ -19,6 +20,7 @@ const BMAD_TRACKS: Readonly<Record<string, Track>> = {
 /** BMAD's Quick Flow has no track file, so its workflows are listed here. The first two are names for the same one. */
 export const QUICK_FLOW = ['create-tech-spec', 'quick-spec', 'quick-dev'];
 
+const TRACKS_FOLDER = join('workflow-status', 'paths');
 const FLAGS = ['required', 'recommended', 'optional', 'conditional'];
 
 const trackFileSchema = z.object({
@@ -34,11 +36,15 @@ export function readBmadTracks(
 ): Map<Track | undefined, TrackedWorkflow[]> {
   const files = roots
     .filter(({ holds }) => holds === 'workflow')
-    .map(({ path }) => join(path, 'workflow-status', 'paths'))
+    .map(({ path }) => join(path, TRACKS_FOLDER))
     .flatMap((folder) => namesIn(folder).flatMap((name) => (/^[^.].*\.ya?ml$/.test(name) ? join(folder, name) : [])))
     .flatMap((path) => {
       try {
-        return readYamlFile(path, trackFileSchema, workspace.settings.limits);
+        return readYamlFile(
+          path,
+          trackFileSchema,
+          workspace.guard.alsoReading((real) => dirname(real).endsWith(TRACKS_FOLDER)),
+        );
       } catch (error) {
         diagnostics.push(skippedFile(path, error));
         return [];

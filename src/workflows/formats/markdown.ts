@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
-import type { Limits } from '../../errors/limits.js';
-import { fileError } from '../../errors/skillfold-error.js';
+import { fileError, hasCode } from '../../errors/skillfold-error.js';
+import type { Guard } from '../../fs/guard.js';
 import { isFile } from '../../fs/paths.js';
 import { readText } from '../../fs/read-file.js';
 import { readDeclaredNames } from '../../items/declared-names.js';
@@ -18,20 +18,20 @@ import { splitAtStepTags } from './step-tags.js';
 const INSTRUCTIONS_FILES = ['instructions.md', 'instructions.xml'];
 
 /** Reads a Markdown entry file or a SKILL.md. Without step files, the steps are in its text or in a file it names. */
-export function readMarkdownWorkflow(path: string, limits: Limits): Definition {
-  const document = readDocument(path, limits, { firstLineOnly: !isSkillFile(basename(path)) });
+export function readMarkdownWorkflow(path: string, guard: Guard): Definition {
+  const document = readDocument(path, guard, { firstLineOnly: !isSkillFile(basename(path)) });
   const { data: values, body, bodyLine } = document;
   const filed = readStepFiles(
     path,
     { instructions: trimBlankLines(body), values, diagnostics: document.diagnostics },
-    limits,
+    guard,
   );
   if (filed) return filed;
 
   const own = splitAtStepTags(body, path, bodyLine);
   const named = INSTRUCTIONS_FILES.filter((name) => body.includes(name)).map((name) => join(dirname(path), name));
   const other = own.steps.length === 1 ? named.find(isFile) : undefined;
-  const tagged = other ? splitAtStepTags(readText(other, limits).text, other) : own;
+  const tagged = other ? splitAtStepTags(readText(other, guard).text, other) : own;
   if (tagged.steps.length === 0) {
     throw fileError('INVALID_FILE', 'is empty, and has no step files', {
       path: other ?? path,
@@ -51,7 +51,7 @@ export function readMarkdownWorkflow(path: string, limits: Limits): Definition {
 export function readStepFiles(
   path: string,
   entry: Omit<Definition, 'sequences'>,
-  limits: Limits,
+  guard: Guard,
 ): Definition | undefined {
   const diagnostics = [...entry.diagnostics];
   const sequences = [...groupIntoSets(findStepFiles(path))]
@@ -60,7 +60,7 @@ export function readStepFiles(
       ([name, members]) =>
         new StepFileSequence(
           name,
-          members.map((file) => readStep(file, limits, diagnostics)),
+          members.map((file) => readStep(file, guard, diagnostics)),
         ),
     )
     .filter(({ steps }) => steps.length > 0);
@@ -91,10 +91,10 @@ function isNamedIn(text: string, { name, steps: [first] }: Sequence): boolean {
     .some((word) => `/${word}/`.includes(`/${name}/`) && word.includes('/') && name !== '.');
 }
 
-function readStep({ name, folder, ...file }: StepFile, limits: Limits, diagnostics: Diagnostic[]): Step {
+function readStep({ name, folder, ...file }: StepFile, guard: Guard, diagnostics: Diagnostic[]): Step {
   const empty = inlineStep({ ...file, id: name, title: file.slug, line: 1, body: '' });
   try {
-    const document = readDocument(file.path, limits, { firstLineOnly: true });
+    const document = readDocument(file.path, guard, { firstLineOnly: true });
     const skills = readDeclaredNames(
       file.path,
       document.fields.filter(({ key }) => key !== 'templates'),
@@ -103,6 +103,8 @@ function readStep({ name, folder, ...file }: StepFile, limits: Limits, diagnosti
     const title = findHeadings(document.body)[0]?.title ?? file.slug;
     return { ...empty, title, body: trimBlankLines(document.body), values: document.data, skills };
   } catch (failure) {
+    // One step that is too large costs only itself. When all together are, none after it could be read.
+    if (hasCode(failure, 'LIMIT_EXCEEDED') && failure.path !== file.path) throw failure;
     diagnostics.push(skippedFile(file.path, failure));
     return { ...empty, failure };
   }

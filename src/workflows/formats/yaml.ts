@@ -13,8 +13,7 @@ import { text } from '../../text/schemas.js';
 import { parseYaml } from '../../text/yaml.js';
 import { isRecord } from '../../util/collections.js';
 import { paragraphs } from '../../util/wording.js';
-import type { Workspace } from '../../workspace/workspace.js';
-import { type Definition, inlineStep, straightSequence, type Values } from '../definition.js';
+import { type Definition, inlineStep, straightSequence, type Values, type WorkflowReader } from '../definition.js';
 import { Variables } from '../variables.js';
 import { readStepFiles } from './markdown.js';
 import { splitAtStepTags, withDistinctIds } from './step-tags.js';
@@ -46,17 +45,18 @@ const listedSchema = z.object({
 });
 
 /** Reads a YAML workflow. Skillfold's format lists its steps, and BMAD's points to a file of `<step>` tags. */
-export function readYamlWorkflow(path: string, workspace: Workspace): Definition {
-  const file = { path, limits: workspace.settings.limits };
-  const { text: source } = readText(path, file.limits);
+export function readYamlWorkflow(path: string, reader: WorkflowReader): Definition {
+  const { guard } = reader;
+  const file = { path, limits: guard.limits };
+  const { text: source } = readText(path, guard);
   const { data, fields, diagnostics } = parseLeniently(source.split('\n'), 1, file);
   const values = { ...data, ...(isRecord(data.variables) && data.variables) };
   if (!('steps' in data)) {
-    const instructionsFile = locate(String(data.instructions ?? 'instructions.md'), path, values, workspace);
-    const { steps, ...tagged } = splitAtStepTags(readText(instructionsFile, file.limits).text, instructionsFile);
+    const instructionsFile = locate(String(data.instructions ?? 'instructions.md'), path, values, reader);
+    const { steps, ...tagged } = splitAtStepTags(readText(instructionsFile, guard).text, instructionsFile);
     if (steps.length === 0) throw fileError('INVALID_FILE', 'is empty', { path: instructionsFile, hint: 'Add steps.' });
     const [only] = steps.length === 1 ? steps : [];
-    const filed = only && readStepFiles(path, { instructions: only.body, values, diagnostics }, file.limits);
+    const filed = only && readStepFiles(path, { instructions: only.body, values, diagnostics }, guard);
     if (filed) return filed;
     const sequences = [straightSequence(steps)];
     return { ...tagged, values, sequences, diagnostics: [...diagnostics, ...tagged.diagnostics] };
@@ -73,7 +73,7 @@ export function readYamlWorkflow(path: string, workspace: Workspace): Definition
     const skills = readDeclaredNames(path, [{ key: 'skills', value: step.skills ?? null, line }]);
     problems.push(...skills.diagnostics);
     const title = step.title ?? step.goal ?? step.name ?? '';
-    const filed = step.file ? readBody(locate(step.file, path, values, workspace), file.limits) : '';
+    const filed = step.file ? readBody(locate(step.file, path, values, reader), guard) : '';
     const body = paragraphs([title && `# ${title}`, trimBlankLines(step.instructions ?? ''), filed]);
     return inlineStep({ id: step.n ?? String(index + 1), title, path, line, body, skills });
   });
@@ -83,15 +83,19 @@ export function readYamlWorkflow(path: string, workspace: Workspace): Definition
 }
 
 /** A workflow is untrusted, so it may name only Markdown and XML files, in its own folder or the project. */
-function locate(written: string, path: string, values: Values, workspace: Workspace): string {
+function locate(written: string, path: string, values: Values, reader: WorkflowReader): string {
   const folder = dirname(path);
-  const filled = new Variables(path, values, workspace).fill(written).replaceAll('\\', '/');
+  const filled = new Variables(path, values, reader).fill(written).replaceAll('\\', '/');
   const found = [resolve(folder, filled), join(folder, basename(filled))].find(isFile);
   if (found === undefined) {
     const hint = 'Add that file, or list the steps under "steps:".';
     throw fileError('INVALID_FILE', `its steps should be in ${written}, which does not exist`, { path, hint });
   }
-  if (/\.(?:md|xml)$/i.test(found) && [folder, workspace.root].some((place) => isReallyWithin(place, found)))
+  if (
+    /\.(?:md|xml)$/i.test(found) &&
+    reader.guard.mayRead(found) &&
+    [folder, reader.root].some((place) => isReallyWithin(place, found))
+  )
     return found;
   const hint = 'Name a Markdown or XML file in the folder of the workflow, or in the project.';
   throw fileError('FORBIDDEN_PATH', `${written} cannot hold its steps`, { path, hint });

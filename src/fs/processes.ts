@@ -1,0 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { systemCode } from '../errors/skillfold-error.js';
+
+/** `start` is its start time, where that is known. */
+export function isRunning(pid: number, start?: string): boolean {
+  if (start) return startTimeOf(pid) === start;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return systemCode(error) === 'EPERM';
+  }
+}
+
+/** A process's start time on Linux, which detects a reused process id. Undefined for a zombie or a dead process. */
+export function startTimeOf(pid: number): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return fields[0] === 'Z' ? undefined : fields[19];
+  } catch {
+    return undefined;
+  }
+}

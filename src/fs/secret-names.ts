@@ -1,0 +1,14 @@
+const SECRET =
+  /^\.(?:git|hg|svn|jj|ssh|aws|azure|gnupg|docker|kube|config|direnv|npmrc|yarnrc(?:\.yml)?|pypirc|netrc|pgpass|s3cfg|boto|my\.cnf|dev\.vars|mcp\.json|claude\.json)$|^\.env|^\..*(?:secret|token|credential|passw|key(?!bind|board|map|word)|auth(?!ors?$)|cookie|history|session|private|\.env|\.local\b)/i;
+
+const SECRET_SAMPLE = /[._-](?:example|sample|template|dist|defaults)(?:\.\w+)?$/i;
+
+/** Dot files that hold credentials or a tool's private state. They are never installed, copied or read. */
+export function isSecretName(name: string): boolean {
+  return name.startsWith('.') && SECRET.test(name) && !SECRET_SAMPLE.test(name);
+}
+
+/** As `isSecretName`, for a whole path with `/`. A committed `.mcp.json` is only a list of servers, so it passes. */
+export function isSecretPath(path: string): boolean {
+  return path.split('/').some((name) => isSecretName(name) && name !== '.mcp.json');
+}
