@@ -53,6 +53,18 @@ const files = fastGlob.sync('**/*.ts', { cwd: source }).sort();
 const graph = new Map(files.map((file) => [file, importsOf(file)]));
 const problems = [];
 
+// These reach only Skillfold's cache, its own package and the terminal. All other code must go through a guard.
+const MAY_USE_THE_DISK =
+  /^(?:fs|cache|sync\/(?:store|http|archives))\/|^disclosure\/(?:ledger|render-cache)\.ts$|^cli\/(?:main|terminal)\.ts$/;
+const ONLY_LOOKS = /^(?:type .*|existsSync|readdirSync|lstatSync|readlinkSync)$/;
+for (const file of files.filter((path) => !MAY_USE_THE_DISK.test(path))) {
+  const imports = readFileSync(`${source}/${file}`, 'utf8').matchAll(
+    /^import ([^;]*) from 'node:(?:fs|child_process)[/']/gm,
+  );
+  for (const name of [...imports].flatMap(([, names]) => names.split(/[{},]/)).map((written) => written.trim()))
+    if (name !== '' && !ONLY_LOOKS.test(name)) problems.push(`${file}: use the functions in fs/, not ${name}`);
+}
+
 for (const [file, targets] of graph) {
   const row = rowOf(file);
   if (row === undefined) problems.push(`${file}: add its folder to ALLOWED in scripts/check-imports.mjs`);

@@ -27,6 +27,7 @@ export function leavesFolder(path: string): boolean {
 export function pathProblem(path: string): string | undefined {
   if (path.length > MAX_SYSTEM_PATH_LENGTH) return 'is too long a path';
   if (leavesFolder(path)) return 'leads outside its folder';
+  if (/[\ud800-\udfff]/u.test(path)) return 'is not valid Unicode';
   for (const name of path.split('/')) {
     if (name === '' || name === '.') return 'has an empty name in it';
     if (/[\\:*?"<>|\x00-\x1f]/.test(name)) return 'has a character that Windows does not allow';

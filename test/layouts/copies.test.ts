@@ -145,3 +145,72 @@ describe.runIf(hasLinks)('a link to an item', () => {
     expect(readdirSync(box.path('.claude/skills')).sort()).toEqual(['.skillfold-export.json', 'chai']);
   });
 });
+
+describe('what only looks like a copy stays an item', () => {
+  test('agents and skills with names of their own, in folders named like backups', async () => {
+    const { registry } = await added({
+      'agents/backend/reviewer.md': named('backend-reviewer'),
+      'agents/legacy/reviewer.md': named('legacy-reviewer'),
+      'agents/test/prober.md': named('prober'),
+      ...at('skills/ad-copy', 'writer'),
+      ...at('skills/blog', 'writer'),
+    });
+    for (const name of ['legacy-reviewer', 'prober'])
+      expect((await registry.activate(name)).text).toContain(`You are ${name}.`);
+    expect(await originOf(registry, 'ad-copy')).toBe('skills/ad-copy');
+  });
+
+  test.each([
+    ['.claude/skills/a', 'archive/a'],
+    ['.agents/skills/a', 'skills/a.bak'],
+    ['.claude/skills/a', '.agent/skills/a'],
+    ['skills/en/a', 'skills/da/a'],
+    ['.config/opencode/skills/a', 'old/a'],
+  ])('%s wins over %s', async (winner, loser) => {
+    expect(await originOf((await added({ ...at(winner, 'a'), ...at(loser, 'a') })).registry, 'a')).toBe(winner);
+  });
+
+  test.each([
+    ['p:*', 'src:b'],
+    ['src:b', 'p:b'],
+  ])('excluding %s leaves the same skill as %s', async (pattern, id) => {
+    const files = {
+      'skills/b/SKILL.md': skill('b'),
+      'p/skills/b/SKILL.md': skill('b'),
+      [`p/${CLAUDE}`]: { name: 'p' },
+    };
+    expect((await added(files, { exclude: [pattern] })).report.added).toEqual([id]);
+  });
+
+  test('a linked skill that speaks of its plugin’s root belongs to the plugin that links to it', async () => {
+    const { registry } = await added({
+      'skills/run/SKILL.md': skill('run', 'Runs.', `Run \${CLAUDE_PLUGIN_ROOT}/go.sh`),
+      [`p/${CLAUDE}`]: { name: 'p' },
+      'p/go.sh': 'Go.',
+      'p/skills/run': link('../../skills/run'),
+    });
+    expect((await registry.read('p:run', `\${CLAUDE_PLUGIN_ROOT}/go.sh`)).text).toBe('Go.');
+  });
+
+  test('a hidden skill is exported with the opt-out in each host’s spelling', async () => {
+    const { box } = await added({
+      ...at('skills/a', 'a', 'disable-model-invocation: true\n'),
+      ...at('skills/b'),
+      'skills/b/agents/openai.yaml': 'policy:\n  allow_implicit_invocation: false\n',
+    });
+    await box.run('connect', 'claude', 'codex', '--export', '--no-bundled');
+    expect(box.read('.agents/skills/a/agents/openai.yaml')).toBe('policy:\n  allow_implicit_invocation: false\n');
+    expect(box.read('.claude/skills/b/SKILL.md')).toContain('disable-model-invocation: true');
+  });
+
+  test('a published name stays with its skill', async () => {
+    const box = sandbox(at('lib/c++'));
+    await box.run('publish', 'lib', '--out', 'site');
+    box.write(at('lib/c#'));
+    expect((await box.json('publish', 'lib', '--out', 'site')).items).toContainEqual({
+      id: 'c++',
+      kind: 'skill',
+      name: 'c',
+    });
+  });
+});

@@ -118,7 +118,7 @@ export async function failureOf(call) {
 
 /** Every file below a folder, with its content and executable bit; with `stamps`, its inode and time too. */
 export function treeOf(folder, { stamps = false } = {}) {
-  const files = existsSync(folder) ? readdirSync(folder, { recursive: true }).sort() : [];
+  const files = existsSync(folder) ? pathsBelow(folder).sort() : [];
   const entries = files.flatMap((file) => {
     const stats = lstatSync(join(folder, file));
     if (!stats.isFile()) return [];
@@ -131,4 +131,11 @@ export function treeOf(folder, { stamps = false } = {}) {
     ];
   });
   return Object.fromEntries(entries);
+}
+
+/** Links to folders are not entered. */
+function pathsBelow(folder) {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? pathsBelow(join(folder, entry.name)).map((path) => join(entry.name, path)) : entry.name,
+  );
 }

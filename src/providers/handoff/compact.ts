@@ -1,6 +1,6 @@
 import { removeIfUnchanged } from '../../fs/atomic-write.js';
 import { statOrUndefined } from '../../fs/paths.js';
-import { readBytes } from '../../fs/read-file.js';
+import { readIfThere } from '../../fs/read-file.js';
 import { groupBy, isRecord } from '../../util/collections.js';
 import { oneLine, paragraphs, printJson, shorten } from '../../util/wording.js';
 import { GATE_KEY } from './gates.js';
@@ -46,6 +46,9 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
           ),
     );
     const archived = [...files.map(({ file }) => file), ...notes];
+    // A run that was killed has summed up files that it did not get to replace.
+    const isSummedUp = (file: string): boolean => isArchived(run, file) && readSummary(run).includes(file);
+    const isResuming = archived.length > 0 && archived.every(isSummedUp);
     const copied = new Map(archived.map((file) => [file, archive(run, file)]));
 
     const pointers = archived.length > 0 && `Full details, in ${ARCHIVE}/: ${archived.join(', ')}`;
@@ -53,7 +56,8 @@ export async function compact(run: RunFolder, options: CompactOptions): Promise<
       options.summary?.trim() || [...groupBy(files, ({ phase }) => phase).values()].map(summarise).join('\n'),
       pointers,
     ]);
-    if (!readSummary(run).includes(summary)) run.write(SUMMARY_FILE, `${paragraphs([readSummary(run), summary])}\n`);
+    if (!isResuming && !readSummary(run).includes(summary))
+      run.write(SUMMARY_FILE, `${paragraphs([readSummary(run), summary])}\n`);
     for (const phaseFile of files) run.write(phaseFile.file, printJson(stubOf(phaseFile)), copied.get(phaseFile.file));
     for (const note of notes) removeIfUnchanged(run.pathOf(note), copied.get(note) ?? Buffer.alloc(0), run.guard);
     return { archived, summary };
@@ -71,14 +75,17 @@ function belongsTo(run: RunFolder, files: readonly PhaseFile[], isBetweenPhases:
   return (note) => mentions.includes(note) || timeOf(note) <= lastWritten;
 }
 
+function isArchived(run: RunFolder, file: string): boolean {
+  const [bytes, copy] = [file, `${ARCHIVE}/${file}`].map((name) => readIfThere(run.pathOf(name), run.guard));
+  return copy !== undefined && bytes?.equals(copy) === true;
+}
+
 /** Gives the bytes that the archive now has. */
 function archive(run: RunFolder, file: string): Buffer | undefined {
   const copy = `${ARCHIVE}/${file}`;
-  const [bytes, earlier] = [file, copy].map((name) =>
-    run.has(name) ? readBytes(run.pathOf(name), run.guard, 'fileBytes') : undefined,
-  );
-  if (!bytes || earlier?.equals(bytes)) return bytes;
-  if (earlier) run.keepEarlier(copy);
+  const bytes = readIfThere(run.pathOf(file), run.guard);
+  if (!bytes || isArchived(run, file)) return bytes;
+  if (run.has(copy)) run.keepEarlier(copy);
   run.write(copy, bytes);
   return bytes;
 }

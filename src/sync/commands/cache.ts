@@ -1,11 +1,12 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import fastGlob from 'fast-glob';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { removeEntry } from '../../fs/entries.js';
 import { Guard } from '../../fs/guard.js';
 import { readLock } from '../../sources/lock.js';
 import { sum } from '../../util/collections.js';
-import { type LocationOptions, readEnvironment } from '../../workspace/environment.js';
+import { type Environment, type LocationOptions, readEnvironment } from '../../workspace/environment.js';
+import { projectScopeAt, userScope } from '../../workspace/scopes.js';
 import { SyncState } from '../store/state.js';
 import { Store } from '../store/store.js';
 
@@ -44,9 +45,10 @@ export async function cacheInfo(options: LocationOptions = {}): Promise<CacheInf
 
 /** Removes old entries, except content that a lock on this machine still pins. Gives what went. */
 export async function pruneCache(options: PruneOptions = {}): Promise<Pruning> {
-  return new Store(readEnvironment(options).cacheFolder).prune(async (isStoreInUse) => {
+  const environment = readEnvironment(options);
+  return new Store(environment.cacheFolder).prune(async (isStoreInUse) => {
     const { path, locks } = await cacheInfo(options);
-    const pinned = new Set(locks.flatMap((lock) => pinnedBy(lock.path)));
+    const pinned = new Set(locks.flatMap((lock) => pinnedBy(lock.path, environment)));
     const oldest = Date.now() - (options.days ?? DEFAULT_DAYS) * DAY_MS;
     const old = listFiles(path, isStoreInUse ? AGEING : [STORE, ...AGEING]).filter(
       (file) => file.modifiedMs <= oldest && !pinned.has(basename(file.path)),
@@ -56,9 +58,12 @@ export async function pruneCache(options: PruneOptions = {}): Promise<Pruning> {
   });
 }
 
-function pinnedBy(lockFile: string): string[] {
+function pinnedBy(lockFile: string, environment: Environment): string[] {
+  const user = userScope(environment);
+  const { guard } = lockFile === user.lockFile ? user : projectScopeAt(dirname(lockFile), environment);
+  if (!guard.mayRead(lockFile)) return [];
   try {
-    return [...readLock(lockFile, Guard.trusting()).values()].flatMap(({ files }) =>
+    return [...readLock(lockFile, guard).values()].flatMap(({ files }) =>
       [...files.values()].map(({ sha256 }) => sha256),
     );
   } catch (error) {

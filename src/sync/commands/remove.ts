@@ -1,3 +1,4 @@
+import { refreshCopies } from '../../hosts/refresh.js';
 import { sourcesIn, specOf } from '../../sources/config.js';
 import { planSourceRemoval, type SettingsEdit } from '../../sources/edit-config.js';
 import { abandonedSources, remoteSources, unknownSource } from '../pipeline/goals.js';
@@ -10,7 +11,12 @@ export function remove(target: SyncTarget, name: string, options: ChangeOptions 
   return SyncRun.with(target, {}, async (run) => {
     const { settings, lock } = run.readFiles();
     const known = [...sourcesIn(settings).map((config) => config.name), ...abandonedSources(run, settings, lock)];
-    if (!known.includes(name)) throw unknownSource(name, known);
+    if (!known.includes(name)) {
+      // An earlier try may have been killed after the source had gone, with the rest of its work undone.
+      await reconcile(run, [], options);
+      if (!options.dryRun) await refreshCopies(target.workspace, target.scope);
+      throw unknownSource(name, known);
+    }
     const folder = sourcesIn(settings).find(
       (config) => config.name === name && !remoteSources(run, settings).some((remote) => remote.name === name),
     );
