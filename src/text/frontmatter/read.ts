@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import matter from 'gray-matter';
 import { type Diagnostic, type Problem, warningAt } from '../../errors/diagnostics.js';
 import { limitExceeded } from '../../errors/limits.js';
-import { hasCode } from '../../errors/skillfold-error.js';
+import { fileError, hasCode } from '../../errors/skillfold-error.js';
 import type { Guard } from '../../fs/guard.js';
 import { readBytes, textOf } from '../../fs/read-file.js';
 import { type ParsedFile, parseYaml } from '../yaml.js';
@@ -41,6 +41,8 @@ export function documentOf(bytes: Buffer, file: ParsedFile, options: { firstLine
 }
 
 const MAX_BLANK_RUN = 200;
+/** A parse that fails is slow, and no file that a person wrote needs this many. */
+const MAX_FAILED_PARSES = 500;
 const OPENING_FENCE = Buffer.from('---\n');
 const CLOSING_FENCE = Buffer.from('\n---\n');
 
@@ -65,7 +67,15 @@ export function parseDocument(text: string, file: ParsedFile, options: { firstLi
 
 /** Reads lines of YAML keys, repairing what it must. */
 export function parseLeniently(block: readonly string[], firstLine: number, file: ParsedFile): Metadata {
-  const { fields, repairs } = readFields(block, firstLine, (yaml) => tryParse(yaml, file));
+  let failures = 0;
+  const { fields, repairs } = readFields(block, firstLine, (yaml) => {
+    const data = tryParse(yaml, file);
+    if (data !== undefined || ++failures <= MAX_FAILED_PARSES) return data;
+    throw fileError('LIMIT_EXCEEDED', `its YAML needs more than ${MAX_FAILED_PARSES} repairs`, {
+      path: file.path,
+      hint: 'Check that it is YAML, and correct its first errors.',
+    });
+  });
   return { data: toRecord(fields), fields, diagnostics: repairs.map((repair) => warningAt(file.path, repair)) };
 }
 
