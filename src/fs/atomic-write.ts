@@ -14,16 +14,16 @@ import { basename, dirname, join } from 'node:path';
 import { SkillfoldError, toSkillfoldError } from '../errors/skillfold-error.js';
 import { removeEntry, retryWhileHeld, tryLink } from './entries.js';
 import { Guard } from './guard.js';
-import { isFile, namesIn, realPathOrUndefined, statOrUndefined } from './paths.js';
+import { followLinks, isFile, isLink, namesIn, statOrUndefined } from './paths.js';
 import { isRunning } from './processes.js';
 import { readIfThere } from './read-file.js';
 
-const TEMPORARY = /^\..+\.(\d+)-[a-z\d]{1,10}\.tmp$/s;
+const TEMPORARY = /^\..+\.(\d+)-skillfold[a-z\d]*\.tmp$/s;
 const MAX_ATTEMPTS = 8;
 
-/** A name that no other process picks. */
+/** A name that no other process picks, and that no file of the user's has, since such files are swept. */
 export function temporaryName(): string {
-  return `${process.pid}-${Math.random().toString(36).slice(2, 10)}.tmp`;
+  return `${process.pid}-skillfold${Math.random().toString(36).slice(2, 10)}.tmp`;
 }
 
 /** How the names of a file's unfinished writes begin. */
@@ -82,7 +82,7 @@ export function writeAtomically(
   const { durable = true, modifiedAt, replaces } = options;
   guard.checkWrite(path);
   const mode = statOrUndefined(path)?.mode;
-  const target = (mode !== undefined && realPathOrUndefined(path)) || path;
+  const target = (isLink(path) && followLinks(path)) || path;
   const temporary = temporaryFor(target);
   try {
     mkdirSync(dirname(target), { recursive: true });

@@ -21,8 +21,10 @@ const UTF8_SEQUENCE_OR_STRAY_BYTE =
 /** Detects the encoding and decodes the bytes. Returns undefined for binary data. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
   const encoding = sniffUtf16(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252');
-  if (!encoding.startsWith('utf-16') && bytes.at(-1) !== 0 && bytes.at(-1) !== 0x1a && bytes.includes(0))
-    return undefined;
+  const zero = encoding.startsWith('utf-16') ? -1 : bytes.indexOf(0);
+  // Decoding a large binary file would take seconds, so zeros that are not mere padding are looked for first.
+  if (zero >= 0 && bytes.subarray(zero).some((byte) => byte !== 0 && byte !== 0x1a))
+    return decodeWithAppendedUtf16(bytes);
   const raw = withoutPadding(decodeAs(encoding, bytes));
   if (raw.includes('\0')) return decodeWithAppendedUtf16(bytes);
   const unmarked = raw.replace(/^(?:\ufeff|ï»¿)+/, '');

@@ -1,10 +1,10 @@
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, relative, sep } from 'node:path';
 import { DEFAULT_LIMITS, type LimitName, type Limits, limitExceeded } from '../errors/limits.js';
 import { fileError } from '../errors/skillfold-error.js';
 import { once } from '../util/collections.js';
-import { ancestorsOf, followLinks, gitRootOf, isLink, isWithin, realPathOrUndefined } from './paths.js';
+import { ancestorsOf, followLinks, gitRootOf, isFolder, isLink, isWithin, realPathOrUndefined } from './paths.js';
 import { isGitName, MAX_PATH_LENGTH, MAX_SYSTEM_PATH_LENGTH } from './portable-path.js';
-import { isSecretPath } from './secret-names.js';
+import { isKeyFile, isSecretPath } from './secret-names.js';
 
 // The one check on where reading and writing may go (docs/security.md). It judges a path by where it really leads.
 
@@ -60,16 +60,12 @@ export class Guard {
     return new Guard({ ...this.rules, opens: (realPath) => earlier?.(realPath) || opens(realPath) });
   }
 
-  /** Confines further, to a folder that only Skillfold fills. Neither it nor a link in it may lead elsewhere. */
+  /** Confines further, to a folder that only Skillfold fills. No link in it may lead out of it. */
   within(folder: string): Guard {
     const outer = this.rules.area;
     const area = once(() => {
-      this.checkEntry(folder);
-      return {
-        name: folder,
-        top: join(followLinks(dirname(folder)) ?? '', basename(folder)),
-        home: outer?.().home ?? '',
-      };
+      this.checkWrite(folder);
+      return { name: folder, top: followLinks(folder) ?? folder, home: outer?.().home ?? '' };
     });
     return outer ? new Guard({ limits: this.limits, area }) : this;
   }
@@ -133,15 +129,14 @@ export class Guard {
     if (path.includes('\0') || path.length > MAX_SYSTEM_PATH_LENGTH) return 'is not a path that a system can use';
     if (!this.rules.area) return undefined;
     const real = followLinks(path);
-    if (real === undefined) return 'lies behind a link that leads nowhere';
+    if (real === undefined) return 'lies behind a link that cannot be followed';
     const { top, name } = this.rules.area();
     const isInside = this.holds(real);
     if (!isInside && !opens?.(real)) return `leads outside ${name}${real === path ? '' : `, to ${real}`}`;
-    const names = (isInside ? relative(top, real) : real).split(sep);
-    if (names.some(isGitName)) return 'leads into .git';
-    // Folders such as `.config` are on the way to many real items, so outside only the file's own name counts.
-    const written = new Set(path.split(sep));
-    const isSecret = (isInside ? names : names.slice(-1)).some((name) => isSecretPath(name) && !written.has(name));
+    if ((isInside ? relative(top, real) : real).split(sep).some(isGitName)) return 'leads into .git';
+    // A link may not give a file of secrets a harmless name.
+    const isSecret =
+      basename(real) !== basename(path) && (isSecretPath(basename(real)) || isKeyFile(real)) && !isFolder(real);
     return isSecret ? `leads to ${real}, which may hold secrets` : undefined;
   }
 }

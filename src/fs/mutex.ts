@@ -7,7 +7,7 @@ import { sha256 } from '../util/sha256.js';
 import { sweepTemporaries, temporaryPrefix } from './atomic-write.js';
 import { makeFolder, removeEmptyFolders, removeEntry } from './entries.js';
 import { Guard } from './guard.js';
-import { ancestorsOf, isEntry, namesIn, statOrUndefined } from './paths.js';
+import { ancestorsOf, isEntry, isFile, namesIn, statOrUndefined } from './paths.js';
 import { isRunning, startTimeOf } from './processes.js';
 
 const MAX_WAIT_MS = 120_000;
@@ -36,6 +36,9 @@ export async function withMutex<Result>(
       other = liveTicketsOf(file).find((path) => path !== ticket?.path);
       if (ticket && other === undefined) {
         sweepTemporaries(dirname(file), guard);
+        // Earlier releases named their temporary files differently.
+        for (const path of companionsOf(file))
+          if (/\.\d+-[a-z\d]{8}\.tmp$/.test(path) && isFile(path)) removeEntry(path, guard);
         return await work();
       }
     } finally {

@@ -1,5 +1,5 @@
-import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 export function toPosix(path: string): string {
   return sep === '/' ? path : path.replaceAll(sep, '/');
@@ -55,13 +55,28 @@ export function isReallyWithin(folder: string, path: string): boolean {
   return realFolder !== undefined && realPath !== undefined && isWithin(realFolder, realPath);
 }
 
-/** Where a path, which need not exist yet, really is. Undefined where a link dangles, as that could lead anywhere. */
+const MAX_LINKS = 40;
+
+/** Where a path, which need not exist yet, really is or would be made. Undefined where links lead in a circle. */
 export function followLinks(path: string): string | undefined {
-  const whole = realPathOrUndefined(path);
-  if (whole !== undefined) return whole;
-  const existing = ancestorsOf(path).find(isEntry) ?? path;
-  const real = realPathOrUndefined(existing);
-  return real && join(real, relative(existing, path));
+  let current = path;
+  for (let links = 0; links < MAX_LINKS; links++) {
+    const whole = realPathOrUndefined(current);
+    if (whole !== undefined) return whole;
+    const existing = ancestorsOf(current).find(isEntry) ?? current;
+    const [real, folder] = [existing, dirname(existing)].map(realPathOrUndefined);
+    if (real !== undefined) return join(real, relative(existing, current));
+    const target = folder !== undefined && isLink(existing) ? readlinkSync(existing) : undefined;
+    // After another link, `..` would not lead where the text says.
+    if (
+      folder === undefined ||
+      target === undefined ||
+      /(?:^|[/\\])(?!\.\.?[/\\])[^/\\]+[/\\](?:.*[/\\])?\.\.(?:[/\\]|$)/.test(target)
+    )
+      return undefined;
+    current = join(resolve(folder, target), relative(existing, current));
+  }
+  return undefined;
 }
 
 /** Whether anything is there, even a link that dangles. */

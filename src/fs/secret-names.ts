@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+
 const SECRET =
   /^\.(?:git|hg|svn|jj|ssh|aws|azure|gnupg|docker|kube|config|direnv|npmrc|yarnrc(?:\.yml)?|pypirc|netrc|pgpass|s3cfg|boto|my\.cnf|dev\.vars|mcp\.json|claude\.json)$|^\.env|^\..*(?:secret|token|credential|passw|key(?!bind|board|map|word)|auth(?!ors?$)|cookie|history|session|private|\.env|\.local\b)/i;
 
@@ -11,4 +13,12 @@ export function isSecretName(name: string): boolean {
 /** As `isSecretName`, for a whole path with `/`. A committed `.mcp.json` is only a list of servers, so it passes. */
 export function isSecretPath(path: string): boolean {
   return path.split('/').some((name) => isSecretName(name) && name !== '.mcp.json');
+}
+
+const KEY_FILE =
+  /\.(?:env|key|p12|pfx|ppk|jks|keystore|tfstate)$|^id_(?:rsa|dsa|ecdsa|ed25519)$|^(?:credentials|secrets?|service[-_]account.*|client_secret.*)\.(?:json|ya?ml|toml)$|(?:key|private).*\.pem$/i;
+
+/** Files with no dot in front that are named like keys. */
+export function isKeyFile(path: string): boolean {
+  return KEY_FILE.test(basename(path)) && !/example|sample|template/i.test(basename(path));
 }

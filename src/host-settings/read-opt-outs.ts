@@ -11,7 +11,7 @@ import { resolveSetting } from '../workspace/environment.js';
 import type { HostName } from '../workspace/host-table.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { readClaudeRules } from './claude/read-rules.js';
-import type { OptOuts, SkillRule } from './rule.js';
+import { type OptOuts, type SkillRule, settingsGuard } from './rule.js';
 
 type Reader = (config: ConfigText, workspace: Workspace) => SkillRule[];
 
@@ -53,7 +53,7 @@ export function readOptOuts(
   const read = ({ host, path }: (typeof files)[number]): SkillRule[] => {
     recorder.observe(path);
     try {
-      const config = new ConfigText(path, readText(path, workspace.guard.named(path), 'fileBytes').text);
+      const config = new ConfigText(path, readText(path, settingsGuard(path, workspace.guard), 'fileBytes').text);
       return (READERS[host]?.(config, workspace) ?? []).map((rule) =>
         rule.by === 'name' ? { ...rule, value: rule.value.toLowerCase() } : rule,
       );

@@ -1,4 +1,6 @@
+import { basename } from 'node:path';
 import type { Diagnostic } from '../errors/diagnostics.js';
+import type { Guard } from '../fs/guard.js';
 
 /** One line of a host's settings that switches skills on or off. */
 export interface SkillRule {
@@ -12,4 +14,9 @@ export interface OptOuts {
   /** The rules of each host that has any. Among one host's, the last that matches decides. */
   readonly hosts: readonly (readonly SkillRule[])[];
   readonly diagnostics: readonly Diagnostic[];
+}
+
+/** A project's host settings may be links to the user's own of that name, of which only the switches are read. */
+export function settingsGuard(path: string, project: Guard): Guard {
+  return project.named(path).alsoReading((realPath) => basename(realPath) === basename(path));
 }

@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import { catalog } from '../disclosure/catalog.js';
 import { shellHints } from '../disclosure/command-hints.js';
 import { fileError } from '../errors/skillfold-error.js';
-import { type RootOptions, usersOwnTest } from '../registry/roots.js';
+import type { RootOptions } from '../registry/roots.js';
 import { openSnapshot, requireInstalled } from '../registry/snapshot.js';
 import { markdownLines } from '../text/markdown.js';
 import { paragraphs } from '../util/wording.js';
 import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type Change, planAfresh, UserFile } from './file-change.js';
 import { findLauncher } from './launcher.js';
+import { usersOwnTest } from './users-items.js';
 
 const START = '<!-- skillfold:start -->';
 const END = '<!-- skillfold:end -->';
@@ -43,7 +44,7 @@ export function planBlockRemoval(workspace: Workspace): Change[] {
 async function renderBlock(current: Workspace, options: RootOptions): Promise<string> {
   const workspace = await reopenWorkspace(current, { cwd: current.root, user: false });
   const hints = shellHints({ program: findLauncher(workspace, 'shared').words });
-  const isUsers = usersOwnTest(workspace);
+  const isUsers = await usersOwnTest(workspace);
   const snapshot = requireInstalled(await openSnapshot(workspace, options)).without(isUsers);
   const { text } = await catalog({ snapshot, hints });
   const content = paragraphs([

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
+import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
-import { SkillfoldError } from '../errors/skillfold-error.js';
-import { withMutex } from '../fs/mutex.js';
+import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
+import { companionsOf, withMutex } from '../fs/mutex.js';
 import type { RootOptions } from '../registry/roots.js';
 import { ConfigText } from '../text/edit/config-text.js';
 import { unique } from '../util/collections.js';
@@ -39,6 +39,8 @@ export interface ConnectReport {
   readonly changes: readonly (Omit<Change, 'apply'> & { readonly host: string })[];
   readonly diagnostics: readonly Diagnostic[];
 }
+
+type Planner = (name: string, copiesOf: (host: HostPaths) => HostCopies) => Promise<HostChanges>;
 
 interface ConnectTarget {
   readonly workspace: Workspace;
@@ -78,7 +80,7 @@ export async function disconnect(names: readonly string[] = [], options: Connect
     scope: { tier },
   } = target;
   const all = tier === 'project' && !options.export ? TARGETS : HOST_NAMES;
-  return carryOut(target, names.length > 0 ? names : all, options, async (name, copiesOf) => {
+  const planRemoval: Planner = async (name, copiesOf) => {
     if (name === AGENTS_MD) return { changes: planBlockRemoval(workspace), diagnostics: [] };
     const host = hostPathsOf(name as HostName, workspace, tier);
     const plans = [await planExport(copiesOf(host), host, workspace, undefined, options)];
@@ -87,7 +89,14 @@ export async function disconnect(names: readonly string[] = [], options: Connect
       changes: plans.flatMap(({ changes }) => changes),
       diagnostics: plans.flatMap(({ diagnostics }) => diagnostics),
     };
-  });
+  };
+  // A file that leads outside the project is not the project's to change, and costs no other host.
+  return carryOut(target, names.length > 0 ? names : all, options, (name, copiesOf) =>
+    planRemoval(name, copiesOf).catch((error) => {
+      if (names.length > 0 || !hasCode(error, 'FORBIDDEN_PATH')) throw error;
+      return { changes: [], diagnostics: [{ ...skippedFile(error.path ?? '', error), severity: 'warning' }] };
+    }),
+  );
 }
 
 export const NOT_ON_PATH: Diagnostic = {
@@ -135,27 +144,31 @@ async function carryOut(
   { workspace, scope }: ConnectTarget,
   names: readonly string[],
   { dryRun }: ConnectOptions,
-  plan: (name: string, copiesOf: (host: HostPaths) => HostCopies) => Promise<HostChanges>,
+  plan: Planner,
 ): Promise<ConnectReport> {
-  const plans: (HostChanges & { host: string })[] = [];
+  let plans: (HostChanges & { host: string })[] = [];
   const opened: HostCopies[] = [];
-  const copiesOf = (host: HostPaths): HostCopies => {
-    const copies = new HostCopies(host, workspace);
-    if (!dryRun && copies.guard.mayRead(copies.folder)) copies.recover();
-    opened.push(copies);
-    return copies;
-  };
-  const planAll = async (): Promise<Change[]> => {
+  const planAll = async (recovers: boolean): Promise<Change[]> => {
+    const copiesOf = (host: HostPaths): HostCopies => {
+      const copies = new HostCopies(host, workspace);
+      if (recovers && copies.guard.mayRead(copies.folder)) copies.recover();
+      opened.push(copies);
+      return copies;
+    };
+    plans = [];
     for (const host of unique(names)) plans.push({ host, ...(await plan(host, copiesOf)) });
     return plans.flatMap(({ changes }) => changes);
   };
   const applyAll = async (): Promise<void> => {
-    for (const { apply, action, path } of await planAll()) {
+    for (const { apply, action, path } of await planAll(true)) {
       apply();
       if (action === 'remove') removeEmptyFoldersAbove(path, workspace, scope.tier);
     }
   };
-  await (dryRun ? planAll() : withMutex(scope.lockFile, scope.guard, applyAll));
+  // With nothing to do, the mutex is not taken, so a project that cannot be written gives no error.
+  const preview = dryRun ? await planAll(false) : await planAll(false).catch(() => undefined);
+  const hasLeftovers = opened.some((copies) => copies.hasLeftovers) || companionsOf(scope.lockFile).length > 0;
+  if (!dryRun && (preview?.length !== 0 || hasLeftovers)) await withMutex(scope.lockFile, scope.guard, applyAll);
   return {
     hosts: unique(names),
     changes: plans.flatMap(({ host, changes }) =>

@@ -12,17 +12,19 @@ import { realPathOrUndefined, toPosix } from '../fs/paths.js';
 import { copyItem, flatNames, type ItemFile } from '../items/flat-copy.js';
 import { type Entry, folderOf } from '../items/item.js';
 import { CODEX_SETTINGS } from '../items/layout.js';
-import { type RootOptions, usersOwnTest } from '../registry/roots.js';
+import type { RootOptions } from '../registry/roots.js';
 import { openSnapshot, requireInstalled, type Snapshot } from '../registry/snapshot.js';
 import { readJsonFile } from '../text/data-file.js';
 import { setKey } from '../text/edit/yaml.js';
 import { unique } from '../util/collections.js';
 import { listSome, plural, printJson } from '../util/wording.js';
 import { EXPORT_MARKER } from '../workspace/host-table.js';
+import { rememberNamed, wasNamed } from '../workspace/named-paths.js';
 import { guardFor, reopenWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type CopyMarker, editedFiles, type HostCopies, markerFor, readCopies, realSkillFilesIn } from './copies.js';
 import type { Change } from './file-change.js';
 import { type HostPaths, hostPathsOf } from './host-paths.js';
+import { usersOwnTest } from './users-items.js';
 
 /** What was asked for, kept so that a sync can ask again. Paths are from the project root. */
 const configSchema = z.object({
@@ -75,9 +77,9 @@ export async function planExport(
   if (config) copies.guard.checkWrite(copies.folder);
   const present = readCopies(copies.folder, copies.guard);
   const usersOwn = [...present].flatMap(([name, marker]) => (marker ? [] : name.toLowerCase()));
-  const chosen = config ? await chooseSkills(host, workspace, config) : [];
-  const isUsers = usersOwnTest(workspace);
-  const privateSkills = new Set(host.tier === 'project' ? chosen.filter(isUsers) : []);
+  const chosen = config ? await chooseSkills(host, workspace, config, isStored) : [];
+  const mayBeUsers = host.tier === 'project' && chosen.length > 0;
+  const privateSkills = new Set(mayBeUsers ? chosen.filter(await usersOwnTest(workspace)) : []);
   const earlier = new Map([...present].flatMap(([name, marker]) => (marker ? [[name, marker.id]] : [])));
   const exported = new Set(earlier.values());
   const mayExport = (skill: Entry): boolean => config?.user === true && (!isStored || exported.has(skill.id));
@@ -154,14 +156,19 @@ function planConfig(host: HostPaths, workspace: Workspace, config: ExportConfig 
 }
 
 /** Less those that the host has already. */
-async function chooseSkills(host: HostPaths, current: Workspace, config: ExportConfig): Promise<Entry[]> {
+async function chooseSkills(
+  host: HostPaths,
+  current: Workspace,
+  config: ExportConfig,
+  isStored: boolean,
+): Promise<Entry[]> {
   const workspace = await reopenWorkspace(current, {
     cwd: current.root,
     user: config.user && current.user !== undefined,
   });
   const snapshot = requireInstalled(await openSnapshot(workspace, config));
   const native = [host.skillsFolder, hostPathsOf(host.name, workspace, 'user').skillsFolder];
-  const skills = config.agent === null ? snapshot.winners('skill') : await skillsOf(snapshot, config.agent);
+  const skills = config.agent === null ? snapshot.winners('skill') : await skillsOf(snapshot, config.agent, isStored);
   const linked = new Set(native.flatMap((folder) => [...realSkillFilesIn(folder)]));
   // The host has a skill whose id is held by a mere copy of one of its own.
   const hostHas = (skill: Entry): boolean => {
@@ -177,9 +184,13 @@ async function chooseSkills(host: HostPaths, current: Workspace, config: ExportC
   return skills.filter((skill) => !hostHas(skill));
 }
 
-async function skillsOf(snapshot: Snapshot, name: string): Promise<Entry[]> {
-  // The path is stored in the project, so it is held to the rule for any other path there.
-  const agent = await openAgent(snapshot, { ...findAgent(snapshot, name), isNamed: false });
+async function skillsOf(snapshot: Snapshot, name: string, isStored: boolean): Promise<Entry[]> {
+  const file = findAgent(snapshot, name);
+  const agent = await openAgent(
+    snapshot,
+    isStored ? { ...file, isNamed: wasNamed(file.path, snapshot.workspace) } : file,
+  );
+  if (!isStored && file.isNamed) rememberNamed(file.path, snapshot.workspace);
   const { required, optional, unresolved } = await resolveDeclarations(snapshot, agent);
   const blocking = unresolved.filter(({ isRequired, kind }) => isRequired && kind === 'skill');
   if (blocking.length > 0 && !snapshot.workspace.settings.allowMissing) throw unresolvedError(agent, blocking);

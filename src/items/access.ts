@@ -1,21 +1,25 @@
 import { basename, dirname, join, sep } from 'node:path';
 import type { Limits } from '../errors/limits.js';
 import { Guard } from '../fs/guard.js';
-import { ancestorsOf, isFile, isWithin, realPathOrUndefined, toPosix } from '../fs/paths.js';
+import { ancestorsOf, isFile, isReallyWithin, isWithin, realPathOrUndefined, toPosix } from '../fs/paths.js';
 import { readText } from '../fs/read-file.js';
-import { once } from '../util/collections.js';
+import { once, unique } from '../util/collections.js';
 import type { ItemPlace } from './item.js';
-import { isSkillFile, isWorkflowEntry, ruleOf } from './kinds.js';
+import { isMarkdown, isSkillFile, isWorkflowEntry, ruleOf } from './kinds.js';
 import { kindOfFile, MANIFESTS } from './layout.js';
 import { type Pointer, pointersIn } from './pointers.js';
 import { findStepFiles } from './step-files.js';
 
 // What may be read for an item that lies outside the project: the item, if it is a real one, and its own folders.
 
+const MAX_POINTING_FILES = 200;
+
 /** The guard for all of an item's files. It looks at the disk as it is now, since a link may have changed. */
 export function guardOf(item: ItemPlace, project: Guard): Guard {
-  if (item.tier !== 'project' && item.source === null) return Guard.trusting(project.limits);
-  if (item.isNamed) return project.named(item.path);
+  // The user's own items, and the copies that a sync of theirs has made, which hold no links.
+  if (item.tier !== 'project' && (item.source === null || item.installFolder !== null))
+    return Guard.trusting(project.limits);
+  if (item.isNamed && !project.isInProject(dirname(item.path))) return Guard.trusting(project.limits);
   const reach = once(() => reachOf(item, project));
   return project.alsoReading((realPath) => reach()(realPath));
 }
@@ -33,16 +37,13 @@ function reachOf(item: ItemPlace, project: Guard): (realPath: string) => boolean
   if (!isRealItem(item, main, isInPlugin, project.limits)) return () => false;
 
   const hasFolder = item.kind === 'workflow' || ruleOf(item.kind).ownsFolder(item.path);
-  const own = [
-    hasFolder ? around(dirname(item.path)) : undefined,
-    item.tier === 'user' ? around(item.installFolder) : undefined,
-  ];
+  const own = hasFolder ? around(dirname(item.path)) : undefined;
   const pointers = once(() => (bundle === undefined ? [] : pointersOf(main, bundle, project.limits)));
   const isPointedAt = (path: string): boolean =>
     pointers().some((pointer) => (pointer.isCertain ? isWithin(pointer.path, path) : pointer.path === toPosix(path)));
   return (path) =>
     path === main ||
-    own.some((folder) => folder !== undefined && isWithin(folder, path)) ||
+    (own !== undefined && isWithin(own, path)) ||
     (item.kind === 'workflow' && path === moduleConfigOf(main)) ||
     // A source's root may be any folder that happens to have a skill in it, unless a manifest makes it a plugin.
     (bundle !== undefined && isWithin(bundle, path) && (isInPlugin() || isPointedAt(path)));
@@ -70,8 +71,28 @@ function hasManifest(folder: string, project: Guard): boolean {
     .some((above) => MANIFESTS.some((manifest) => isFile(join(above, manifest))));
 }
 
+/** What the main file points at in its source, and what the Markdown files among those point at in turn. */
 function pointersOf(main: string, bundle: string, limits: Limits): Pointer[] {
-  return pointersIn(textAt(main, limits), { folders: [toPosix(dirname(main))], plugin: toPosix(bundle), tops: [] });
+  const files = new Set([main]);
+  const found: Pointer[] = [];
+  for (const file of files) {
+    const bases = {
+      folders: unique([file, main].map((path) => toPosix(dirname(path)))),
+      plugin: toPosix(bundle),
+      tops: [],
+    };
+    for (const pointer of pointersIn(textAt(file, limits), bases).filter(({ path }) => isWithin(bundle, path))) {
+      found.push(pointer);
+      if (
+        files.size < MAX_POINTING_FILES &&
+        isMarkdown(pointer.path) &&
+        isReallyWithin(bundle, pointer.path) &&
+        isFile(pointer.path)
+      )
+        files.add(pointer.path);
+    }
+  }
+  return found;
 }
 
 /** BMAD keeps the variables of a module's workflows beside its `workflows` folder. */

@@ -4,7 +4,7 @@ import { isGenerated } from '../fs/generated-files.js';
 import { isIgnoredBeside } from '../fs/git-ignore.js';
 import type { Guard } from '../fs/guard.js';
 import { isFile, isReallyWithin, pathWithin, realPathOrUndefined } from '../fs/paths.js';
-import { isSecretName } from '../fs/secret-names.js';
+import { isKeyFile, isSecretName } from '../fs/secret-names.js';
 import { compareText, unique } from '../util/collections.js';
 import { type Entry, folderOf, type Item } from './item.js';
 import { isSkillFile, ruleOf } from './kinds.js';
@@ -27,6 +27,7 @@ export function isOpenPath(path: string, skill: Entry, folders = allowedFolders(
   return folders.some((folder, index) => {
     const way = pathWithin(folder, path);
     if (way === undefined) return false;
+    if (index > 0 && skill.installFolder === null && isKeyFile(path)) return false;
     const names = way.split('/');
     if (!names.some((name) => name.startsWith('.'))) return true;
     if (names.some((name) => isSecretName(name)) || (index === 0 ? names.slice(0, 1) : names).some(isPackaging))

@@ -111,7 +111,7 @@ function looseItem(snapshot: Snapshot, path: string): Entry | undefined {
   const owns = (entry: string): boolean =>
     [entry, dirname(entry), ...findStepFiles(entry).map((step) => step.path)].includes(path);
   const workflow = entries.find(owns) ?? (isFile(path) && /\.ya?ml$/i.test(path) ? path : undefined);
-  if (workflow) return bareEntry({ ...findWorkflow(snapshot, workflow), kind: 'workflow' });
+  if (workflow) return bareEntry({ ...findWorkflow(snapshot, workflow, true), kind: 'workflow' });
   return isFile(path) && isAgentPath(basename(path))
     ? bareEntry({ ...findAgent(snapshot, path), kind: 'agent' })
     : undefined;

@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { fileError } from '../errors/skillfold-error.js';
+import type { Guard } from '../fs/guard.js';
 import { readText } from '../fs/read-file.js';
 import { isSecretName } from '../fs/secret-names.js';
 import { countTokens } from '../text/tokens/count.js';
@@ -14,7 +15,8 @@ export function projectPath({ root, guard }: Workspace, file: string): string {
   throw fileError('FORBIDDEN_PATH', 'may hold secrets', { path, hint: 'Such a file is never given to a model.' });
 }
 
-export function readProjectFile(workspace: Workspace, file: string): ProvidedFile {
-  const { text } = readText(projectPath(workspace, file), workspace.guard);
+/** A list may name one file without end, so the guard is one that counts all that is read for it. */
+export function readProjectFile(workspace: Workspace, file: string, metered: Guard): ProvidedFile {
+  const { text } = readText(projectPath(workspace, file), metered);
   return { path: file, tokens: countTokens(text), text };
 }

@@ -3,7 +3,6 @@ import * as z from 'zod';
 import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
 import { writeAtomically } from '../fs/atomic-write.js';
-import { isIgnoredBeside } from '../fs/git-ignore.js';
 import type { Guard } from '../fs/guard.js';
 import { withMutex } from '../fs/mutex.js';
 import { isFile, isWithin, statOrUndefined, toPosix } from '../fs/paths.js';
@@ -20,9 +19,9 @@ import { readJsonFile } from '../text/data-file.js';
 import { sha256 } from '../util/sha256.js';
 import { shorten } from '../util/wording.js';
 import type { LocationOptions } from '../workspace/environment.js';
-import { openWorkspace } from '../workspace/workspace.js';
+import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { packArchive } from './pack.js';
-import { isKeyFile, keysIn, whyWithheld } from './withhold.js';
+import { isWithheld, keysIn, whyWithheld } from './withhold.js';
 
 export interface PublishOptions extends LocationOptions {
   /** The folder that the web server serves. */
@@ -56,7 +55,7 @@ export async function publish(folder: string, options: PublishOptions): Promise<
   const site = workspace.guard.named(indexFile);
   const diagnostics = [...found.diagnostics];
   const snapshot = found.without((entry) => {
-    const message = whyWithheld(entry, top, workspace.guard);
+    const message = whyWithheld(entry, top, workspace);
     if (message)
       diagnostics.push(
         warningAt(entry.path, { code: 'left-out', message, hint: 'Copy it into the folder to publish it.' }),
@@ -71,7 +70,7 @@ export async function publish(folder: string, options: PublishOptions): Promise<
     const listings = [
       ...flatNames(snapshot.winners(kind), { earlier: kind === 'skill' ? earlierNames(indexFile, site) : undefined }),
     ].flatMap(([entry, name]) => {
-      const packed = packItem(entry, name, workspace.guard, diagnostics);
+      const packed = packItem(entry, name, workspace, diagnostics);
       if (!packed) return [];
       const digest = sha256(packed.bytes);
       const url = publishedUrl(digest, packed.type);
@@ -120,13 +119,11 @@ function earlierNames(indexFile: string, site: Guard): Map<string, string> {
   }
 }
 
-function packItem(entry: Entry, name: string, guard: Guard, diagnostics: Diagnostic[]): Packed | undefined {
+function packItem(entry: Entry, name: string, workspace: Workspace, diagnostics: Diagnostic[]): Packed | undefined {
+  const { guard } = workspace;
   try {
-    const { files, diagnostics: leftOut } = copyItem(
-      entry,
-      name,
-      guard,
-      (path) => isKeyFile(path) || isIgnoredBeside(entry.path, path),
+    const { files, diagnostics: leftOut } = copyItem(entry, name, guard, (path) =>
+      isWithheld(path, entry.path, workspace),
     );
     const paths = [name, ...files.map(({ path }) => path)];
     const unfit = paths.find((path) => pathProblem(path) !== undefined);

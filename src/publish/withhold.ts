@@ -1,17 +1,16 @@
-import { basename, join, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
 import { decodeText } from '../fs/decode.js';
-import { isIgnoredBeside } from '../fs/git-ignore.js';
-import type { Guard } from '../fs/guard.js';
-import { isWithin, realPathOrUndefined } from '../fs/paths.js';
+import { isIgnoredBeside, usersIgnoreFiles } from '../fs/git-ignore.js';
+import { followLinks, isWithin, realPathOrUndefined } from '../fs/paths.js';
+import { isKeyFile } from '../fs/secret-names.js';
 import type { Entry } from '../items/item.js';
 import { SKILL_FILE } from '../items/kinds.js';
 import { isOwnState } from '../items/layout.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 // What must not reach a site, which anyone may read and which keeps every version.
 
-const KEY_FILE =
-  /\.(?:env|key|p12|pfx|ppk|jks|keystore|tfstate)$|^id_(?:rsa|dsa|ecdsa|ed25519)$|^(?:credentials|secrets?|service[-_]account.*|client_secret.*)\.(?:json|ya?ml|toml)$|(?:key|private).*\.pem$/i;
 const KEYS: Readonly<Record<string, RegExp>> = {
   'a private key': /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/,
   'an AWS access key': /\b(?:AKIA|ASIA)[0-9A-Z]{16}\b/,
@@ -22,18 +21,27 @@ const KEYS: Readonly<Record<string, RegExp>> = {
 };
 
 /** Why an item that was found in the folder is not one of its own. Undefined where it is. */
-export function whyWithheld({ path }: Entry, folder: string, project: Guard): string | undefined {
+export function whyWithheld({ path }: Entry, folder: string, workspace: Workspace): string | undefined {
   const real = realPathOrUndefined(path) ?? path;
   const top = realPathOrUndefined(folder) ?? folder;
-  if (!isWithin(top, real) && !project.holds(real)) return `was not published, since it is a link to ${real}`;
+  if (!isWithin(top, real) && !workspace.guard.holds(real)) return `was not published, since it is a link to ${real}`;
   const isState = (way: string): boolean =>
     way.split(sep).some((name, at, names) => isOwnState(names[at - 1] ?? '', name));
   if (isState(real) && !isState(top)) return 'was not published, since it is a link to a synced copy or a backup';
-  return isIgnoredBeside(join(folder, SKILL_FILE), path) ? 'was not published, since git ignores it' : undefined;
+  return isWithheld(path, join(folder, SKILL_FILE), workspace)
+    ? 'was not published, since git ignores it or it is named like a key'
+    : undefined;
 }
 
-export function isKeyFile(path: string): boolean {
-  return KEY_FILE.test(basename(path)) && !/example|sample|template/i.test(basename(path));
+/** Whether a file, or the one that it is a link to, is named like a key or is ignored by git while `mainFile` is not. */
+export function isWithheld(path: string, mainFile: string, { home, variables }: Workspace): boolean {
+  const usersRules = usersIgnoreFiles(home, variables.XDG_CONFIG_HOME || undefined);
+  const isPrivate = (file: string, main: string): boolean => isKeyFile(file) || isIgnoredBeside(main, file, usersRules);
+  const real = followLinks(path) ?? path;
+  return (
+    isPrivate(path, mainFile) ||
+    (real !== path && isPrivate(real, join(followLinks(dirname(mainFile)) ?? '', basename(mainFile))))
+  );
 }
 
 /** Documentation is full of sample keys, so these are named and not refused. The key itself is never printed. */

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import { isFolder, isWithin, namesIn, realPathOrUndefined } from '../fs/paths.js';
+import { isFolder, namesIn, realPathOrUndefined } from '../fs/paths.js';
 import { installedPluginRoots } from '../host-settings/claude/plugins.js';
-import type { Entry, Tier } from '../items/item.js';
+import type { Tier } from '../items/item.js';
 import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
 import { readingsOf } from '../items/layout.js';
 import type { FoundRoots, Root } from '../items/root.js';
@@ -107,22 +107,4 @@ function distinct(roots: readonly Root[]): Root[] {
     const key = [tier, holds, plugin, realPathOrUndefined(path)].join('\0');
     return !seen.has(key) && seen.add(key);
   });
-}
-
-/** Tells the user's own items, also where a project's link or setting has brought one into its own tier. */
-export function usersOwnTest(workspace: Workspace): (item: Entry) => boolean {
-  const { home, guard } = workspace;
-  const tops = [
-    join(home, '.skills'),
-    join(home, SHARED_FOLDER),
-    ...Object.values(HOSTS).map((host) => resolve(host.userFolder(workspace))),
-  ];
-  const folders = tops
-    .flatMap((top) => [top, join(top, 'skills')])
-    .flatMap((folder) => realPathOrUndefined(folder) ?? []);
-  return ({ tier, path }) => {
-    if (tier !== 'project') return tier === 'user';
-    const real = realPathOrUndefined(path) ?? path;
-    return !guard.holds(real) && folders.some((folder) => isWithin(folder, real) || isWithin(folder, path));
-  };
 }

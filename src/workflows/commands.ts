@@ -52,7 +52,7 @@ function startRun(context: DisclosureContext, file: string, options: StartOption
   const workflow =
     options.workflow === undefined && isUnderWay
       ? workflowOf(context, earlier)
-      : readWorkflow(findWorkflow(snapshot, named()), workspace);
+      : readWorkflow(findWorkflow(snapshot, named(), options.workflow !== undefined && !context.isConfined), workspace);
   return withOutput(context, file, (output) => {
     claim(output, workflow, snapshot);
     return new Run(context, workflow, output, file, track).start(options.next);

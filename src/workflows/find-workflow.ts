@@ -7,6 +7,7 @@ import { bareEntry } from '../items/item.js';
 import { isSkillFile, isWorkflowEntry } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { firstMatches } from '../util/collections.js';
+import { rememberNamed, wasNamed } from '../workspace/named-paths.js';
 import type { WorkflowFile } from './definition.js';
 
 /** What holds a slash or ends like a workflow file is a path; anything else is a name. */
@@ -14,7 +15,8 @@ export function isWorkflowPath(nameOrPath: string): boolean {
   return /\.(?:md|ya?ml)$|[/\\]|^\.\.?$/i.test(nameOrPath);
 }
 
-export function findWorkflow(snapshot: Snapshot, nameOrPath: string): WorkflowFile {
+/** `isTyped` says that the user gave it just now, and not a file of the project. */
+export function findWorkflow(snapshot: Snapshot, nameOrPath: string, isTyped = false): WorkflowFile {
   if (!isWorkflowPath(nameOrPath)) {
     // Looking into every skill takes time, and only serves the suggestions.
     const quick = snapshot.withStepSkills(nameOrPath);
@@ -25,15 +27,19 @@ export function findWorkflow(snapshot: Snapshot, nameOrPath: string): WorkflowFi
   const kind = isSkillFile(basename(path)) ? 'skill' : 'workflow';
   const { limits } = snapshot.workspace.settings;
   const folderName = basename(dirname(path));
-  // A run's file records such a path, so it is held to the same rule as one that a project names.
+  if (isTyped) rememberNamed(path, snapshot.workspace);
+  const isNamed = isTyped || wasNamed(path, snapshot.workspace);
   const listed = snapshot.names(kind).entries.find((entry) => entry.path === path);
-  const bytes = readBytes(path, snapshot.guardOf(listed ?? bareEntry({ kind, name: folderName, path })));
+  const bytes = readBytes(
+    path,
+    snapshot.guardOf(listed ?? { ...bareEntry({ kind, name: folderName, path }), isNamed }),
+  );
   const name = describeItem(kind, { path, limits, folderName, bytes }).item?.name ?? folderName;
   const known = snapshot
     .names(kind)
     .named(name)
     .find((entry) => realPathOrUndefined(entry.path) === realPathOrUndefined(path));
-  return known ?? bareEntry({ kind, name, path });
+  return known ?? { ...bareEntry({ kind, name, path }), isNamed };
 }
 
 /** A name that leads to this very workflow, where it has one. */

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { nearNames } from '../errors/near-names.js';
 import { worktreeOf } from '../fs/git-folder.js';
 import { Guard } from '../fs/guard.js';
-import { ancestorsOf, realPathOrUndefined } from '../fs/paths.js';
+import { ancestorsOf, isWithin, realPathOrUndefined } from '../fs/paths.js';
 import { readText } from '../fs/read-file.js';
 import type { Environment } from './environment.js';
+import { HOSTS, SHARED_FOLDER } from './host-table.js';
 
 const SETTINGS_FILE = 'registry.yaml';
 const LOCK_FILE = 'registry.lock.json';
@@ -94,4 +95,14 @@ function scopeAt(tier: Scope['tier'], folder: string, itemsFolder: string, guard
     settingsFile: join(folder, SETTINGS_FILE),
     lockFile: join(folder, LOCK_FILE),
   };
+}
+
+/** Tells whether a real path lies in the user tier's folder or in a host's user folder. */
+export function usersFolderTest(environment: Environment): (realPath: string) => boolean {
+  const hosts = Object.values(HOSTS).map((host) => resolve(host.userFolder(environment)));
+  const tops = [userScope(environment).folder, join(environment.home, SHARED_FOLDER), ...hosts];
+  const folders = tops
+    .flatMap((top) => [top, join(top, 'skills')])
+    .flatMap((folder) => realPathOrUndefined(folder) ?? []);
+  return (realPath) => folders.some((folder) => isWithin(folder, realPath));
 }

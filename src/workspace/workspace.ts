@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { memoize } from '../cache/memo.js';
-import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
+import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { DEFAULT_LIMITS, type Limits } from '../errors/limits.js';
-import { SkillfoldError } from '../errors/skillfold-error.js';
+import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import { Guard } from '../fs/guard.js';
 import { type Environment, type LocationOptions, readEnvironment } from './environment.js';
 import { isOtherToolsSettings, projectFolders, projectScopeAt, type Scope, userScope } from './scopes.js';
@@ -81,6 +81,8 @@ async function configure(scope: Scope, { cacheFolder }: Environment): Promise<Co
     try {
       return readSettingsFile(scope);
     } catch (error) {
+      if (hasCode(error, 'FORBIDDEN_PATH'))
+        return { settings: {}, diagnostics: [skippedFile(scope.settingsFile, error)] };
       // At the project's root there is no other folder to go on to, so the project does without settings.
       if (scope.tier === 'user' || !isOtherToolsSettings(scope, MIN_FOREIGN_KEYS)) throw error;
       return { settings: {}, diagnostics: [warningAt(scope.settingsFile, OTHER_TOOLS)] };

@@ -177,7 +177,7 @@ describe('private skills', () => {
     expect(items.map(({ id }) => id)).toEqual(['a']);
     expect(JSON.parse(box.read(index)).skills).toMatchObject([{ type: 'skill-md', description: 'Does a.' }]);
     expect(diagnostics.map(({ message }) => message)).toEqual([
-      'was not published, since git ignores it',
+      'was not published, since git ignores it or it is named like a key',
       'was copied without local.txt, prod.env',
       'has what looks like a GitHub or GitLab token, and is published with it',
     ]);
@@ -199,4 +199,72 @@ test('a source’s name stays its own, and a sync says when another name changes
   expect(registry.resolve('acme:deploy').item.description).toBe('Real.');
   expect(registry.resolve('other:deploy').item.description).toBe('Fake.');
   expect(await codeOf(() => registry.resolve('acme:fmt'))).toBe('NOT_FOUND');
+});
+
+describe.skipIf(process.platform === 'win32')('links', () => {
+  test('a private skill stays private where it really lies, and as a local repository', async () => {
+    const box = project({
+      '../home/dotfiles/mine/SKILL.md': skill('mine'),
+      '../home/.claude/skills/mine': link('../../dotfiles/mine'),
+      'registry.yaml': 'paths: ["~/dotfiles"]',
+      '.gemini/skills/.skillfold-export.json': { version: 1, agent: null, dirs: [], user: false, bundled: false },
+    });
+    expect((await box.json('install')).refreshed).toEqual([]);
+    await connect(['agents-md'], where(box));
+    expect(box.read('AGENTS.md')).not.toContain('mine');
+    expect((await box.json('add', `git+file://${box.path('~/.claude')}`)).failed).toMatchObject([
+      { code: 'FORBIDDEN_PATH' },
+    ]);
+  });
+
+  test.each(['.env', 'prod.env'])('a skill is never a link to %s', async (name) => {
+    const box = project({ [name]: 'KEY=1', [`.skills/skills/${name}/a/SKILL.md`]: link(`../../../../${name}`) });
+    expect((await box.open()).diagnostics).toMatchObject([{ code: 'forbidden-path' }]);
+  });
+
+  test('those that stay inside work, into .config and to a file that is not there yet', async () => {
+    const box = project({
+      '.config/skills/a/SKILL.md': skill('a'),
+      '.claude/skills': link('../.config/skills'),
+      'AGENTS.md': link('CLAUDE.md'),
+    });
+    await connect(['agents-md'], where(box));
+    expect((await (await box.open()).load('a')).text).toContain('Body of a.');
+    expect(box.read('CLAUDE.md')).toContain('- a: Does a.');
+  });
+
+  test('one that leads outside keeps no other host from being disconnected', async () => {
+    const box = project({ '../rules.md': 'Rules.', 'AGENTS.md': link('../rules.md') });
+    await box.run('connect', 'codex');
+    expect((await box.run('disconnect')).code).toBe(0);
+    expect(box.has('.codex')).toBe(false);
+  });
+
+  test('publish judges a link by its target, and follows the user’s own ignore rules', async () => {
+    const box = project({
+      '.git/HEAD': '',
+      '.gitignore': 'local.txt',
+      '../home/.config/git/ignore': '*.private',
+      'lib/a/SKILL.md': skill('a'),
+      'lib/a/local.txt': 'Mine.',
+      'lib/a/notes.private': 'Mine.',
+      'lib/a/config.txt': link('local.txt'),
+    });
+    const { diagnostics } = await publish('lib', where(box, { out: 'site' }));
+    expect(diagnostics).toMatchObject([{ message: 'was copied without config.txt, local.txt, notes.private' }]);
+  });
+});
+
+test('a workflow outside may be any file if the user typed its path, and not if a run’s file names it', async () => {
+  const box = sandbox({ '../flow.md': 'Do it.', '../diary.md': 'Private.' });
+  expect((await box.run('workflow', 'start', '../flow.md', '--output', 'out.md')).stdout).toContain('Do it.');
+  box.write({ 'other.md': box.read('out.md').replace('../flow.md', '../diary.md') });
+  expect((await box.json('workflow', 'done', 'out.md')).finished).toBe(true);
+  expect((await box.json('workflow', 'step', 'other.md')).error.code).toBe('FORBIDDEN_PATH');
+});
+
+test('the user’s files are never swept for temporary ones', async () => {
+  const box = sandbox({ '.draft.2024-q3.tmp/notes.md': 'Mine.', '.report.20240101-abcdefgh.tmp': 'Mine.' });
+  await box.run('init');
+  expect(Object.keys(treeOf(box.root))).toHaveLength(3);
 });

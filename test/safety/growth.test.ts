@@ -110,3 +110,27 @@ test.each([
   );
   expect(JSON.parse(stdout).error.code).toBe('LIMIT_EXCEEDED');
 });
+
+test('a greeting that lists one file without end stays within a small heap', async () => {
+  const box = sandbox(
+    {
+      'big.md': 'word '.repeat(380_000),
+      '.skills/agents/dev.md': '---\nname: dev\n---\nDev.',
+      '.aiox-core/data/agent-config-requirements.yaml': `agents: {dev: {files_loaded: [${times(400, () => 'big.md')}]}}`,
+      'registry.yaml': 'limits: {fileBytes: 4 MiB}',
+    },
+    { NODE_OPTIONS: '--max-old-space-size=256' },
+  );
+  expect((await box.json('greet', 'dev')).diagnostics[0].message).toContain('limits.fileBytes');
+});
+
+test('an ignore rule that would take for ever to match is passed over', async () => {
+  const file = `${'a/'.repeat(25)}.cfg`;
+  const box = sandbox({
+    '.git/HEAD': '',
+    '.gitignore': `${'**/a/'.repeat(14)}b`,
+    '.skills/skills/a/SKILL.md': skill('a'),
+    [`.skills/skills/a/${file}`]: '',
+  });
+  expect((await box.run('load', 'a')).stdout).toContain(file);
+});

@@ -15,6 +15,7 @@ import {
 import { pluginName } from '../../items/plugins.js';
 import type { FoundRoots, Root } from '../../items/root.js';
 import { readJsonFile } from '../../text/data-file.js';
+import { settingsGuard } from '../rule.js';
 
 export interface ClaudePluginFiles {
   /** installed_plugins.json, which names the live copy of each plugin among the old ones. */
@@ -42,7 +43,7 @@ export function readEnabledPlugins(files: ClaudePluginFiles, guard: Guard, recor
   const diagnostics: Diagnostic[] = [];
   const read = <Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> | undefined => {
     try {
-      return recorder.observe(path).stats && readJsonFile(path, schema, guard.named(path));
+      return recorder.observe(path).stats && readJsonFile(path, schema, settingsGuard(path, guard));
     } catch (error) {
       diagnostics.push(skippedFile(path, error));
       return undefined;

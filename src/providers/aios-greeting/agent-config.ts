@@ -34,11 +34,12 @@ export async function readAgentConfig(
     ),
   );
   const { config_sections: sections = [], files_loaded: wanted = [] } = agents.get(id) ?? agents.get('default') ?? {};
+  const guard = aios.workspace.guard.metered(`the list of ${id}`, 'fileBytes');
   const files = wanted.flatMap((entry): ProvidedFile[] => {
     const path = join(aios.workspace.root, entry?.path ?? '');
     if (!entry || (entry.lazy && !existsSync(path))) return [];
     try {
-      const file = readProjectFile(aios.workspace, entry.path);
+      const file = readProjectFile(aios.workspace, entry.path, guard);
       return [entry.lazy ? { ...file, text: null } : file];
     } catch (error) {
       aios.warn(path, error);

@@ -35,11 +35,13 @@ export const provideHandoff: Provider<HandoffRequest> = async (workspace, { run:
   const needed = needs.flatMap((need) => [run.normalize(need), ...phaseFilesCalled(run, need).map(({ file }) => file)]);
   const files: ProvidedFile[] = [];
   const pace = pacer();
+  const meter = workspace.guard.metered(run.path, 'fileBytes');
   for (const file of new Set([...needed, ...status.phases.flatMap((phase) => phase.files), ...status.notes])) {
     await pace();
     signal?.throwIfAborted();
     const found = offer(workspace, run, file);
     const isNeeded = needed.some((need) => file === need || file.startsWith(`${need}/`));
+    if (isNeeded) meter.charge(found?.text?.length ?? 0);
     if (found) files.push(isNeeded ? found : { ...found, text: null });
   }
   return {

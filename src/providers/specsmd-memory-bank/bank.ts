@@ -2,6 +2,7 @@ import { join, posix } from 'node:path';
 import fastGlob from 'fast-glob';
 import * as z from 'zod';
 import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
+import type { Guard } from '../../fs/guard.js';
 import { isFile, isFolder, namesIn } from '../../fs/paths.js';
 import { readDocument } from '../../text/frontmatter/read.js';
 import { text } from '../../text/schemas.js';
@@ -49,12 +50,15 @@ export function isFinished({ status }: BankArtifact): boolean {
 export class Bank {
   readonly diagnostics: Diagnostic[] = [];
   private readonly pace = pacer();
+  private readonly metered: Guard;
 
   constructor(
     private readonly workspace: Workspace,
     readonly schema: BankConfig['schema'],
     private readonly signal?: AbortSignal,
-  ) {}
+  ) {
+    this.metered = workspace.guard.metered('the memory bank', 'fileBytes');
+  }
 
   async intents(): Promise<Intent[]> {
     const intents: Intent[] = [];
@@ -109,7 +113,7 @@ export class Bank {
   }
 
   file(path: string): ProvidedFile | null {
-    return this.attempt(path, () => readProjectFile(this.workspace, path));
+    return this.attempt(path, () => readProjectFile(this.workspace, path, this.metered));
   }
 
   private folders(template: string, names: readonly string[]): Omit<BankArtifact, 'status'>[] {

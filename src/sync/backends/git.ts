@@ -4,10 +4,11 @@ import { hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
 import { removeEntry } from '../../fs/entries.js';
 import { Guard } from '../../fs/guard.js';
-import { namesIn, statOrUndefined } from '../../fs/paths.js';
+import { decodePath, namesIn, realPathOrUndefined, statOrUndefined } from '../../fs/paths.js';
 import type { Pin } from '../../sources/lock.js';
 import { redactUrls, type SourceSpec } from '../../sources/spec.js';
 import { sum } from '../../util/collections.js';
+import { usersFolderTest } from '../../workspace/scopes.js';
 import { slownessFailure } from '../http/failures.js';
 import { checkTransport, policyFor } from '../http/policy.js';
 import { Quota } from '../store/quota.js';
@@ -31,6 +32,14 @@ const ARCHIVE = '-c core.autocrlf=false -c tar.umask=022 archive --format=tar --
 export function gitBackend({ url, ref = 'HEAD' }: SourceSpec & { type: 'git' }, options: BackendOptions): Backend {
   const { config, store, traffic, locked } = options;
   if (/^(?:http|git):\/\//i.test(url)) checkTransport(new URL(url), policyFor(url, config.allowHttp));
+  const local = url.startsWith('file:')
+    ? realPathOrUndefined(decodePath(new URL(url).pathname).replace(/^\/(?=[a-z]:)/i, ''))
+    : undefined;
+  if (local !== undefined && options.scope.tier === 'project' && usersFolderTest(options.environment)(local)) {
+    throw new SkillfoldError('FORBIDDEN_PATH', `${url} holds your own skills, which a project may not copy`, {
+      hint: 'They are in the user tier already. To share them, name their remote repository.',
+    });
+  }
   const git = (...args: string[]): Promise<string> => askGit(args, url, options);
 
   /** git has no limits of its own on what it receives, so the folder that it fills is watched. */
