@@ -8,6 +8,7 @@ import { writeLibrary } from './library.mjs';
 import { CLI, FLOOR, interleave, median, printTable, runNode, runWithMemory, workbench } from './support.mjs';
 
 const OPENSKILLS = fileURLToPath(new URL('../node_modules/openskills/dist/cli.js', import.meta.url));
+const REQUEST = 'Review the database schema of the kalomi service, and check why its rutavi report query is slow';
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000, 10_000];
 const { folder, env } = workbench();
 const columns = [];
@@ -27,6 +28,7 @@ for (const size of sizes) {
     return runNode([CLI, 'list'], { cwd, env: { ...env, SKILLFOLD_CACHE: cache } });
   };
 
+  await runNode([CLI, 'list'], { cwd, env });
   const times = await interleave(size > 10_000 ? 5 : 31, {
     floor: warm(FLOOR, skills, '/SKILL.md'),
     '`list`': warm(CLI, 'list'),
@@ -34,6 +36,7 @@ for (const size of sizes) {
     '`load`': warm(CLI, 'load', 'skill-7'),
     '`activate`': warm(CLI, 'activate', 'agent.md'),
     '`search`': warm(CLI, 'search', 'database schema'),
+    '`suggest`': warm(CLI, 'suggest', REQUEST),
     '`list`, cold': cold,
     'openskills `list`': warm(OPENSKILLS, 'list'),
     'openskills `read`': warm(OPENSKILLS, 'read', 'skill-7'),

@@ -45,7 +45,7 @@ const withoutDefaultYamlEngine = {
 };
 
 /** What agents run on every tool call. With all that it imports, this is one chunk, compiled ahead. */
-const EVERYDAY = /\/src\/cli\/(?:program|commands\/(?:activate|catalog|list|load|read|search))\.ts$/;
+const EVERYDAY = /\/src\/cli\/(?:program|commands\/(?:activate|catalog|list|load|read|search|suggest))\.ts$/;
 
 /** The source goes first, so that src/cli/main.ts can tell when the bytecode is stale. */
 function compileAhead(chunk) {

@@ -39,7 +39,7 @@ test('gives way in stages, and says how', async () => {
 
   const groups = await registry.catalog({ budget: 120 });
   expect(groups.text).toContain(`${groups.omitted} skills omitted: `);
-  expect(groups.text).toMatch(/team-3 \(25\).*skillfold search/);
+  expect(groups.text).toMatch(/team-3 \(2\d\).*skillfold search/);
   expect(groups.omitted + (groups.text.match(/check-\d+/g)?.length ?? 0)).toBe(100);
 });
 

@@ -16,7 +16,8 @@ test('exports', () => {
     words('SkillfoldError cacheInfo connect disconnect lint openProject openRegistry openSources pruneCache publish'),
   );
   expect(types.match(/(?<=^export declare (?:interface|type) )\w+/gm).sort()).toEqual(
-    words(`ActivateOptions Activation AddOptions CacheInfo Catalog CatalogFormat CatalogOptions ChangeOptions
+    words(`ExampleRequest Miss ScoredItem SkillTest Suggestion TestOptions TestReport
+      ActivateOptions Activation AddOptions CacheInfo Catalog CatalogFormat CatalogOptions ChangeOptions
       CheckOptions CompactOptions Compaction ConnectOptions ConnectReport Diagnostic DiagnosticCode Diff
       DiffOptions Discloser Disclosure Docs DocsOptions DoneOptions Ejection ErrorCode FailOptions FileDiff
       GateOptions GreetOptions Greeting Handoff HandoffStatus InstallOptions Item Kind LedgerEntry LintOptions
@@ -38,8 +39,8 @@ test("the library's objects", async () => {
     ),
   ).toEqual(
     [
-      'activate catalog diagnostics greet list load read resolve search session stats template workflows',
-      'activate catalog delegate ledger load read reset template tokens',
+      'activate catalog diagnostics greet list load read resolve search session stats suggest template test workflows',
+      'activate catalog delegate ledger load read reset suggest template tokens',
       'done start status step tracks',
       'add diff eject install mergeLock remove sync verify',
       'docs handoff handoffs memoryBank root status',
@@ -83,7 +84,9 @@ const ITEM = 'id name plugin kind tier description path source hidden';
 const RESULTS = [
   ['list', 'items diagnostics', { items: ITEM }],
   ['resolve a', 'item shadowed', { item: ITEM }],
-  ['search version', 'items', { items: ITEM }],
+  ['search version', 'items', { items: `${ITEM} score` }],
+  ['suggest version', 'items text tokens'],
+  ['test', 'ok skills diagnostics'],
   ['catalog', 'text tokens total shortened omitted hidden'],
   ['load a', 'text tokens'],
   ['read b notes.md', 'text tokens'],

@@ -6,7 +6,8 @@ import { type LintOptions, lintItems } from '../lint/lint.js';
 import { type Greeting, greet } from '../providers/aios-greeting/greet.js';
 import type { GreetOptions } from '../providers/aios-greeting/options.js';
 import { type ListOptions, listEntries, type Resolution, resolveItem } from '../registry/list.js';
-import { type SearchOptions, search } from '../search/search.js';
+import { type ScoredItem, type SearchOptions, search, toScoredItem } from '../search/search.js';
+import { type TestOptions, type TestReport, testSkills } from '../search/test-skills.js';
 import { measure } from '../stats/measure.js';
 import type { Stats } from '../stats/shapes.js';
 import { openWorkspace } from '../workspace/workspace.js';
@@ -22,7 +23,9 @@ export interface Registry extends Discloser {
   list(options?: ListOptions): Item[];
   resolve(name: string, options?: Pick<ListOptions, 'kind'>): Resolution;
   /** The skills that best match any text, best first. A hidden one is found only by its name. */
-  search(query: string, options?: SearchOptions): Promise<Item[]>;
+  search(query: string, options?: SearchOptions): Promise<ScoredItem[]>;
+  /** Asks the example requests that skills ship, and tells which do not find their skill. */
+  test(names?: readonly string[], options?: TestOptions): Promise<TestReport>;
   /** Opens a session. With an id, its ledger is saved to disk and shared between processes. */
   session(id?: string): Promise<Session>;
   /** An agent's greeting, and the config sections and files that it needs. `agent` is a name or a file. */
@@ -50,7 +53,8 @@ export function createRegistry(context: DisclosureContext): Registry {
     },
     list: (options) => listEntries(snapshot, options).map(toItem),
     resolve: (name, options) => resolveItem(snapshot, name, options),
-    search: async (query, options) => (await search(snapshot, query, options)).map(toItem),
+    search: async (query, options) => (await search(snapshot, query, options)).map(toScoredItem),
+    test: (names, options) => testSkills(snapshot, names, options),
     async greet(agent, options) {
       return greet(snapshot.workspace, findAgent(snapshot, agent), options);
     },

@@ -58,7 +58,7 @@ export async function memoize<Value>(
   { codec = JSON_CODEC as Codec<Value>, revision, maxAgeMs = Number.POSITIVE_INFINITY }: MemoOptions<Value> = {},
 ): Promise<Value> {
   // The header holds the whole key, so a collision of file names only causes a cache miss.
-  const file = join(cacheFolder, 'memo', hashText(JSON.stringify(inputs)).toString(16));
+  const file = memoFileOf(cacheFolder, inputs);
   const key = JSON.stringify([inputs, revision]);
   const earlier = readMemo(file, key, codec);
   const now = Date.now();
@@ -80,6 +80,10 @@ export async function memoize<Value>(
   const padding = ' '.repeat(3 - (Buffer.byteLength(header) % 4));
   writeIfPossible(file, Buffer.concat([Buffer.from(`${header}${padding}\n`), body]));
   return value;
+}
+
+export function memoFileOf(cacheFolder: string, inputs: readonly unknown[]): string {
+  return join(cacheFolder, 'memo', hashText(JSON.stringify(inputs)).toString(16));
 }
 
 function readMemo<Value>(file: string, key: string, codec: Codec<Value>): Memo<Value> | undefined {

@@ -8,6 +8,7 @@ export const COMMANDS: CommandTable = new Map([
   ...group('Give an agent context', {
     activate: ["Print an agent's whole context", () => import('./commands/activate.js')],
     catalog: ['Print names and descriptions, within a budget (L1)', () => import('./commands/catalog.js')],
+    suggest: ['Print the few descriptions that may fit a request (L1)', () => import('./commands/suggest.js')],
     load: ["Print skills' instructions (L2)", () => import('./commands/load.js')],
     read: ['Print one file of a skill, or one section (L3)', () => import('./commands/read.js')],
     template: ['Render a template', () => import('./commands/template.js')],
@@ -49,6 +50,7 @@ export const COMMANDS: CommandTable = new Map([
   ...group('Set up and write', {
     init: ['Create registry.yaml', () => import('./commands/init.js')],
     lint: ['Check skills, agents and workflows', () => import('./commands/lint.js')],
+    test: ['Check that example requests find their skills', () => import('./commands/test.js')],
     new: ['Create a skill, agent, template or workflow', () => import('./commands/new.js')],
     doctor: ['Check the set-up, and say what to run next', () => import('./commands/doctor.js')],
     completion: ['Print a completion script for a shell', () => import('./commands/completion.js')],

@@ -11,7 +11,7 @@ export function programHelp(output: Output): string {
   const groups = groupBy(COMMANDS, ([, { group }]) => group);
   const labelWidth = Math.max(...[...COMMANDS.keys()].map((name) => name.length));
   return paragraphs([
-    wrap('Skillfold gives an AI coding agent a library of any size for the context cost of a small one.', output),
+    wrap('Skillfold lets an AI coding agent use a large library of skills within a fixed budget of context.', output),
     `${output.paint('bold', 'Usage:')} skillfold COMMAND [options]`,
     ...[...groups].map(([title, commands]) => {
       return section(

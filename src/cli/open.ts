@@ -21,11 +21,11 @@ export const SESSION_FLAGS = {
 } as const satisfies Flags;
 
 /** Opens the registry, and warns of problems with its set-up. */
-export async function open({
-  options,
-  terminal,
-}: Pick<Invocation, 'options' | 'terminal'>): Promise<DisclosureContext> {
-  const context = await openDisclosureContext(options);
+export async function open(
+  { options, terminal }: Pick<Invocation, 'options' | 'terminal'>,
+  skills?: readonly string[],
+): Promise<DisclosureContext> {
+  const context = await openDisclosureContext(options, skills);
   const { setupDiagnostics } = context.snapshot;
   (setupDiagnostics.length > MAX_SETUP_WARNINGS ? summariseWarnings : printWarnings)(terminal, setupDiagnostics);
   return context;

@@ -13,3 +13,8 @@ export async function readStdin(): Promise<string> {
   if (decoded) return decoded.text;
   throw new SkillfoldError('USAGE', 'stdin is binary, not text', { hint: 'Pipe in UTF-8 text.' });
 }
+
+/** The words as one text, or stdin for `-`. */
+export async function textOrStdin(words: readonly string[]): Promise<string> {
+  return words.length === 1 && words[0] === '-' ? readStdin() : words.join(' ');
+}

@@ -1,3 +1,4 @@
+import { openSnapshotFor } from '../registry/open-for-load.js';
 import type { RootOptions } from '../registry/roots.js';
 import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
 import type { LocationOptions } from '../workspace/environment.js';
@@ -24,7 +25,12 @@ export interface RegistryOptions extends LocationOptions, RootOptions {
   readonly user?: boolean;
 }
 
-export async function openDisclosureContext(options: RegistryOptions): Promise<DisclosureContext> {
-  const snapshot = await openSnapshot(await openWorkspace(options), options);
+/** With `skills`, it is good for loading those alone, and opens quickly in a library of any size. */
+export async function openDisclosureContext(
+  options: RegistryOptions,
+  skills?: readonly string[],
+): Promise<DisclosureContext> {
+  const workspace = await openWorkspace(options);
+  const snapshot = await (skills ? openSnapshotFor(workspace, options, skills) : openSnapshot(workspace, options));
   return { snapshot, hints: shellHints({ repeatsDirs: (options.dirs?.length ?? 0) > 0 }) };
 }

@@ -5,13 +5,22 @@ import type { Disclosure } from './disclosure.js';
 
 export interface LedgerEntry {
   /** `reminder` is the one line given for a skill loaded before; `message` is a sub-agent's final message. */
-  readonly kind: 'catalog' | 'skill' | 'reminder' | 'file' | 'template' | 'agent' | 'context' | 'message';
+  readonly kind:
+    | 'catalog'
+    | 'suggestion'
+    | 'skill'
+    | 'reminder'
+    | 'file'
+    | 'template'
+    | 'agent'
+    | 'context'
+    | 'message';
   readonly id: string;
   readonly tokens: number;
 }
 
 /** What a disclosure needs of a ledger. */
-export type LedgerView = Pick<Ledger, 'sessionId' | 'hasGiven' | 'record'>;
+export type LedgerView = Pick<Ledger, 'sessionId' | 'hasGiven' | 'hasSeen' | 'record'>;
 
 interface StoredEntry extends LedgerEntry {
   readonly digest: string;
@@ -37,6 +46,11 @@ export class Ledger {
   /** Compares the text, so that a skill edited since it was loaded is given again. */
   hasGiven(id: string, text: string): boolean {
     return this.stored.findLast((entry) => entry.kind === 'skill' && entry.id === id)?.digest === sha256(text);
+  }
+
+  /** Whether a skill was suggested or loaded. */
+  hasSeen(id: string): boolean {
+    return this.stored.some((entry) => entry.id === id && (entry.kind === 'skill' || entry.kind === 'suggestion'));
   }
 
   record(kind: LedgerEntry['kind'], id: string, { text, tokens }: Disclosure): void {

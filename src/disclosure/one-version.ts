@@ -41,6 +41,7 @@ function draftOf(ledger: LedgerView): LedgerView & { commit(): void } {
   return {
     sessionId: ledger.sessionId,
     hasGiven: (id, text) => ledger.hasGiven(id, text),
+    hasSeen: (id) => ledger.hasSeen(id),
     record: (...record) => void records.push(record),
     commit() {
       for (const record of records) ledger.record(...record);

@@ -49,6 +49,7 @@ export class DiskTree implements FileTree {
     private readonly root: string,
     private readonly guard: Guard,
     private readonly recorder: StampRecorder,
+    private readonly topFolders?: readonly string[],
   ) {
     this.name = basename(root);
     this.prefix = join(root, sep);
@@ -62,6 +63,8 @@ export class DiskTree implements FileTree {
 
   list(folder: string): FolderEntry[] {
     const path = this.pathOf(folder);
+    if (folder === '.' && this.topFolders)
+      return this.topFolders.map((name) => ({ name, type: 'folder', isLink: false }));
     this.recorder.observe(path);
     return this.attempt(() => readdirSync(path, { withFileTypes: true })).map((entry): FolderEntry => {
       const { name } = entry;

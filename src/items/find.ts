@@ -4,10 +4,10 @@ import { type Limits, limitExceeded } from '../errors/limits.js';
 import { below, childOf } from '../fs/portable-path.js';
 import { unique } from '../util/collections.js';
 import { type Described, type Description, describeItem, isExplicitOnly, type MainFile } from './describe.js';
-import type { FileTree } from './file-tree.js';
+import type { FileTree, FolderEntry } from './file-tree.js';
 import { type Entry, type ItemPlace, idOf } from './item.js';
 import { isMarkdown, isReadme, type Kind, ruleOf } from './kinds.js';
-import { CODEX_SETTINGS, isSecondaryCopy, kindOfFile, readingsOf } from './layout.js';
+import { CODEX_SETTINGS, EVALS_FOLDER, isRequestFile, isSecondaryCopy, kindOfFile, readingsOf } from './layout.js';
 import type { ExternalPlugin, Ownership, Plugin, PluginMap } from './plugins.js';
 import type { ListedPaths, Root } from './root.js';
 import { type Candidate, Walk } from './walk.js';
@@ -68,6 +68,7 @@ export function findItems(tree: FileTree, root: Root, limits: Limits, recall?: R
       if (describedLength > limits.fileBytes)
         throw limitExceeded(path, 'the size of all descriptions', 'fileBytes', limits);
       for (const diagnostic of described.diagnostics) diagnostics.push(diagnostic);
+      if (skill) watchRequestFiles(tree, posix.dirname(file), skill.entries);
       const hasSettings = skill?.entries.some(({ name }) => name === 'agents');
       return described.item && hasSettings && optsOut(file) ? { ...described.item, hidden: true } : described.item;
     } catch (error) {
@@ -115,6 +116,20 @@ export function findItems(tree: FileTree, root: Root, limits: Limits, recall?: R
       )
     : [];
   return { items: items.concat(agents), diagnostics, elsewhere: plugins.elsewhere, unlisted };
+}
+
+/** The search index holds these files too, so a change to one must count as a change to the skill. */
+function watchRequestFiles(tree: FileTree, folder: string, entries: readonly FolderEntry[], isTop = true): void {
+  for (const { name, type } of entries) {
+    if (type === 'file' && isRequestFile(name)) tree.has(childOf(folder, name));
+    else if (isTop && type === 'folder' && name === EVALS_FOLDER) {
+      try {
+        watchRequestFiles(tree, childOf(folder, name), tree.list(childOf(folder, name)), false);
+      } catch {
+        // A folder that cannot be listed has no requests to give.
+      }
+    }
+  }
 }
 
 function readsAsBundleOnly(tree: FileTree): boolean {

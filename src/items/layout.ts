@@ -98,6 +98,13 @@ export function isPackaging(name: string): boolean {
   return name === EXPORT_MARKER || /^\.[a-z]+-plugin$/.test(name);
 }
 
+export const EVALS_FOLDER = 'evals';
+
+/** The usual names of the files with a skill's example requests, which lie in its folder or in `evals`. */
+export function isRequestFile(name: string): boolean {
+  return /^(?:evals|eval[-_](?:queries|set)|trigger[-_](?:evals?|tests?|fixtures|queries))\.json$/i.test(name);
+}
+
 /** What git leaves in place of a large file when Git LFS has not fetched it. */
 export function isLfsPointer(bytes: Buffer): boolean {
   return (

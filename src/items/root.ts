@@ -18,6 +18,8 @@ export interface Root {
   readonly installed?: { readonly folder: string; readonly receipt: string };
   /** It is the top of a repository, although it has no `.git` to show that. */
   readonly isRepository?: boolean;
+  /** Look only in these of its folders, as if it had no others. */
+  readonly folders?: readonly string[];
   /** Paths of the items to take where there are several copies. */
   readonly prefer?: readonly string[];
   /** For a plugin that a host has installed: its entry in the marketplace. Only that entry's items count. */

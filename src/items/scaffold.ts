@@ -1,12 +1,17 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { isTemporaryName, writeAtomically } from '../fs/atomic-write.js';
-import { namesIn } from '../fs/paths.js';
+import type { Guard } from '../fs/guard.js';
+import { isFile, namesIn } from '../fs/paths.js';
 import { pathProblem } from '../fs/portable-path.js';
+import { readText } from '../fs/read-file.js';
+import { printJson } from '../util/wording.js';
 import type { Scope } from '../workspace/scopes.js';
 import { isSpecName } from './item.js';
 import { type Kind, mainFileFor, ruleOf } from './kinds.js';
+import { EVALS_FOLDER } from './layout.js';
+import { STARTER_REQUESTS, STARTER_REQUESTS_FILE } from './starters.js';
 
 /** Writes a new item to start from, and gives the path of its main file. Never overwrites. */
 export function scaffoldItem({ itemsFolder, guard }: Scope, kind: Kind, name: string): string {
@@ -21,12 +26,24 @@ export function scaffoldItem({ itemsFolder, guard }: Scope, kind: Kind, name: st
   const main = join(itemsFolder, mainFileFor(kind, name, starter.extension));
   const place = ownsFolder(main) ? dirname(main) : main;
   // A full disk or a kill may have left the folder of an earlier try.
-  if (existsSync(main) || !namesIn(place).every(isTemporaryName)) {
+  if (existsSync(main) || !isUnfinished(place, guard)) {
     throw new SkillfoldError('ALREADY_EXISTS', `${place} already exists`, {
       hint: 'Edit it, or choose another name.',
       path: place,
     });
   }
+  // The main file goes last, since it is what makes the item exist.
+  if (kind === 'skill') writeAtomically(join(place, STARTER_REQUESTS_FILE), printJson(STARTER_REQUESTS), guard);
   writeAtomically(main, starter.text(name, scalar), guard, { replaces: null });
   return main;
+}
+
+function isUnfinished(folder: string, guard: Guard): boolean {
+  const others = (path: string, own: string): string[] =>
+    namesIn(path).filter((name) => name !== own && !isTemporaryName(name));
+  const requests = join(folder, STARTER_REQUESTS_FILE);
+  const isUntouched = !isFile(requests) || readText(requests, guard).text === printJson(STARTER_REQUESTS);
+  return (
+    isUntouched && others(folder, EVALS_FOLDER).length + others(dirname(requests), basename(requests)).length === 0
+  );
 }

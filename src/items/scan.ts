@@ -29,7 +29,7 @@ export function scanRoot(root: Root, guard: Guard, recorder: StampRecorder, earl
     return isOwnWork ? { item, diagnostics: earlierDiagnostics.get(path) ?? [] } : undefined;
   };
 
-  const tree = new DiskTree(root.path, guard, recorder);
+  const tree = new DiskTree(root.path, guard, recorder, root.folders);
   const { items, diagnostics, elsewhere } = findItems(tree, root, guard.limits, recall);
   const isWanted = compileFilter(root.filter ?? {});
   const entries = chooseCopies(items, tree, root)

@@ -50,3 +50,15 @@ steps:
     instructions: Say how to tell that the work is finished.
 `;
 }
+
+/** How each text that is still to be written begins. */
+export const PLACEHOLDERS = {
+  description: /^Say what this (?:skill|agent|template|workflow) /,
+  request: /^Write a request that /,
+};
+
+export const STARTER_REQUESTS_FILE = 'evals/trigger-evals.json';
+export const STARTER_REQUESTS = [
+  { query: 'Write a request that needs this skill, as a user would type it.', should_trigger: true },
+  { query: 'Write a request that sounds alike but needs something else.', should_trigger: false },
+];

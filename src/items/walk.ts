@@ -145,7 +145,7 @@ export class Walk {
     return (
       this.root.isRepository === true ||
       entries.some(({ name }) => name === '.git' || kindOfFolder(name) === 'skill') ||
-      (entries.some(({ name }) => isSkillFile(name)) && entries.some(isSkillFolder))
+      (this.root.source !== undefined && entries.some(({ name }) => isSkillFile(name)) && entries.some(isSkillFolder))
     );
   }
 

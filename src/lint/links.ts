@@ -55,3 +55,39 @@ function namedNeighbours(skill: Entry, body: string): string[] {
   const names = unique(body.match(/(?<=`)[a-z\d-]{1,64}(?=`)/g) ?? []);
   return names.map((name) => join(folderOf(skill), '..', name)).filter(isFolder);
 }
+
+const SCRIPT =
+  /(?<![\w/.~-])(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}\/|\{baseDir\}\/|\.\/)?(scripts\/[\w./-]{1,200}\.(?:py|sh|[cm]?[jt]s|rb|ps1|R))\b/g;
+const RUNNING = /\b(?:run|execute|use|call)\b/i;
+
+/** Scripts that it tells the model to run. In a code block, `scripts/` may be the user's, unless the skill has that folder. */
+export function checkScripts(skill: Entry, { body, bodyLine }: Document, files: readonly string[]): Diagnostic[] {
+  const hasScripts = files.some((file) => file.startsWith('scripts/'));
+  const suggest = suggester(() => files);
+  const found = new Map<string, Diagnostic>();
+  for (const { text, number, isCode } of markdownLines(body)) {
+    for (const { 0: written, 1: start = '', 2: script = '', index } of text.matchAll(SCRIPT)) {
+      const isLinkTarget = text.slice(0, index).endsWith('](');
+      const isCommand = isCode && /^\s*(?:\$ )?(?:python3?|uv run|node|bash|sh) +$/.test(text.slice(0, index));
+      const isOwn = start.includes('{') || hasScripts || isCommand || (!isCode && RUNNING.test(text));
+      if (
+        !isOwn ||
+        isLinkTarget ||
+        found.has(script) ||
+        allowedFolders(skill).some((base) => existsSync(join(base, script)))
+      )
+        continue;
+      const hint = didYouMean(suggest(script), 'Add the script, or correct the path.');
+      found.set(
+        script,
+        warningAt(skill.path, {
+          code: 'missing-script',
+          message: `${written} does not exist`,
+          hint,
+          line: bodyLine + number - 1,
+        }),
+      );
+    }
+  }
+  return [...found.values()];
+}

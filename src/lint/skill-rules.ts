@@ -8,12 +8,15 @@ import { listItemFiles } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
 import { isSkillFile } from '../items/kinds.js';
 import { isMaterialFolder } from '../items/layout.js';
+import { PLACEHOLDERS } from '../items/starters.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { parseRequests } from '../search/requests.js';
+import { requestFilesOf } from '../search/skill-text.js';
 import { type Document, readDocument } from '../text/frontmatter/read.js';
 import { findInvisible } from '../text/invisible.js';
 import { countTokens } from '../text/tokens/count.js';
 import { formatCount } from '../util/wording.js';
-import { checkLinks } from './links.js';
+import { checkLinks, checkScripts } from './links.js';
 import { checkSpec } from './spec-rules.js';
 
 const MAX_BODY_TOKENS = 5000;
@@ -27,6 +30,8 @@ export function checkSkill(snapshot: Snapshot, skill: Entry): Diagnostic[] {
     ...checkSpec(skill, document),
     ...checkLength(skill.path, document),
     ...checkLinks(skill, document, files),
+    ...checkScripts(skill, document, files),
+    ...checkPlaceholders(skill, document, guard),
     ...files.flatMap((file) => checkFile(snapshot, skill, file, guard)),
   ];
 }
@@ -72,4 +77,28 @@ function checkFile(snapshot: Snapshot, skill: Entry, file: string, guard: Guard)
   } catch (error) {
     return [skippedFile(path, error)];
   }
+}
+
+/** What `new` wrote, and nobody has replaced. Also reports a file of requests that cannot be read. */
+function checkPlaceholders(skill: Entry, { fields }: Document, guard: Guard): Diagnostic[] {
+  const found = requestFilesOf(skill).flatMap((path): Diagnostic[] => {
+    try {
+      const isUntouched = parseRequests(readBytes(path, guard), path, []).some(({ query }) =>
+        PLACEHOLDERS.request.test(query),
+      );
+      const hint = 'Write real requests, and try them with `skillfold test`.';
+      return isUntouched
+        ? [warningAt(path, { code: 'placeholder', message: 'still has a placeholder request', hint })]
+        : [];
+    } catch (error) {
+      return [{ ...skippedFile(path, error), severity: 'warning' }];
+    }
+  });
+  if (!PLACEHOLDERS.description.test(skill.description)) return found;
+  const line = fields.find(({ key }) => key === 'description')?.line;
+  const hint = 'Say what the skill does and when to use it.';
+  return [
+    warningAt(skill.path, { code: 'placeholder', message: 'its description is still the placeholder', hint, line }),
+    ...found,
+  ];
 }

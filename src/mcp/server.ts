@@ -2,9 +2,11 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Budget } from '../disclosure/budget.js';
-import { buildCatalog, offeredSkills } from '../disclosure/catalog.js';
+import { buildCatalog } from '../disclosure/catalog.js';
+import { inOrderOfClaim } from '../disclosure/catalog-layout.js';
 import { toolHints } from '../disclosure/command-hints.js';
 import type { DisclosureContext } from '../disclosure/context.js';
+import { offeredSkills } from '../disclosure/offered.js';
 import { version } from '../util/build-info.js';
 import { oneLine, shorten } from '../util/wording.js';
 import { RegistrySkillSource } from './skill-source.js';
@@ -38,9 +40,9 @@ export async function serve(opened: DisclosureContext, warn: (message: string) =
   );
 }
 
-/** Lists as many as fit of the skills that the instructions omitted. Those are the last in order of precedence. */
+/** Lists as many as fit of the skills that the instructions omitted.  */
 function moreNames({ snapshot }: DisclosureContext, omitted: number): string {
-  const offered = offeredSkills(snapshot);
+  const offered = inOrderOfClaim(offeredSkills(snapshot));
   let text = '';
   for (const entry of offered.slice(offered.length - omitted)) {
     const longer = `${text ? `${text},` : ' More skills:'} ${snapshot.names('skill').shortestAddressOf(entry)}`;

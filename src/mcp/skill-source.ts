@@ -6,7 +6,7 @@ import {
   type SkillSource,
   skillEntry,
 } from '@modelcontextprotocol/server/ext/skills';
-import { offeredSkills } from '../disclosure/catalog.js';
+import { offeredSkills } from '../disclosure/offered.js';
 import { messageOf } from '../errors/skillfold-error.js';
 import { copyItem, flatNames, type ItemFile } from '../items/flat-copy.js';
 import type { Entry } from '../items/item.js';

@@ -1,10 +1,11 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { activate } from '../activation/activate.js';
-import { catalog, isOffered, offeredSkills } from '../disclosure/catalog.js';
+import { catalog } from '../disclosure/catalog.js';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { load } from '../disclosure/load.js';
+import { isOffered, offeredSkills } from '../disclosure/offered.js';
 import { read } from '../disclosure/read.js';
 import { didYouMean } from '../errors/near-names.js';
 import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
@@ -34,7 +35,9 @@ export function registerSkillTools(server: McpServer, context: DisclosureContext
         .names('skill')
         .named(name)
         .some((known) => known.path === path);
-    const found = (await search(now, query)).filter((entry) => isOffered(entry, now) && isKnown(entry));
+    const found = (await search(now, query))
+      .map(({ entry }) => entry)
+      .filter((entry) => isOffered(entry, now) && isKnown(entry));
     return partOf(describeSkills(now, found) || 'No skill matches. Try other words, or list_skills.');
   });
   tool('load_skill', `Load a skill's instructions.${moreNames}`, { name, part }, async (input) =>

@@ -1,4 +1,5 @@
-import { type Codec, memoize } from '../cache/memo.js';
+import { type Codec, memoFileOf, memoize } from '../cache/memo.js';
+import { statOrUndefined } from '../fs/paths.js';
 import { type Entry, idOf } from '../items/item.js';
 import type { Root } from '../items/root.js';
 import type { Scan } from '../items/scan.js';
@@ -9,17 +10,27 @@ export interface CachedScan extends Scan {
   readonly revision: string;
 }
 
-export function cachedScan(root: Root, { cacheFolder, guard, root: project }: Workspace): Promise<CachedScan> {
+export function cachedScan(root: Root, workspace: Workspace): Promise<CachedScan> {
+  const { cacheFolder, guard } = workspace;
   return memoize(
     cacheFolder,
-    // What a project's root may lead to depends on the project.
-    ['scan', root, guard.limits, root.tier === 'project' && project],
+    inputsOf(root, workspace),
     async (recorder, earlier) => {
       const { scanWithReceipt } = await import('./scan-with-receipt.js');
       return { ...scanWithReceipt(root, guard, recorder, earlier), revision: Math.random().toString(36).slice(2) };
     },
     { codec: SCAN_CODEC },
   );
+}
+
+/** The size of a root's last scan, which tells how many items it has without a look at them. */
+export function cachedScanBytes(root: Root, workspace: Workspace): number {
+  return statOrUndefined(memoFileOf(workspace.cacheFolder, inputsOf(root, workspace)))?.size ?? 0;
+}
+
+/** What a project's root may lead to depends on the project. */
+function inputsOf(root: Root, { guard, root: project }: Workspace): unknown[] {
+  return ['scan', root, guard.limits, root.tier === 'project' && project];
 }
 
 /** What many entries have in common. */

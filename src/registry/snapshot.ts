@@ -25,10 +25,15 @@ import { installedIdentity } from './source-roots.js';
 
 const MAX_SCAN_ATTEMPTS = 5;
 
-export async function openSnapshot(workspace: Workspace, options: RootOptions): Promise<Snapshot> {
+export async function openSnapshot(
+  workspace: Workspace,
+  options: RootOptions,
+  narrowing?: (roots: readonly Root[]) => readonly Root[],
+): Promise<Snapshot> {
   for (let attempt = 1; ; attempt++) {
     const installed = installedIdentity(workspace);
-    const { roots, diagnostics } = await findRoots(workspace, options);
+    const { roots: all, diagnostics } = await findRoots(workspace, options);
+    const roots = narrowing?.(all) ?? all;
     const scans: CachedScan[] = [];
     for (const root of roots) scans.push(await cachedScan(root, workspace));
     // A sync that swapped a source meanwhile may have left the scan with part of it.

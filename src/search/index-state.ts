@@ -4,6 +4,10 @@ import type { Database } from '../fs/sqlite.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { buildId } from '../util/build-info.js';
 
+/** One half of all example requests. */
+export type Half = 0 | 1;
+export const HALVES = [0, 1] as const;
+
 interface IndexState {
   readonly build: string;
   readonly revision: string;
@@ -13,8 +17,8 @@ interface IndexState {
  * Each set of roots has its own index, since a word's rarity must be measured among the offered skills only. A hash
  * collision only costs time, because every search updates the index first.
  */
-export function indexFileOf({ workspace, roots }: Snapshot): string {
-  const key = JSON.stringify([roots, workspace.settings.showHidden === true]);
+export function indexFileOf({ workspace, roots }: Snapshot, without?: Half): string {
+  const key = JSON.stringify([roots, workspace.settings.showHidden === true, without]);
   return join(workspace.cacheFolder, 'search', `${hashText(key).toString(16)}.sqlite`);
 }
 

@@ -1,76 +1,103 @@
-import { isUnspaced } from './words.js';
+import { splitCode } from '../text/markdown.js';
+import { isStopWord, isUnspaced, keywordsAmong, wordsOf } from '../text/words.js';
+import { groupBy } from '../util/collections.js';
 
 export interface Term {
   /** An FTS5 expression. */
   readonly match: string;
   readonly weight: number;
-  /** The share of all skills that have it. */
-  readonly share: number;
+  /** How many skills have it. */
+  readonly skills: number;
 }
 
-type Candidate = Omit<Term, 'share'>;
+type Candidate = Omit<Term, 'skills'>;
+
+/** What a text is searched by. */
+export interface Query {
+  /** All its words outside code, in order. */
+  readonly words: readonly string[];
+  readonly keywords: readonly Candidate[];
+  /** Keywords that stand side by side, and the words of its code. Neither counts in names and descriptions alone. */
+  readonly details: readonly Candidate[];
+}
 
 /** A query of up to this many words is treated as keywords; a longer one as a description of a task. */
 const MAX_SHORT_QUERY_WORDS = 6;
 const MIN_PREFIX_CHARS = 4;
 const MAX_RARE_SHARE = 0.1;
+// Each is against a word of prose.
 const PREFIX_WEIGHT = 0.3;
-const PHRASE_WEIGHT = 0.3;
+const PAIR_WEIGHT = 0.375;
+const CODE_WEIGHT = 0.125;
+/** Of a longer text, only the two ends are read: that is where people say what they want of what they paste. */
+const MAX_QUERY_CHARS = 12_000;
 /** How many of a long query's terms are looked up, and how many of those are scored. */
-const MAX_CANDIDATES = 2000;
-const MAX_TERMS = 48;
+const MAX_CANDIDATES = 800;
+const MAX_TERMS = 100;
 
-/** These are rare in descriptions, so BM25 would weight them highly, although they say nothing about a task. */
-const STOP_WORDS = new Set(
-  `a about after all also am an and any are as at be been before being both but by can could did do does each for from
-  had has have he her here his how i if in into is it its may me might must my no nor not of on only or other our
-  please shall she should so some such than that the their them then there these they this those to too us very was
-  we were what when where whether which while who whom whose why will with would you your`.split(/\s+/),
-);
-
-export function keywordsAmong(words: readonly string[]): readonly string[] {
-  const significant = words.filter((word) => !STOP_WORDS.has(word));
-  return significant.length > 0 ? significant : words;
+export function parseQuery(text: string, maxChars = MAX_QUERY_CHARS): Query {
+  const half = maxChars / 2;
+  const parts = text.length > maxChars ? [text.slice(0, half), text.slice(-half)] : [text];
+  const split = parts.map(splitCode);
+  const [prose = [], code = []] = (['prose', 'code'] as const).map((kind) =>
+    wordsOf(split.map((part) => part[kind]).join('\n')),
+  );
+  const [words, codeWords] = prose.length > 0 ? [prose, code] : [code, []];
+  const pairs = words.slice(1).flatMap((word, at) => {
+    const before = words[at] ?? '';
+    return [before, word].some((one) => isStopWord(one) || isUnspaced(one)) ? [] : `${before} ${word}`;
+  });
+  return {
+    words,
+    keywords: candidatesOf(unitsOf(keywordsAmong(words)), 1),
+    details: [
+      ...candidatesOf(pairs, PAIR_WEIGHT),
+      ...candidatesOf(unitsOf(codeWords.filter((word) => !isStopWord(word))), CODE_WEIGHT),
+    ],
+  };
 }
 
-/** Chooses the search terms. A long query is reduced to the terms that it repeats and that few skills have. */
-export function chooseTerms(words: readonly string[], shareOfSkills: (match: string) => number): Term[] {
-  const keywords = keywordsAmong(words);
-  const measure = (candidates: readonly Candidate[]): Term[] =>
-    candidates.map((candidate) => ({ ...candidate, share: shareOfSkills(candidate.match) }));
-  const terms = measure(
-    countTerms(keywords)
-      .sort((a, b) => b.weight - a.weight)
-      .slice(0, MAX_CANDIDATES),
-  );
-  if (words.length <= MAX_SHORT_QUERY_WORDS)
-    return [...terms, ...measure([...prefixTerms(terms), ...phraseTerms(words)])];
-  const worth = ({ share, weight }: Term): number => -Math.log(share) * weight;
-  return terms
-    .filter(({ share }) => share > 0)
+/** Chooses the terms to score. A long query is reduced to those that it repeats and that few skills have. */
+export function chooseTerms(
+  candidates: readonly Candidate[],
+  total: number,
+  countSkills: (match: string) => number,
+): Term[] {
+  const worth = ({ skills, weight }: Term): number => rarityOf(skills, total) * weight;
+  return candidates
+    .toSorted((a, b) => b.weight - a.weight)
+    .slice(0, MAX_CANDIDATES)
+    .map((candidate) => ({ ...candidate, skills: countSkills(candidate.match) }))
+    .filter(({ skills }) => skills > 0)
     .sort((a, b) => worth(b) - worth(a))
     .slice(0, MAX_TERMS);
 }
 
-/** Makes a term of each word. Scripts without spaces use character pairs instead, so that any substring is found. */
-function countTerms(words: readonly string[]): Candidate[] {
-  const counts = new Map<string, number>();
-  const add = (phrase: string): unknown => counts.set(phrase, (counts.get(phrase) ?? 0) + 1);
-  for (const [at, word] of words.entries()) {
-    if (isUnspaced(word) && isUnspaced(words[at + 1])) add(`${word} ${words[at + 1]}`);
-    else if (!isUnspaced(word) || !isUnspaced(words[at - 1])) add(word);
-  }
-  return [...counts].map(([phrase, count]) => ({ match: `"${phrase}"`, weight: Math.sqrt(count) }));
-}
-
-/** A rare keyword may be the start of a word, as `postgres` is of `postgresql`. */
-function prefixTerms(terms: readonly Term[]): Candidate[] {
-  return terms
-    .filter(({ match, share }) => match.length - 2 >= MIN_PREFIX_CHARS && share < MAX_RARE_SHARE)
+/** In a short query, a rare keyword may be the start of a word, as `postgres` is of `postgresql`. */
+export function prefixesOf({ words, keywords }: Query, total: number, terms: readonly Term[]): Candidate[] {
+  const isCommon = (match: string): boolean =>
+    terms.some((term) => term.match === match && term.skills >= total * MAX_RARE_SHARE);
+  return (words.length > MAX_SHORT_QUERY_WORDS ? [] : keywords)
+    .filter(({ match }) => match.length - 2 >= MIN_PREFIX_CHARS && !isCommon(match))
     .map(({ match }) => ({ match: `${match}*`, weight: PREFIX_WEIGHT }));
 }
 
-/** Adds the whole query as a phrase, so that adjacent keywords score higher. */
-function phraseTerms(words: readonly string[]): Candidate[] {
-  return words.length > 1 ? [{ match: `"${words.join(' ')}"`, weight: PHRASE_WEIGHT }] : [];
+/** BM25's inverse document frequency, in the form that stays positive in a library of any size. */
+export function rarityOf(skills: number, total: number): number {
+  return Math.log(1 + (total - skills + 0.5) / (skills + 0.5));
+}
+
+/** Scripts without spaces are searched by pairs of characters, so that any substring is found. */
+function unitsOf(words: readonly string[]): string[] {
+  return words.flatMap((word, at) => {
+    if (isUnspaced(word) && isUnspaced(words[at + 1])) return `${word} ${words[at + 1]}`;
+    return isUnspaced(word) && isUnspaced(words[at - 1]) ? [] : word;
+  });
+}
+
+function candidatesOf(phrases: readonly string[], weight: number): Candidate[] {
+  return [...groupBy(phrases, (phrase) => phrase)].map(([phrase, { length }]) => ({
+    match: `"${phrase}"`,
+    weight: weight * Math.sqrt(length),
+  }));
 }

@@ -1,18 +1,16 @@
 import { constants, deflateSync, inflateSync } from 'node:zlib';
-import { stampOf } from '../cache/stamps.js';
-import { offeredSkills } from '../disclosure/catalog.js';
-import { readBody } from '../disclosure/file-text.js';
-import { messageOf, SkillfoldError } from '../errors/skillfold-error.js';
-import type { Guard } from '../fs/guard.js';
+import { offeredSkills } from '../disclosure/offered.js';
+import { messageOf } from '../errors/skillfold-error.js';
 import type { Database } from '../fs/sqlite.js';
-import type { Entry } from '../items/item.js';
+import { positivePartOf } from '../items/triggers.js';
 import type { Snapshot } from '../registry/snapshot.js';
-import { findHeadings } from '../text/markdown.js';
+import { findHeadings, splitCode } from '../text/markdown.js';
+import { wordsOf } from '../text/words.js';
 import { buildId } from '../util/build-info.js';
-import { sha256 } from '../util/sha256.js';
-import { readState, revisionOf } from './index-state.js';
+import { type Half, readState } from './index-state.js';
 import { sketchOf } from './near-copies.js';
-import { wordsOf } from './words.js';
+import type { ExampleRequest } from './requests.js';
+import { halfOf, type SkillText, skillTextOnDisk } from './skill-text.js';
 
 const FTS_OPTIONS = `content = '', tokenize = "porter ascii tokenchars '+#'"`;
 
@@ -27,51 +25,62 @@ const SCHEMA = `
   CREATE TABLE state (build TEXT NOT NULL, revision TEXT NOT NULL);
   CREATE TABLE skills (row INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, sketch BLOB NOT NULL);
   CREATE TABLE texts (row INTEGER PRIMARY KEY, fingerprint TEXT, fields BLOB NOT NULL);
-  CREATE VIRTUAL TABLE words USING fts5(name, description, headings, body, ${FTS_OPTIONS});
+  CREATE VIRTUAL TABLE words USING fts5(name, description, headings, prose, code, requests, ${FTS_OPTIONS});
   CREATE VIRTUAL TABLE summaries USING fts5(name, description, ${FTS_OPTIONS});`;
 
-/** Makes the index hold exactly the snapshot's offered skills, reading only those that changed. Needs a transaction. */
+/** So that a file of thousands of requests does not drown the skill's own text. */
+const MAX_INDEXED_REQUESTS = 100;
+
+export interface UpdateOptions {
+  /** The half of the example requests to leave out. */
+  readonly without?: Half;
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+export function offeredTexts(snapshot: Snapshot): SkillText[] {
+  return offeredSkills(snapshot).map((entry) => skillTextOnDisk(snapshot, entry));
+}
+
+/** Makes the index hold exactly these skills, reading only those that changed. Needs a transaction. */
 export function updateIndex(
   database: Database,
-  snapshot: Snapshot,
-  onProgress?: (done: number, total: number) => void,
+  skills: readonly SkillText[],
+  revision: string,
+  { without, onProgress }: UpdateOptions,
 ): void {
   if (readState(database)?.build !== buildId) database.exec(SCHEMA);
   const stored = database.prepare<[], [string | null, number]>('SELECT fingerprint, row FROM texts').raw().all();
   const rows = new Map(stored);
-  const offered = offeredSkills(snapshot).map((entry) => ({ entry, fingerprint: fingerprintOf(entry) }));
-  const current = new Set(offered.map(({ fingerprint }) => fingerprint));
-  const changed = offered.filter(({ fingerprint }) => fingerprint === null || !rows.has(fingerprint));
+  const current = new Set(skills.map(({ fingerprint }) => fingerprint));
+  const changed = skills.filter(({ fingerprint }) => fingerprint === null || !rows.has(fingerprint));
 
   const writer = createWriter(database);
   for (const [fingerprint, row] of stored) if (fingerprint === null || !current.has(fingerprint)) writer.remove(row);
-  for (const [done, { entry, fingerprint }] of changed.entries()) {
+  for (const [done, skill] of changed.entries()) {
     onProgress?.(done, changed.length);
-    const body = tryReadBody(entry, snapshot.guardOf(entry));
-    writer.add(entry, body ?? '', body === undefined ? null : fingerprint);
+    // A skill that has become unreadable since the scan is still found by its name and description.
+    const body = skill.body();
+    const requests = skill.requests().filter((request) => request.shouldTrigger && halfOf(request) !== without);
+    writer.add(
+      skill,
+      fieldsOf(skill, body ?? '', requests.slice(0, MAX_INDEXED_REQUESTS)),
+      body === undefined ? null : skill.fingerprint,
+    );
   }
   database.exec('DELETE FROM state');
-  database.prepare('INSERT INTO state VALUES (?, ?)').run(buildId, revisionOf(snapshot));
+  database.prepare('INSERT INTO state VALUES (?, ?)').run(buildId, revision);
 }
 
-/** Null if the file's stamp cannot be trusted. It includes the description, as an old snapshot's may be out of date. */
-function fingerprintOf({ id, path, description }: Entry): string | null {
-  const stamp = stampOf(path);
-  return stamp === undefined ? null : sha256(JSON.stringify([id, path, description, stamp]));
-}
-
-/** A skill that has become unreadable since the scan is still found by its name and description. */
-function tryReadBody({ path }: Entry, guard: Guard): string | undefined {
-  try {
-    return readBody(path, guard);
-  } catch (error) {
-    if (error instanceof SkillfoldError) return undefined;
-    throw error;
-  }
+/** The words of each column. */
+function fieldsOf({ id, description }: SkillText, body: string, requests: readonly ExampleRequest[]): string[][] {
+  const { prose, code } = splitCode(body);
+  const headings = findHeadings(body).map(({ title }) => title);
+  const asked = requests.map(({ query }) => splitCode(query).prose);
+  return [id, positivePartOf(description), headings.join('\n'), prose, code, asked.join('\n')].map(wordsOf);
 }
 
 interface Writer {
-  add(entry: Entry, body: string, fingerprint: string | null): void;
+  add(skill: SkillText, fields: readonly string[][], fingerprint: string | null): void;
   remove(row: number): void;
 }
 
@@ -79,25 +88,22 @@ function createWriter(database: Database): Writer {
   const addSkill = database.prepare('INSERT INTO skills (id, name, sketch) VALUES (?, ?, ?)');
   const addText = database.prepare('INSERT INTO texts VALUES (?, ?, ?)');
   const addWords = database.prepare(
-    'INSERT INTO words (rowid, name, description, headings, body) VALUES (?, ?, ?, ?, ?)',
+    'INSERT INTO words (rowid, name, description, headings, prose, code, requests) VALUES (?, ?, ?, ?, ?, ?, ?)',
   );
   const addSummary = database.prepare('INSERT INTO summaries (rowid, name, description) VALUES (?, ?, ?)');
   const removeSkill = database.prepare('DELETE FROM skills WHERE row = ?');
   const removeText = database.prepare<[number], Buffer>('DELETE FROM texts WHERE row = ? RETURNING fields').pluck();
   const removeWords = database.prepare(
-    "INSERT INTO words (words, rowid, name, description, headings, body) VALUES ('delete', ?, ?, ?, ?, ?)",
+    "INSERT INTO words (words, rowid, name, description, headings, prose, code, requests) VALUES ('delete', ?, ?, ?, ?, ?, ?, ?)",
   );
   const removeSummary = database.prepare(
     "INSERT INTO summaries (summaries, rowid, name, description) VALUES ('delete', ?, ?, ?)",
   );
   return {
-    add({ id, name, description }, body, fingerprint) {
-      const headings = findHeadings(body).map(({ title }) => title);
-      const [descriptionWords, bodyWords] = [wordsOf(description), wordsOf(body)];
-      const fields = [wordsOf(id), descriptionWords, wordsOf(headings.join('\n')), bodyWords].map((words) =>
-        words.join(' '),
-      );
-      const row = addSkill.run(id, name, sketchOf(descriptionWords.concat(bodyWords))).lastInsertRowid;
+    add({ id, name }, words, fingerprint) {
+      const fields = words.map((column) => column.join(' '));
+      const [, description = [], , prose = [], code = []] = words;
+      const row = addSkill.run(id, name, sketchOf(description.concat(prose, code))).lastInsertRowid;
       addText.run(row, fingerprint, deflateSync(fields.join('\n'), { level: constants.Z_BEST_SPEED }));
       addWords.run(BigInt(row), fields);
       addSummary.run(BigInt(row), fields.slice(0, 2));

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { isOffered } from '../disclosure/catalog.js';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { renderSkill } from '../disclosure/load.js';
+import { isOffered } from '../disclosure/offered.js';
 import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
 import { decodeText } from '../fs/decode.js';
 import type { Guard } from '../fs/guard.js';

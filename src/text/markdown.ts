@@ -79,3 +79,11 @@ export function trimBlankLines(text: string): string {
   const trimmed = text.trimEnd();
   return trimmed.slice(trimmed.lastIndexOf('\n', trimmed.length - trimmed.trimStart().length) + 1);
 }
+
+/** The lines outside fenced code, and those inside. */
+export function splitCode(text: string): { prose: string; code: string } {
+  if (!/```|~~~/.test(text)) return { prose: text, code: '' };
+  const [prose, code]: [string[], string[]] = [[], []];
+  for (const line of markdownLines(text)) (line.isCode ? code : prose).push(line.text);
+  return { prose: prose.join('\n'), code: code.join('\n') };
+}

@@ -16,6 +16,7 @@ const FILES = {
     'See [notes](references/notes.md) and ../../../../home/vault/key.txt.',
   ),
   '.skills/skills/s/references/notes.md': '# Notes\n',
+  '.skills/skills/s/evals/evals.json': '[{"query":"Notes"}]',
   '.skills/skills/s/agents/openai.yaml': 'policy: {}\n',
   '.skills/agents/a.md': agent(`skills: [s]\n${CONTEXT}`, 'Work. {{> t}}'),
   '.skills/templates/t.md': 'A template.',

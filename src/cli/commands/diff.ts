@@ -5,6 +5,7 @@ import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
 import { openSourcesFor, printFailures } from '../sync-output.js';
 import type { Output } from '../terminal.js';
+import { printWarnings } from '../warnings.js';
 
 export default defineCommand({
   args: ['[NAME]'],
@@ -15,6 +16,7 @@ export default defineCommand({
     const { args, flags, terminal } = invocation;
     const result = await (await openSourcesFor(invocation)).diff(args[0], { offline: flags.offline });
     printFailures(terminal, result.failed);
+    printWarnings(terminal, result.diagnostics ?? []);
     return {
       json: () => result,
       text: () => describe(terminal.out, result.files) || (result.failed.length > 0 ? '' : 'No differences.'),

@@ -15,6 +15,6 @@ export default defineCommand({
     'read writing-skills .',
   ],
   async run({ args: [name, file], flags, options, terminal }) {
-    return textOutcome(await read(await open({ options, terminal }), name, file, flags));
+    return textOutcome(await read(await open({ options, terminal }, [name]), name, file, flags));
   },
 });

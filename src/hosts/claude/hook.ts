@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { activate } from '../../activation/activate.js';
 import { Budget } from '../../disclosure/budget.js';
-import { giveCatalog } from '../../disclosure/catalog.js';
+import { buildCatalog } from '../../disclosure/catalog.js';
 import { shellHints } from '../../disclosure/command-hints.js';
 import type { DisclosureContext } from '../../disclosure/context.js';
 import { Ledger } from '../../disclosure/ledger.js';
@@ -78,7 +78,7 @@ async function compose(context: DisclosureContext, agent: Entry | undefined, for
   const budget = new Budget(undefined, MAX_CHARACTERS).after(note);
 
   if (!agent) {
-    const catalog = await giveCatalog(context, {
+    const catalog = await buildCatalog(context, {
       budget: budget.within(snapshot.workspace.settings.catalogBudget),
       without: listed,
     });

@@ -1,5 +1,5 @@
 import type { DocsProblemType } from '../../errors/diagnostic-codes.js';
-import { wordsOf } from '../../search/words.js';
+import { wordsOf } from '../../text/words.js';
 
 export const CATEGORIES = ['backend', 'frontend', 'feature', 'plan'] as const;
 export type Category = (typeof CATEGORIES)[number];

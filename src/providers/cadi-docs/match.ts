@@ -1,5 +1,4 @@
-import { keywordsAmong } from '../../search/terms.js';
-import { wordsOf } from '../../search/words.js';
+import { keywordsAmong, wordsOf } from '../../text/words.js';
 import { unique } from '../../util/collections.js';
 import type { ScannedDoc } from './document.js';
 

@@ -49,7 +49,9 @@ export async function write(
 
   return run.change(() => {
     const earlier = isPhase && run.has(file) ? readPhaseFile(run, file) : undefined;
-    const isLost = earlier && (earlier.problem || (earlier.detail === file && run.read(file) !== stored));
+    const isLost =
+      earlier &&
+      (earlier.problem || (earlier.detail === file && withoutTime(run.read(file)) !== withoutTime(stored.toString())));
     const copy = isLost ? run.keepEarlier(file) : undefined;
     run.write(file, stored);
     const path = run.pathOf(file);
@@ -107,4 +109,9 @@ function completePhase(text: string, file: string, origin: string, { final }: Wr
   const completed = withKeys(text, { ...missing, ...(final && { final }) });
   parsePhase(completed, file, origin);
   return completed.endsWith('\n') ? completed : `${completed}\n`;
+}
+
+/** A phase that is written twice, as after a kill, differs only in the time that it was given. */
+function withoutTime(json: string): string {
+  return json.replace(/"timestamp": "[^"]*"/, '');
 }

@@ -96,7 +96,9 @@ async function addFolder(
       hint: `\`skillfold list --dir ${config.from}\` shows what is there.`,
     });
   }
-  if (!options.dryRun) {
+  if (options.dryRun)
+    run.target.onPreview?.(config.name, { entries: scanFolder(run, config, spec).flatMap(({ entries }) => entries) });
+  else {
     const { scope } = run;
     await run.change(() => planSourceEdit(scope, configFor(run.readFiles().settings, config, options))());
   }

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import type { Diagnostic } from '../../errors/diagnostics.js';
 import { decodeText } from '../../fs/decode.js';
 import { readBytes } from '../../fs/read-file.js';
 import type { SourceConfig } from '../../sources/config.js';
-import type { FileRecord, Files, Lock } from '../../sources/lock.js';
+import { type FileRecord, type Files, isSameContent, type Lock } from '../../sources/lock.js';
 import { readReceipt } from '../../sources/receipt.js';
 import { remoteSources, remoteSpec } from '../pipeline/goals.js';
 import { isInPlace } from '../pipeline/installed.js';
@@ -13,6 +14,7 @@ import { pathsOf, planSource } from '../pipeline/plan.js';
 import { describeFailure, type SourceFailure } from '../pipeline/report.js';
 import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
 import { findInstalledItem } from './find-installed.js';
+import { Preview } from './preview.js';
 
 export interface DiffOptions extends RunOptions {
   /** Only local edits, with no request. */
@@ -33,13 +35,16 @@ export interface FileDiff {
 export interface Diff {
   readonly files: readonly FileDiff[];
   readonly failed: readonly SourceFailure[];
+  /** The skills whose example requests upstream's would take. Absent when there are none. */
+  readonly diagnostics?: readonly Diagnostic[];
 }
 
 const MAX_EDIT_LINES = 5000;
 
 /** `name` is a source, or one item of one. Changes nothing in the project. */
 export function diff(target: SyncTarget, name: string | undefined, options: DiffOptions = {}): Promise<Diff> {
-  return SyncRun.with(target, options, async (run) => {
+  const preview = new Preview();
+  return SyncRun.with({ ...target, onPreview: preview.onPreview }, options, async (run) => {
     const { settings, lock } = run.readFiles();
     const remotes = remoteSources(run, settings);
     const named = remotes.filter((config) => name === undefined || config.name === name);
@@ -59,7 +64,8 @@ export function diff(target: SyncTarget, name: string | undefined, options: Diff
       }
     }
     await run.downloader.saveEtags();
-    return { files, failed };
+    const diagnostics = await preview.warnings(target.workspace);
+    return { files, failed, ...(diagnostics.length > 0 && { diagnostics }) };
   });
 }
 
@@ -92,8 +98,10 @@ async function* diffSource(run: SyncRun, config: SourceConfig, lock: Lock, offli
       ? undefined
       : readBytes(join(layout.readable(name), path), layout.guard.withLimits(workspace.settings.limits), 'fileBytes');
   if (copy.exists) yield* compare('local', copy.files, onDisk);
-  if (!offline)
-    yield* compare('upstream', (await obtainLatest(run, config, remoteSpec(run, config), lock, true)).files, stored);
+  if (offline) return;
+  const latest = await obtainLatest(run, config, remoteSpec(run, config), lock, true);
+  if (!isSameContent(latest, locked)) run.target.onPreview?.(name, { content: latest, store });
+  yield* compare('upstream', latest.files, stored);
 }
 
 /** `null` is a file that does not exist on that side; `undefined` is one whose content is not at hand. */

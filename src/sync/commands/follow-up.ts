@@ -1,4 +1,4 @@
-import { isOffered } from '../../disclosure/catalog.js';
+import { isOffered } from '../../disclosure/offered.js';
 import { type Diagnostic, type Problem, warningAt } from '../../errors/diagnostics.js';
 import { refreshCopies } from '../../hosts/refresh.js';
 import type { Entry } from '../../items/item.js';
@@ -12,6 +12,7 @@ import { reopenWorkspace } from '../../workspace/workspace.js';
 import type { ChangeOptions } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
 import type { SyncTarget } from '../pipeline/sync-run.js';
+import { Preview } from './preview.js';
 
 /** Runs a command that installs, refreshes the copies exported to hosts, and warns of the change's side effects. */
 export async function withFollowUp(
@@ -19,7 +20,11 @@ export async function withFollowUp(
   options: ChangeOptions | undefined,
   command: (target: SyncTarget) => Promise<SyncReport>,
 ): Promise<SyncReport> {
-  if (options?.dryRun) return command(target);
+  if (options?.dryRun) {
+    const preview = new Preview();
+    const report = await command({ ...target, onPreview: preview.onPreview });
+    return { ...report, diagnostics: [...(await preview.warnings(target.workspace)), ...report.diagnostics] };
+  }
   const before = once(async () => openSnapshot(await reopenWorkspace(target.workspace), {}));
   const report = await command({ ...target, beforeChange: before });
   // An edit that has just been refused must not reach a host's folder.

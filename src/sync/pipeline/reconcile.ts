@@ -59,6 +59,9 @@ export async function reconcile(run: SyncRun, goals: readonly Goal[], options: C
     options.dryRun || obtained.every(({ editSettings }) => !editSettings) ? planAll(run, obtained, options) : undefined;
   const isDone = preview && (options.dryRun || !hasWork(run, preview));
   const outcome = isDone ? preview : await holdAndApply(run, obtained, options);
+  for (const { name, target, isUpToDate } of options.dryRun ? outcome.plans : []) {
+    if (target && !isUpToDate) run.target.onPreview?.(name, { content: target, store: run.store });
+  }
   if (!options.dryRun && outcome.plans.length > 0) await recordHistory(run, outcome.plans);
   return summarise(run, { ...outcome, failed: [...unreachable, ...outcome.failed] });
 }

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import { limitExceeded } from '../../errors/limits.js';
 import { withMutex } from '../../fs/mutex.js';
+import type { Entry } from '../../items/item.js';
 import type { SourceConfig } from '../../sources/config.js';
 import { InstallLayout } from '../../sources/install-layout.js';
-import { type Lock, readLock } from '../../sources/lock.js';
+import { type Content, type Lock, readLock } from '../../sources/lock.js';
 import { startTimer } from '../../util/deadline.js';
 import type { Scope } from '../../workspace/scopes.js';
 import { readSettingsFile, type SettingsFile } from '../../workspace/settings-file.js';
@@ -34,6 +35,13 @@ export interface SyncTarget {
   readonly scope: Scope;
   /** Called before the first change to the project, so that a command with nothing to do pays nothing for it. */
   readonly beforeChange?: () => Promise<unknown>;
+  /** Told what a source would become, by a command that changes nothing. */
+  readonly onPreview?: (source: string, items: DownloadedContent | { readonly entries: readonly Entry[] }) => void;
+}
+
+export interface DownloadedContent {
+  readonly content: Content;
+  readonly store: Store;
 }
 
 /** What the sources of one command share. */
@@ -52,7 +60,7 @@ export class SyncRun {
   private readonly downloads = { done: 0, total: 0 };
 
   private constructor(
-    private readonly target: SyncTarget,
+    readonly target: SyncTarget,
     private readonly options: RunOptions,
   ) {
     const { workspace, scope } = target;

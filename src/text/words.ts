@@ -22,3 +22,20 @@ export function wordsOf(text: string): string[] {
 export function isUnspaced(word: string | undefined): boolean {
   return word !== undefined && UNSPACED_CHARACTER.test(word);
 }
+
+/** These are rare in descriptions, so BM25 would weight them highly, although they say nothing about a task. */
+const STOP_WORDS = new Set(
+  `a about after all also am an and any are as at be been before being both but by can could did do does each for from
+  had has have he her here his how i if in into is it its may me might must my no nor not of on only or other our
+  please shall she should so some such than that the their them then there these they this those to too us very was
+  we were what when where whether which while who whom whose why will with would you your`.split(/\s+/),
+);
+
+export function keywordsAmong(words: readonly string[]): readonly string[] {
+  const significant = words.filter((word) => !STOP_WORDS.has(word));
+  return significant.length > 0 ? significant : words;
+}
+
+export function isStopWord(word: string): boolean {
+  return STOP_WORDS.has(word);
+}

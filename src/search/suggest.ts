@@ -1,0 +1,63 @@
+import { describeSkills } from '../disclosure/catalog-formats.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import { type Disclosure, disclose, discloseWith } from '../disclosure/disclosure.js';
+import type { Database } from '../fs/sqlite.js';
+import { isStopWord } from '../text/words.js';
+import { type Hit, rank } from './rank.js';
+import { checkQuery, matchesOf, type ScoredItem, toScoredItem } from './search.js';
+import { parseQuery, type Query } from './terms.js';
+import { type IndexListeners, withIndex } from './with-index.js';
+
+/** The descriptions of the few skills that may fit a request. The text is empty when none does. */
+export interface Suggestion extends Disclosure {
+  readonly items: readonly ScoredItem[];
+}
+
+const MAX_SUGGESTIONS = 3;
+/** About what one telling word gives at most, so that it takes two. */
+const MIN_SCORE = 12.5;
+/** A longer text has more words that match by chance, so from this many keywords on it must score more. */
+const USUAL_KEYWORDS = 16;
+const MAX_LENGTH_FACTOR = 3;
+/** A skill with less than this share of the best score is no rival to it. */
+const MIN_SHARE_OF_BEST = 0.4;
+const MAX_REQUEST_CHARS = 4000;
+
+export function parseRequest(text: string): Query {
+  return parseQuery(text, MAX_REQUEST_CHARS);
+}
+
+/** The best hits for a request, whether or not they are good enough to offer. */
+export function rankRequest(database: Database, query: Query): Hit[] {
+  return rank(database, query, { limit: MAX_SUGGESTIONS, isThorough: false });
+}
+
+/** Those that are worth a model's attention. */
+export function worthOffering(hits: readonly Hit[], { keywords }: Query): Hit[] {
+  const best = hits[0]?.score ?? 0;
+  const count = keywords.filter(({ match }) => !/\d/.test(match)).length;
+  const lengthFactor = Math.min(MAX_LENGTH_FACTOR, Math.max(1, Math.sqrt(count / USUAL_KEYWORDS)));
+  return best < MIN_SCORE * lengthFactor ? [] : hits.filter(({ score }) => score >= best * MIN_SHARE_OF_BEST);
+}
+
+/** L1 for one request. It loads nothing, and in a session it leaves out what was offered or loaded before. */
+export async function suggest(
+  { snapshot, hints, ledger }: DisclosureContext,
+  text: string,
+  listeners?: IndexListeners,
+): Promise<Suggestion> {
+  checkQuery(text);
+  const query = parseRequest(text);
+  const hasKeywords = query.words.some((word) => !isStopWord(word));
+  const hits = hasKeywords ? await withIndex(snapshot, (database) => rankRequest(database, query), listeners) : [];
+  const matches = matchesOf(snapshot, worthOffering(hits, query)).filter(
+    ({ entry }) => !entry.hidden && !ledger?.hasSeen(entry.id),
+  );
+  if (matches.length === 0) return discloseWith('', { items: [] });
+
+  const lines = matches.map(({ entry }) => describeSkills(snapshot, [entry]));
+  const question = `Before you start, decide yes or no for each skill: does it fit this request? Load each yes with ${hints.load()}. It may be that none fits.`;
+  for (const [at, { entry }] of matches.entries())
+    ledger?.record('suggestion', entry.id, disclose(at === 0 ? `${question}\n${lines[0]}` : (lines[at] ?? '')));
+  return discloseWith([question, ...lines].join('\n'), { items: matches.map(toScoredItem) });
+}
