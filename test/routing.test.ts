@@ -21,6 +21,13 @@ describe('search', () => {
     expect(items).toMatchObject([{ id: 'scans', score: expect.any(Number) }]);
   });
 
+  test.each(["Use when a pod doesn't start or gets OOMKilled.", 'Converts Markdown → OOMKilled.'])(
+    'keeps all of %j',
+    async (text) => {
+      expect(idsOf(await (await sandbox({ [at('a')]: skill('a', text) }).open()).search('oomkilled'))).toEqual(['a']);
+    },
+  );
+
   test('knows the requests that a skill ships, and follows their changes', async () => {
     const box = sandbox({
       ...LIBRARY,

@@ -95,7 +95,7 @@ export function fitCatalog({ snapshot, hints }: DisclosureContext, request: Cata
   const fits = (layout: PageLayout): boolean =>
     layout.named <= budget.tokens && layout.named <= budget.size && budget.fits(render(layout).text);
   const most = (): { turns: number; length: number; hasKeywords: boolean } => ({
-    hasKeywords: skills.some((skill) => keywords().get(skill)?.length),
+    hasKeywords: skills.filter((skill) => keywords().get(skill)?.length).length > skills.length / 2,
     turns: skills.length * MAX_KEYWORDS,
     length: skills.reduce((longest, skill) => Math.max(longest, skill.description.length), 0),
   });

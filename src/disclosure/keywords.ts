@@ -11,9 +11,10 @@ const STEM_LENGTH = 5;
 const MIN_COUNTED_SKILLS = 3;
 /** Descriptions say the most important thing first. By this word, a word is worth half. */
 const HALF_WORTH_POSITION = 30;
+const MAX_WORD_LENGTH = 24;
 /** The words in which descriptions say that they are descriptions. */
 const FRAMING =
-  /^(?:use[sd]?|using|users?|skills?|ask(?:s|ed)?|wants?|needs?|trigger(?:s|ed)?|mentions?|says?|covers?|includ\w+|provides?|helps?|comprehensive|via|like|e|g|etc)$/;
+  /^(?:use[sd]?|using|users?|skills?|ask(?:s|ed)?|wants?|needs?|trigger(?:s|ed)?|mentions?|says?|covers?|includ\w+|provides?|helps?|comprehensive|via|like|one|any\w*|every\w*|\w+ever|always|never|even|just|means?|tasks?|e|g|etc)$/;
 
 /** For each skill, the words of its description that its name lacks and that best tell it from the others, best first. */
 export function keywordsOf(skills: readonly Entry[]): Map<Entry, string[]> {
@@ -46,5 +47,7 @@ export function keywordsOf(skills: readonly Entry[]): Map<Entry, string[]> {
 /** Words as they are written, accents and all, since a model reads them. Text without spaces goes by its clauses. */
 function phrasesOf(text: string): string[] {
   const lower = text.toLowerCase();
-  return /[^\0-\x7f]/.test(lower) ? (lower.match(/[a-z](?:\+\+|#)|[\p{L}\p{N}\p{M}]{1,24}/gu) ?? []) : wordsOf(lower);
+  return /[^\0-\x7f]/.test(lower)
+    ? (lower.match(/[a-z](?:\+\+|#)|[\p{L}\p{N}\p{M}]+/gu) ?? []).filter(({ length }) => length <= MAX_WORD_LENGTH)
+    : wordsOf(lower);
 }

@@ -1,6 +1,6 @@
-const SENTENCE_END = /(?<=[.!?]["”]?)\s+(?=\p{Lu})/u;
+const SENTENCE_END = /(?<=[.!?]["”]?)\s+(?=\p{Lu})|(?<=[。！？])/u;
 const EXCLUSION =
-  /\b(?:not (?:for|when|use|intended|to be used)|(?:do|does|should) ?n[o']t|never use|skip (?:for|when|if))|^\W{0,3}(?:related|see also)\b|→/i;
+  /\b(?:not (?:for|intended for|to be used)|(?:do ?n[o']t|should ?n[o']t|never) (?:be )?(?:use|trigger|invoke|apply|activate|load)|skip (?:for|when|if))|^\W{0,3}(?:related|see also|(?:it )?does ?n[o']t|not when)\b|→ (?:see|use)\b|不要?(?:用于|适用于)|不适用/i;
 const REDIRECTION = /\binstead\b(?! of)|^for [^,]{1,200}, (?:use|see)\b/i;
 
 /** A description without what it says that the skill is not for, and without the other skills that it points to. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fillPlaceholders } from '../disclosure/placeholders.js';
 import { type Diagnostic, errorAt, type Problem, warningAt } from '../errors/diagnostics.js';
 import { didYouMean, suggester } from '../errors/near-names.js';
-import { decodePath, isFolder } from '../fs/paths.js';
+import { decodePath, gitRootOf, isFolder } from '../fs/paths.js';
 import { allowedFolders } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
 import type { Document } from '../text/frontmatter/read.js';
@@ -57,25 +57,23 @@ function namedNeighbours(skill: Entry, body: string): string[] {
 }
 
 const SCRIPT =
-  /(?<![\w/.~-])(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}\/|\{baseDir\}\/|\.\/)?(scripts\/[\w./-]{1,200}\.(?:py|sh|[cm]?[jt]s|rb|ps1|R))\b/g;
-const RUNNING = /\b(?:run|execute|use|call)\b/i;
+  /(?<![\w/.~-])(?:\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}\/|\{baseDir\}\/|\.\/)?(scripts\/[\w./-]{1,200}\.(?:py|sh|[cm]?[jt]s|rb|ps1|R))\b/g;
+const RUNNING = /\b(?:run|execute|use|call|see)\b/i;
+const NO_INSTRUCTION = /\b(?:not|never|example|e\.g|such as)\b/i;
 
-/** Scripts that it tells the model to run. In a code block, `scripts/` may be the user's, unless the skill has that folder. */
+/** Scripts that it tells the model to run. Skills also name such paths in samples, which do not count. */
 export function checkScripts(skill: Entry, { body, bodyLine }: Document, files: readonly string[]): Diagnostic[] {
-  const hasScripts = files.some((file) => file.startsWith('scripts/'));
+  const bases = [...allowedFolders(skill), gitRootOf(folderOf(skill)) ?? folderOf(skill)];
   const suggest = suggester(() => files);
   const found = new Map<string, Diagnostic>();
   for (const { text, number, isCode } of markdownLines(body)) {
-    for (const { 0: written, 1: start = '', 2: script = '', index } of text.matchAll(SCRIPT)) {
-      const isLinkTarget = text.slice(0, index).endsWith('](');
-      const isCommand = isCode && /^\s*(?:\$ )?(?:python3?|uv run|node|bash|sh) +$/.test(text.slice(0, index));
-      const isOwn = start.includes('{') || hasScripts || isCommand || (!isCode && RUNNING.test(text));
-      if (
-        !isOwn ||
-        isLinkTarget ||
-        found.has(script) ||
-        allowedFolders(skill).some((base) => existsSync(join(base, script)))
-      )
+    for (const { 0: written, 1: script = '', index } of text.matchAll(SCRIPT)) {
+      const before = text.slice(Math.max(0, index - 200), index);
+      const isInstruction = isCode
+        ? /^\s*(?:\$ )?(?:python3?|uv run|node|bash|sh) +"?$/.test(before)
+        : RUNNING.test(before) && !NO_INSTRUCTION.test(text) && !before.endsWith('](');
+      if (!isInstruction || found.has(script)) continue;
+      if (bases.some((base) => existsSync(join(base, script))) || files.some((file) => file.endsWith(`/${script}`)))
         continue;
       const hint = didYouMean(suggest(script), 'Add the script, or correct the path.');
       found.set(

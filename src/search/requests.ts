@@ -11,13 +11,19 @@ export interface ExampleRequest {
 }
 
 const optionalText = z.string().optional().catch(undefined);
-const caseSchema = z.object({
-  query: optionalText,
-  prompt: optionalText,
-  question: optionalText,
-  should_trigger: flag.optional(),
-  expected_skill: z.string().nullish(),
-});
+const caseSchema = z
+  .object({
+    query: optionalText,
+    prompt: optionalText,
+    question: optionalText,
+    should_trigger: flag.optional(),
+    shouldTrigger: flag.optional(),
+    expected_skill: z.string().nullish(),
+  })
+  .refine(
+    ({ query, prompt, question }) => (query ?? prompt ?? question) !== undefined,
+    'expected a query, a prompt or a question',
+  );
 const casesSchema = z.array(caseSchema, { error: 'expected a list of requests' });
 const LIST_KEYS = ['evals', 'queries', 'cases', 'tests'];
 
@@ -28,7 +34,7 @@ export function parseRequests(bytes: Buffer, path: string, names: readonly strin
   const list = isRecord(data) ? LIST_KEYS.map((key) => data[key]).find(Array.isArray) : data;
   return validate(casesSchema, list, { path, text }).flatMap((written) => {
     const query = (written.query ?? written.prompt ?? written.question ?? '').trim();
-    const { should_trigger: stated, expected_skill: expected } = written;
+    const { should_trigger: stated = written.shouldTrigger, expected_skill: expected } = written;
     const isExpected = expected === undefined || names.includes(expected?.slice(expected.lastIndexOf(':') + 1) ?? '');
     return query === '' ? [] : { query, shouldTrigger: stated ?? isExpected };
   });

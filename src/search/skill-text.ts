@@ -70,9 +70,16 @@ export function skillTextOnDisk(snapshot: Snapshot, skill: Entry): SkillText {
   return skillTextOf(skill, { requestFiles: requestFilesOf(skill), read: (path) => readBytes(path, guard), stampOf });
 }
 
+/** A plugin that is named after its skill often keeps them at its own top. */
 export function requestFilesOf(skill: Entry): string[] {
-  const folder = folderOf(skill);
-  const names = ownsFolder(skill) ? namesIn(folder) : [];
+  const own = ownsFolder(skill) ? requestFilesIn(folderOf(skill)) : [];
+  return own.length === 0 && skill.plugin === skill.name && skill.bundleFolder !== null
+    ? requestFilesIn(skill.bundleFolder)
+    : own;
+}
+
+function requestFilesIn(folder: string): string[] {
+  const names = namesIn(folder);
   const inEvals = names.includes(EVALS_FOLDER) ? namesIn(join(folder, EVALS_FOLDER)) : [];
   return [...names.filter(isRequestFile), ...inEvals.filter(isRequestFile).map((name) => join(EVALS_FOLDER, name))].map(
     (file) => join(folder, file),

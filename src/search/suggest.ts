@@ -2,7 +2,7 @@ import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, disclose, discloseWith } from '../disclosure/disclosure.js';
 import type { Database } from '../fs/sqlite.js';
-import { isStopWord } from '../text/words.js';
+import { isStopWord, keywordsAmong, wordsOf } from '../text/words.js';
 import { type Hit, rank } from './rank.js';
 import { checkQuery, matchesOf, type ScoredItem, toScoredItem } from './search.js';
 import { parseQuery, type Query } from './terms.js';
@@ -19,12 +19,17 @@ const MIN_SCORE = 12.5;
 /** A longer text has more words that match by chance, so from this many keywords on it must score more. */
 const USUAL_KEYWORDS = 16;
 const MAX_LENGTH_FACTOR = 3;
+/** A short request that all but names the best skill needs only this share of that. */
+const NAMED_FACTOR = 0.75;
 /** A skill with less than this share of the best score is no rival to it. */
 const MIN_SHARE_OF_BEST = 0.4;
 const MAX_REQUEST_CHARS = 4000;
 
 export function parseRequest(text: string): Query {
-  return parseQuery(text, MAX_REQUEST_CHARS);
+  const query = parseQuery(text, MAX_REQUEST_CHARS);
+  // Dates, times and line numbers would match a skill by chance.
+  const hasNoNumber = ({ match }: { match: string }): boolean => !/[" ]\d+[" ]/.test(match);
+  return { ...query, keywords: query.keywords.filter(hasNoNumber), details: query.details.filter(hasNoNumber) };
 }
 
 /** The best hits for a request, whether or not they are good enough to offer. */
@@ -33,11 +38,20 @@ export function rankRequest(database: Database, query: Query): Hit[] {
 }
 
 /** Those that are worth a model's attention. */
-export function worthOffering(hits: readonly Hit[], { keywords }: Query): Hit[] {
+export function worthOffering(hits: readonly Hit[], { keywords, words }: Query): Hit[] {
   const best = hits[0]?.score ?? 0;
   const count = keywords.filter(({ match }) => !/\d/.test(match)).length;
   const lengthFactor = Math.min(MAX_LENGTH_FACTOR, Math.max(1, Math.sqrt(count / USUAL_KEYWORDS)));
-  return best < MIN_SCORE * lengthFactor ? [] : hits.filter(({ score }) => score >= best * MIN_SHARE_OF_BEST);
+  const least = MIN_SCORE * lengthFactor * (isNamed(hits[0]?.name ?? '', words) ? NAMED_FACTOR : 1);
+  return best < least ? [] : hits.filter(({ score }) => score >= best * MIN_SHARE_OF_BEST);
+}
+
+/** Whether the request has half of the words of a name, in any of their forms. */
+function isNamed(name: string, words: readonly string[]): boolean {
+  const parts = keywordsAmong(wordsOf(name));
+  const isThere = (part: string): boolean =>
+    words.some((word) => word === part || (word.length >= 4 && part.startsWith(word)));
+  return parts.length > 0 && parts.filter(isThere).length * 2 >= parts.length;
 }
 
 /** L1 for one request. It loads nothing, and in a session it leaves out what was offered or loaded before. */
