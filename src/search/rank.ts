@@ -38,7 +38,7 @@ interface RankOptions {
 
 /** The skills that have any of the query's words, best first. */
 export function rank(database: Database, query: Query, { limit, isThorough }: RankOptions): Hit[] {
-  const total = database.prepare<[], number>('SELECT count(*) FROM skills').pluck().get() ?? 0;
+  const total = countSkills(database);
   const [summaries = [], bodies = []] = ['summaries', 'words'].map((table) => {
     const count = database.prepare<[string], number>(`SELECT count(*) FROM ${table} WHERE ${table} MATCH ?`).pluck();
     const choose = (candidates: Query['keywords']): Term[] =>
@@ -70,6 +70,10 @@ export function rank(database: Database, query: Query, { limit, isThorough }: Ra
   const hits = hitsFor((term) => !isCommon(term, total));
   const hasCommonTerms = [...summaries, ...bodies].some((term) => isCommon(term, total));
   return isThorough && hits.length < limit && hasCommonTerms ? hitsFor(() => true) : hits;
+}
+
+export function countSkills(database: Database): number {
+  return database.prepare<[], number>('SELECT count(*) FROM skills').pluck().get() ?? 0;
 }
 
 function isCommon({ skills }: Term, total: number): boolean {

@@ -50,12 +50,14 @@ export async function replayRequests(
   for (const without of HALVES) {
     const asked = cases.filter(({ request }) => halfOf(request) === without);
     const compare = (database: Database): Theft[] => {
-      const won = asked.filter(({ id, request }) => rankRequest(database, parseRequest(request.query))[0]?.id === id);
+      const won = asked.filter(
+        ({ id, request }) => rankRequest(database, parseRequest(request.query)).hits[0]?.id === id,
+      );
       database.exec('SAVEPOINT replay');
       try {
         updateIndex(database, [...staying, ...newcomers], '', { without });
         return won.flatMap(({ id, request: { query } }) => {
-          const hits = rankRequest(database, parseRequest(query));
+          const { hits } = rankRequest(database, parseRequest(query));
           const [first] = hits;
           const own = (hits.find((hit) => hit.id === id) ?? hits.at(-1))?.score ?? 0;
           const isTaken =

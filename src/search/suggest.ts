@@ -3,7 +3,7 @@ import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, disclose, discloseWith } from '../disclosure/disclosure.js';
 import type { Database } from '../fs/sqlite.js';
 import { isStopWord, keywordsAmong, wordsOf } from '../text/words.js';
-import { type Hit, rank } from './rank.js';
+import { countSkills, type Hit, rank } from './rank.js';
 import { checkQuery, matchesOf, type ScoredItem, toScoredItem } from './search.js';
 import { parseQuery, type Query } from './terms.js';
 import { type IndexListeners, withIndex } from './with-index.js';
@@ -23,6 +23,11 @@ const MAX_LENGTH_FACTOR = 3;
 const NAMED_FACTOR = 0.75;
 /** A skill with less than this share of the best score is no rival to it. */
 const MIN_SHARE_OF_BEST = 0.4;
+// Among thousands of skills some score well on any words, so there the best must also lead the fiftieth.
+const CROWD_RANK = 50;
+const MIN_LEAD = 13;
+const MIN_CROWD = 1000;
+const FULL_CROWD = 8000;
 const MAX_REQUEST_CHARS = 4000;
 
 export function parseRequest(text: string): Query {
@@ -32,18 +37,28 @@ export function parseRequest(text: string): Query {
   return { ...query, keywords: query.keywords.filter(hasNoNumber), details: query.details.filter(hasNoNumber) };
 }
 
-/** The best hits for a request, whether or not they are good enough to offer. */
-export function rankRequest(database: Database, query: Query): Hit[] {
-  return rank(database, query, { limit: MAX_SUGGESTIONS, isThorough: false });
+export interface Ranking {
+  /** The best few, whether or not they are good enough to offer. */
+  readonly hits: readonly Hit[];
+  /** Whether the first stands out from the many that match by chance. */
+  readonly standsOut: boolean;
+}
+
+export function rankRequest(database: Database, query: Query): Ranking {
+  const total = countSkills(database);
+  const hits = rank(database, query, { limit: total < MIN_CROWD ? MAX_SUGGESTIONS : CROWD_RANK, isThorough: false });
+  const lead = (hits[0]?.score ?? 0) - (hits[CROWD_RANK - 1]?.score ?? 0);
+  const standsOut = total < MIN_CROWD || lead >= MIN_LEAD * Math.min(1, total / FULL_CROWD);
+  return { hits: hits.slice(0, MAX_SUGGESTIONS), standsOut };
 }
 
 /** Those that are worth a model's attention. */
-export function worthOffering(hits: readonly Hit[], { keywords, words }: Query): Hit[] {
+export function worthOffering({ hits, standsOut }: Ranking, { keywords, words }: Query): Hit[] {
   const best = hits[0]?.score ?? 0;
   const count = keywords.filter(({ match }) => !/\d/.test(match)).length;
   const lengthFactor = Math.min(MAX_LENGTH_FACTOR, Math.max(1, Math.sqrt(count / USUAL_KEYWORDS)));
   const least = MIN_SCORE * lengthFactor * (isNamed(hits[0]?.name ?? '', words) ? NAMED_FACTOR : 1);
-  return best < least ? [] : hits.filter(({ score }) => score >= best * MIN_SHARE_OF_BEST);
+  return best < least || !standsOut ? [] : hits.filter(({ score }) => score >= best * MIN_SHARE_OF_BEST);
 }
 
 /** Whether the request has half of the words of a name, in any of their forms. */
@@ -63,10 +78,9 @@ export async function suggest(
   checkQuery(text);
   const query = parseRequest(text);
   const hasKeywords = query.words.some((word) => !isStopWord(word));
-  const hits = hasKeywords ? await withIndex(snapshot, (database) => rankRequest(database, query), listeners) : [];
-  const matches = matchesOf(snapshot, worthOffering(hits, query)).filter(
-    ({ entry }) => !entry.hidden && !ledger?.hasSeen(entry.id),
-  );
+  const offer = (database: Database): Hit[] => worthOffering(rankRequest(database, query), query);
+  const hits = hasKeywords ? await withIndex(snapshot, offer, listeners) : [];
+  const matches = matchesOf(snapshot, hits).filter(({ entry }) => !entry.hidden && !ledger?.hasSeen(entry.id));
   if (matches.length === 0) return discloseWith('', { items: [] });
 
   const lines = matches.map(({ entry }) => describeSkills(snapshot, [entry]));

@@ -61,13 +61,13 @@ export function parseQuery(text: string, maxChars = MAX_QUERY_CHARS): Query {
 export function chooseTerms(
   candidates: readonly Candidate[],
   total: number,
-  countSkills: (match: string) => number,
+  countHaving: (match: string) => number,
 ): Term[] {
   const worth = ({ skills, weight }: Term): number => rarityOf(skills, total) * weight;
   return candidates
     .toSorted((a, b) => b.weight - a.weight)
     .slice(0, MAX_CANDIDATES)
-    .map((candidate) => ({ ...candidate, skills: countSkills(candidate.match) }))
+    .map((candidate) => ({ ...candidate, skills: countHaving(candidate.match) }))
     .filter(({ skills }) => skills > 0)
     .sort((a, b) => worth(b) - worth(a))
     .slice(0, MAX_TERMS);

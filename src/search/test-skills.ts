@@ -80,8 +80,8 @@ export async function testSkills(
 /** A request that needs the skill must put it first. One that does not must not have it offered first. */
 function missOf(database: Database, id: string, request: ExampleRequest): Miss | undefined {
   const query = parseRequest(request.query);
-  const hits = rankRequest(database, query);
-  const winner = (request.shouldTrigger ? hits : worthOffering(hits, query))[0]?.id ?? null;
+  const ranking = rankRequest(database, query);
+  const winner = (request.shouldTrigger ? ranking.hits : worthOffering(ranking, query))[0]?.id ?? null;
   return (winner === id) === request.shouldTrigger ? undefined : { ...request, winner };
 }
 
