@@ -4,7 +4,7 @@ import { fileError } from '../errors/skillfold-error.js';
 import { once } from '../util/collections.js';
 import { ancestorsOf, followLinks, gitRootOf, isFolder, isLink, isWithin, realPathOrUndefined } from './paths.js';
 import { isGitName, MAX_PATH_LENGTH, MAX_SYSTEM_PATH_LENGTH } from './portable-path.js';
-import { isKeyFile, isSecretPath } from './secret-names.js';
+import { isKeyFile, isSecretFolder, isSecretPath } from './secret-names.js';
 
 // The one check on where reading and writing may go (docs/security.md). It judges a path by where it really leads.
 
@@ -133,10 +133,13 @@ export class Guard {
     const { top, name } = this.rules.area();
     const isInside = this.holds(real);
     if (!isInside && !opens?.(real)) return `leads outside ${name}${real === path ? '' : `, to ${real}`}`;
-    if ((isInside ? relative(top, real) : real).split(sep).some(isGitName)) return 'leads into .git';
-    // A link may not give a file of secrets a harmless name.
-    const isSecret =
-      basename(real) !== basename(path) && (isSecretPath(basename(real)) || isKeyFile(real)) && !isFolder(real);
+    const way = (isInside ? relative(top, real) : real).split(sep);
+    if (way.some(isGitName)) return 'leads into .git';
+    // A link may not give a file of secrets a harmless name, or a harmless place.
+    const isRenamed = basename(real) !== basename(path) && (isSecretPath(basename(real)) || isKeyFile(real));
+    const isMoved =
+      isInside && way.slice(0, -1).some((name) => isSecretFolder(name) && !path.split(sep).includes(name));
+    const isSecret = (isRenamed || isMoved) && !isFolder(real);
     return isSecret ? `leads to ${real}, which may hold secrets` : undefined;
   }
 }

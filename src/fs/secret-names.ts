@@ -15,6 +15,11 @@ export function isSecretPath(path: string): boolean {
   return path.split('/').some((name) => isSecretName(name) && name !== '.mcp.json');
 }
 
+/** Folders that hold nothing but credentials. Others, such as `.config`, are also where people keep skills. */
+export function isSecretFolder(name: string): boolean {
+  return /^\.(?:ssh|aws|azure|gnupg|docker|kube|secrets?|credentials)$/i.test(name);
+}
+
 const KEY_FILE =
   /\.(?:env|key|p12|pfx|ppk|jks|keystore|tfstate)$|^id_(?:rsa|dsa|ecdsa|ed25519)$|^(?:credentials|secrets?|service[-_]account.*|client_secret.*)\.(?:json|ya?ml|toml)$|(?:key|private).*\.pem$/i;
 

@@ -4,6 +4,7 @@ const SKETCH_SLOTS = 32;
 const EMPTY_SLOT = 0xffffffff;
 /** The share of three-word shingles that two skills must have in common to be near-copies. */
 const MIN_SIMILARITY = 0.7;
+const MAX_DIFFERENT_SLOTS = SKETCH_SLOTS * (1 - MIN_SIMILARITY);
 /** Each further copy of a skill has its score multiplied by this once more. */
 const COPY_DISCOUNT = 0.5;
 /** Hits are compared with only this many of the best, which keeps the cost linear for a large limit. */
@@ -32,23 +33,23 @@ export function sketchOf(words: readonly string[]): Buffer {
 
 /** Takes the top hits from a list sorted best first. Near-copies of a better hit are demoted rather than removed. */
 export function demoteNearCopies<Hit extends Scored>(hits: Iterable<Hit>, limit: number): Hit[] {
-  const originals: { readonly sketch: Buffer; copies: number }[] = [];
+  const originals: { readonly slots: Uint32Array; copies: number }[] = [];
   const rescored: Hit[] = [];
   for (const hit of hits) {
-    const original = originals.slice(0, MAX_ORIGINALS).find(({ sketch }) => areSimilar(sketch, hit.sketch));
+    const slots = new Uint32Array(new Uint8Array(hit.sketch).buffer);
+    const original = originals.slice(0, MAX_ORIGINALS).find((other) => areSimilar(other.slots, slots));
     rescored.push(original ? { ...hit, score: hit.score * COPY_DISCOUNT ** ++original.copies } : hit);
-    if (!original && originals.push({ sketch: hit.sketch, copies: 0 }) === limit) break;
+    if (!original && originals.push({ slots, copies: 0 }) === limit) break;
   }
   return rescored.sort((a, b) => b.score - a.score).slice(0, limit);
 }
 
-function areSimilar(one: Buffer, other: Buffer): boolean {
-  let [used, same] = [0, 0];
-  for (let at = 0; at < one.length; at += Uint32Array.BYTES_PER_ELEMENT) {
-    const [a, b] = [one.readUInt32LE(at), other.readUInt32LE(at)];
-    if (a === EMPTY_SLOT && b === EMPTY_SLOT) continue;
-    used++;
-    if (a === b) same++;
+function areSimilar(one: Uint32Array, other: Uint32Array): boolean {
+  let [same, different] = [0, 0];
+  // Most pairs are unlike, which a few slots show.
+  for (let at = 0; at < SKETCH_SLOTS && different < MAX_DIFFERENT_SLOTS; at++) {
+    if (one[at] !== other[at]) different++;
+    else if (one[at] !== EMPTY_SLOT) same++;
   }
-  return same > used * MIN_SIMILARITY;
+  return same > (same + different) * MIN_SIMILARITY;
 }

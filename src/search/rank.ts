@@ -34,11 +34,16 @@ interface RankOptions {
   readonly limit: number;
   /** Use prefixes too, and the most common words where the others find too little. */
   readonly isThorough: boolean;
+  /** How many skills the index holds, where the caller has counted them. */
+  readonly total?: number;
 }
 
 /** The skills that have any of the query's words, best first. */
-export function rank(database: Database, query: Query, { limit, isThorough }: RankOptions): Hit[] {
-  const total = countSkills(database);
+export function rank(
+  database: Database,
+  query: Query,
+  { limit, isThorough, total = countSkills(database) }: RankOptions,
+): Hit[] {
   const [summaries = [], bodies = []] = ['summaries', 'words'].map((table) => {
     const count = database.prepare<[string], number>(`SELECT count(*) FROM ${table} WHERE ${table} MATCH ?`).pluck();
     const choose = (candidates: Query['keywords']): Term[] =>

@@ -33,6 +33,7 @@ export async function replayRequests(
   const staying = before.filter(({ source }) => source === null || !incoming.has(source));
   const taken = new Set(staying.map(({ id }) => id));
   const newcomers = [...incoming.values()].flat().filter(({ id }) => !taken.has(id));
+  if (newcomers.length === 0) return [];
   const isNewcomer = new Set(newcomers.map(({ id }) => id));
   const cases = before
     .filter(({ id }) => taken.has(id) || isNewcomer.has(id))
@@ -44,7 +45,7 @@ export async function replayRequests(
         .map((request, turn) => ({ id: skill.id, request, turn })),
     )
     .sort((a, b) => a.turn - b.turn)
-    .slice(0, newcomers.length > 0 ? MAX_REPLAYED_REQUESTS : 0);
+    .slice(0, MAX_REPLAYED_REQUESTS);
 
   const thefts: Theft[] = [];
   for (const without of HALVES) {

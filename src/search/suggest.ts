@@ -46,7 +46,11 @@ export interface Ranking {
 
 export function rankRequest(database: Database, query: Query): Ranking {
   const total = countSkills(database);
-  const hits = rank(database, query, { limit: total < MIN_CROWD ? MAX_SUGGESTIONS : CROWD_RANK, isThorough: false });
+  const hits = rank(database, query, {
+    limit: total < MIN_CROWD ? MAX_SUGGESTIONS : CROWD_RANK,
+    isThorough: false,
+    total,
+  });
   const lead = (hits[0]?.score ?? 0) - (hits[CROWD_RANK - 1]?.score ?? 0);
   const standsOut = total < MIN_CROWD || lead >= MIN_LEAD * Math.min(1, total / FULL_CROWD);
   return { hits: hits.slice(0, MAX_SUGGESTIONS), standsOut };

@@ -1,4 +1,4 @@
-import { chmodSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { connect, publish } from 'skillfold';
 import { describe, expect, test } from 'vitest';
@@ -267,4 +267,19 @@ test('the user’s files are never swept for temporary ones', async () => {
   const box = sandbox({ '.draft.2024-q3.tmp/notes.md': 'Mine.', '.report.20240101-abcdefgh.tmp': 'Mine.' });
   await box.run('init');
   expect(Object.keys(treeOf(box.root))).toHaveLength(3);
+});
+
+test('a link does not bring a file out of a folder of credentials in the project', async () => {
+  const box = sandbox({
+    '.aws/credentials': 'aws_secret_access_key = canary',
+    '.config/skills/kept/SKILL.md': skill('kept'),
+    '.skills/skills/a/SKILL.md': skill('a'),
+  });
+  mkdirSync(box.path('.skills/agents'));
+  symlinkSync(box.path('.aws/credentials'), box.path('.skills/agents/notes.md'));
+  symlinkSync(box.path('.config/skills/kept'), box.path('.skills/skills/kept'), 'junction');
+  const { stdout, stderr } = await box.run('activate', '.skills/agents/notes.md');
+  expect(stdout).not.toContain('canary');
+  expect(stderr).toContain('may hold secrets');
+  expect(await box.ids()).toEqual(['a', 'kept']);
 });
