@@ -66,6 +66,7 @@ await Promise.all([
     ...shared,
     input: 'src/index.ts',
     external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
+    plugins: [rawText],
     output: { dir: 'dist/lib', format: 'esm' },
   }),
   build({

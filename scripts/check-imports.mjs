@@ -25,7 +25,7 @@ const ALLOWED = {
   workflows: `${LIBRARY} disclosure`,
   providers: `${BASE} workspace items disclosure search`,
   activation: `${LIBRARY} disclosure providers`,
-  hosts: `${LIBRARY} host-settings disclosure activation`,
+  hosts: `${LIBRARY} host-settings disclosure search activation`,
   lint: `${LIBRARY} disclosure search activation workflows`,
   stats: `${LIBRARY} disclosure activation workflows`,
   'sync/store': `${BASE} items sources`,
@@ -38,7 +38,7 @@ const ALLOWED = {
   doctor: `${LIBRARY} hosts lint sync/commands`,
   api: `${FEATURES} lint stats sync/commands sync/pipeline`,
   index: `${FEATURES} api hosts lint stats publish sync/commands sync/pipeline`,
-  mcp: `${FEATURES} api`,
+  mcp: `${FEATURES} api hosts`,
   cli: `${FEATURES} api hosts lint stats publish doctor mcp sync/commands sync/pipeline`,
 };
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*['"](\.[^'"]*)\.js['"]/g;

@@ -25,6 +25,8 @@ export type { Diagnostic, Severity } from './errors/diagnostics.js';
 export { type ErrorCode, SkillfoldError } from './errors/skillfold-error.js';
 export type { ConnectOptions, ConnectReport } from './hosts/connect.js';
 export { connect, disconnect } from './hosts/connect.js';
+export type { Delivery } from './hosts/delivery.js';
+export type { HostConnection } from './hosts/plan-connection.js';
 export type { Item, Tier } from './items/item.js';
 export type { Kind } from './items/kinds.js';
 export type { LintOptions } from './lint/lint.js';

@@ -38,6 +38,8 @@ export interface Hosting {
   readonly preloaded: (entry: Entry, agent: Agent) => boolean;
   /** Skills that are in the host's own catalog. */
   readonly listed: readonly Entry[];
+  /** The most that the catalog may cost. It is 0 for an agent that cannot load a skill. */
+  readonly catalogTokens: number;
 }
 
 /** Stand-in text that reserves budget, so that project context cannot crowd out the catalog's shortest form. */
@@ -88,7 +90,10 @@ async function compose(
   const templateList = listTemplates(context, templates, budget.after(project?.shortest ?? ''));
   const projectText = project?.fit(budget.after(templateList).after(CATALOG_RESERVE), listsOnly) ?? '';
   const catalog = await buildCatalog(context, {
-    budget: budget.after(templateList).after(projectText).within(settings.catalogBudget),
+    budget: budget
+      .after(templateList)
+      .after(projectText)
+      .within(hosting?.catalogTokens ?? settings.catalogBudget),
     featured: loadsOptional ? [] : optional,
     namesOnly: listsOnly,
     without: [...wanted, ...(hosting?.listed ?? [])],

@@ -13,7 +13,19 @@ export interface Manifest extends DeclaredNames {
   readonly context?: ContextRequests;
   /** The names in a plain `skills:` list, which is the only form that Claude Code reads. */
   readonly plainlyListed: readonly string[];
+  /** The tools that it may use. Absent where it may use all. */
+  readonly tools?: readonly string[];
 }
+
+/** A list, a line with commas, or OpenCode's map of switches. */
+const toolsSchema = z
+  .union([
+    z.array(z.string()),
+    z.string().transform((line) => line.match(/(?:[^\s,(]|\([^()]*\))+/g) ?? undefined),
+    z.record(z.string(), z.boolean()).transform((switches) => Object.keys(switches).filter((name) => switches[name])),
+  ])
+  .optional()
+  .catch(undefined);
 
 export function readManifest(path: string, guard: Guard): Manifest {
   const document = readDocument(path, guard);
@@ -28,6 +40,7 @@ export function readManifest(path: string, guard: Guard): Manifest {
     context,
     instructions: trimBlankLines(document.body),
     ...names,
+    tools: toolsSchema.parse(document.data.tools),
     plainlyListed: z.array(z.string()).safeParse(document.data.skills).data ?? [],
     diagnostics: [...document.diagnostics, ...diagnostics, ...(context?.mistakes ?? [])],
   };

@@ -3,7 +3,7 @@ import { listItemFiles } from '../items/files.js';
 import { checkKind, KINDS, type Kind } from '../items/kinds.js';
 import { sourcesIn } from '../sources/config.js';
 import { unique } from '../util/collections.js';
-import { TARGETS } from '../workspace/host-table.js';
+import { HOOKED_HOSTS, TARGETS } from '../workspace/host-table.js';
 import { findCommand, parseLoosely } from './arguments.js';
 import { type CommandTable, type Flags, GLOBAL_FLAGS, registryOptionsOf } from './command.js';
 
@@ -45,7 +45,7 @@ async function candidates(
   if (previous?.choices) return previous.choices;
   if (/^[a-z|]+$/.test(word)) return word.split('|');
   if (word === 'KIND') return KINDS;
-  if (word === 'HOST') return name === 'hook' ? ['claude'] : TARGETS;
+  if (word === 'HOST') return name === 'hook' ? HOOKED_HOSTS : TARGETS;
   if (word === 'AGENT') return namesOf('agent', options);
   if (word === 'FILE' && name === 'read') {
     const { snapshot } = await openDisclosureContext(options);

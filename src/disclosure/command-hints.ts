@@ -38,14 +38,14 @@ export function shellHints({ program = ['skillfold'], repeatsDirs, session }: Sh
   };
 }
 
-/** Hints that name an MCP tool where one exists, and fall back to the shell command. */
-export function toolHints(shell: CommandHints): CommandHints {
+/** Hints that name an MCP tool where one exists, and fall back to the shell command. `prefix` is the host's for tools. */
+export function toolHints(shell: CommandHints, prefix = ''): CommandHints {
   return {
     ...shell,
-    load: (ids) => (ids ? `load_skill for ${ids.join(', ')}` : 'load_skill'),
-    read: (id) => `read_skill_file (name: ${id})`,
+    load: (ids) => `${prefix}load_skill${ids ? ` for ${ids.join(', ')}` : ''}`,
+    read: (id) => `${prefix}read_skill_file (name: ${id})`,
     completeStep: (file, step, choose) =>
       `workflow_step (output: ${file}${step ? `, done: ${step}` : ''}${choose ? ', next: STEP' : ''})`,
-    search: 'search_skills or list_skills',
+    search: prefix ? `${prefix}search_skills` : 'search_skills or list_skills',
   };
 }

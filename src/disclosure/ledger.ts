@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { unique } from '../util/collections.js';
 import { sha256 } from '../util/sha256.js';
 import type { Disclosure } from './disclosure.js';
 
@@ -22,7 +23,9 @@ export interface LedgerEntry {
 /** What a disclosure needs of a ledger. */
 export type LedgerView = Pick<Ledger, 'sessionId' | 'hasGiven' | 'hasSeen' | 'record'>;
 
-interface StoredEntry extends LedgerEntry {
+interface StoredEntry extends Omit<LedgerEntry, 'kind'> {
+  /** A `compaction` stands for all that came before it. Its id has the skills that were loaded, one on each line. */
+  readonly kind: LedgerEntry['kind'] | 'compaction';
   readonly digest: string;
 }
 
@@ -40,7 +43,26 @@ export class Ledger {
   }
 
   get entries(): LedgerEntry[] {
-    return this.stored.map(({ kind, id, tokens }) => ({ kind, id, tokens }));
+    return this.stored.flatMap(({ kind, id, tokens }) => (kind === 'compaction' ? [] : { kind, id, tokens }));
+  }
+
+  /** The ids of the skills that were loaded, the latest last. */
+  get loaded(): string[] {
+    return unique(this.stored.flatMap(({ kind, id }) => (kind === 'skill' ? id : [])).reverse()).reverse();
+  }
+
+  get loadedBeforeCompaction(): string[] {
+    return this.stored.flatMap(({ kind, id }) => (kind === 'compaction' && id !== '' ? id.split('\n') : []));
+  }
+
+  /** Whether a compaction has taken the catalog, and none was given since. */
+  get lacksCatalog(): boolean {
+    return this.stored.findLast(({ kind }) => kind === 'compaction' || kind === 'catalog')?.kind === 'compaction';
+  }
+
+  hasTold(text: string): boolean {
+    const digest = sha256(text);
+    return this.stored.some((entry) => entry.digest === digest);
   }
 
   /** Compares the text, so that a skill edited since it was loaded is given again. */
@@ -54,7 +76,17 @@ export class Ledger {
   }
 
   record(kind: LedgerEntry['kind'], id: string, { text, tokens }: Disclosure): void {
-    const entry = { kind, id, tokens, digest: sha256(text) };
+    this.append({ kind, id, tokens, digest: sha256(text) });
+  }
+
+  /** The context has lost its texts. Only the names of the skills that it had loaded are kept. */
+  compact(): void {
+    const ids = unique([...this.loadedBeforeCompaction, ...this.loaded]);
+    this.clear();
+    this.append({ kind: 'compaction', id: ids.join('\n'), tokens: 0, digest: '' });
+  }
+
+  private append(entry: StoredEntry): void {
     this.stored.push(entry);
     this.persist((file) => {
       mkdirSync(dirname(file), { recursive: true });

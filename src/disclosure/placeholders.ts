@@ -54,3 +54,13 @@ function pluginDataFolder(plugin: string, folder: string, home: string): string 
   const name = (marketplace ? `${plugin}@${marketplace}` : plugin).replace(/[^\p{L}\p{N}_-]/gu, '-');
   return join(plugins ?? join(home, '.skills'), 'data', name);
 }
+
+/** Fills in what the user typed after a skill's name. `$0` and `$1` stay, since in most skills they are a script's. */
+export function fillArguments(text: string, args: string): string {
+  const words = [...args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+    ([word, double, single]) => double ?? single ?? word,
+  );
+  return text.replace(/\$ARGUMENTS(?:\[(\d+)\]|\b)/g, (_, at?: string) =>
+    at === undefined ? args : (words[Number(at)] ?? ''),
+  );
+}

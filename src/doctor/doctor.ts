@@ -1,18 +1,12 @@
 import { join } from 'node:path';
-import { type Diagnostic, errorAt, skippedFile } from '../errors/diagnostics.js';
+import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
 import { temporaryName, writeAtomically } from '../fs/atomic-write.js';
 import { removeEntry } from '../fs/entries.js';
 import { Guard } from '../fs/guard.js';
 import { isWithin } from '../fs/paths.js';
 import { openDatabase } from '../fs/sqlite.js';
-import { hasBlock, openAgentsMd } from '../hosts/agents-md.js';
-import { hookCommands } from '../hosts/claude/hook-entries.js';
 import { NOT_ON_PATH } from '../hosts/connect.js';
-import { readExportConfig } from '../hosts/export.js';
-import { UserFile } from '../hosts/file-change.js';
-import { type HostPaths, hostPathsOf } from '../hosts/host-paths.js';
-import { findLauncher, missingProgram } from '../hosts/launcher.js';
-import { serverCommand, serverState } from '../hosts/server-entry.js';
+import { findLauncher } from '../hosts/launcher.js';
 import type { Tier } from '../items/item.js';
 import { KINDS } from '../items/kinds.js';
 import { brokenAgents } from '../lint/agent-rules.js';
@@ -20,11 +14,10 @@ import type { Snapshot } from '../registry/snapshot.js';
 import { type SourceConfig, sourcesIn } from '../sources/config.js';
 import { redactUrls } from '../sources/spec.js';
 import { type Verification, verify } from '../sync/commands/verify.js';
-import { ConfigText } from '../text/edit/config-text.js';
 import { unique } from '../util/collections.js';
 import { plural } from '../util/wording.js';
-import { AGENTS_MD, HOST_NAMES } from '../workspace/host-table.js';
-import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
+import type { ConfiguredScope } from '../workspace/workspace.js';
+import { type Attempt, checkHosts, type HostCheckup } from './hosts.js';
 
 export interface Checkup {
   readonly roots: readonly { path: string; tier: Tier; items: number }[];
@@ -35,8 +28,8 @@ export interface Checkup {
     ok: boolean;
     state: 'ok' | 'not installed' | 'differs from the lock' | 'unknown';
   }[];
-  /** Those in use or connected. `connected` lists `mcp`, `hooks`, `export` and `catalog`. */
-  readonly hosts: readonly { name: string; tier: Tier; connected: string[] }[];
+  /** Those in use or connected. */
+  readonly hosts: readonly HostCheckup[];
   readonly cache: { readonly path: string; readonly writable: boolean };
   readonly sqlite: { readonly version: string | null };
   readonly diagnostics: readonly Diagnostic[];
@@ -48,7 +41,7 @@ export interface Checkup {
 export async function doctor(snapshot: Snapshot): Promise<Checkup> {
   const { workspace } = snapshot;
   const diagnostics = [...snapshot.setupDiagnostics, ...(await brokenAgents(snapshot))];
-  const attempt = async <Result>(path: string, check: () => Result | Promise<Result>): Promise<Result | undefined> => {
+  const attempt: Attempt = async (path, check) => {
     try {
       return await check();
     } catch (error) {
@@ -59,20 +52,15 @@ export async function doctor(snapshot: Snapshot): Promise<Checkup> {
   };
 
   const sources: Checkup['sources'][number][] = [];
-  const hosts: Checkup['hosts'][number][] = [];
+  const hosts: HostCheckup[] = [];
   for (const scope of [workspace.project, workspace.user].filter((found) => found !== undefined)) {
     const configured = sourcesIn(scope.settings);
     const verified =
       configured.length > 0 ? await attempt(scope.lockFile, () => verify({ workspace, scope })) : undefined;
     sources.push(...configured.map((config) => describeSource(config, scope, verified)));
-    for (const host of HOST_NAMES.map((name) => hostPathsOf(name, workspace, scope.tier))) {
-      const connected = (await attempt(host.mcp.path, () => connectionsOf(host, workspace))) ?? [];
-      diagnostics.push(...((await attempt(host.mcp.path, () => deadCommands(host, workspace))) ?? []));
-      if (host.isInUse || connected.length > 0) hosts.push({ name: host.name, tier: scope.tier, connected });
-    }
-  }
-  if (workspace.project && (await attempt(workspace.root, () => hasBlock(openAgentsMd(workspace))))) {
-    hosts.push({ name: AGENTS_MD, tier: 'project', connected: ['catalog'] });
+    const checked = await checkHosts(snapshot, scope, attempt);
+    hosts.push(...checked.hosts);
+    diagnostics.push(...checked.diagnostics);
   }
   const needsCommand = hosts.some(
     ({ tier, connected }) => tier === 'project' && connected.some((part) => part !== 'export'),
@@ -117,38 +105,6 @@ function describeSource(
   return { name, tier, from: redactUrls(from), ok: state === 'ok', state };
 }
 
-function readConfig(path: string, host: HostPaths, workspace: Workspace): ConfigText {
-  return new ConfigText(path, new UserFile(path, '', workspace, host.tier).text);
-}
-
-/** A server or hook whose program was moved or uninstalled fails at every start of the host, often unseen. */
-function deadCommands(host: HostPaths, workspace: Workspace): Diagnostic[] {
-  const { mcp, hooksFile, name } = host;
-  const lines = [
-    { path: mcp.path, line: serverCommand(readConfig(mcp.path, host, workspace), host) },
-    ...(hooksFile
-      ? hookCommands(readConfig(hooksFile, host, workspace), host).map((line) => ({ path: hooksFile, line }))
-      : []),
-  ];
-  const hint = `Run \`skillfold connect ${name}${host.tier === 'user' ? ' --user' : ''}\` again.`;
-  return [...new Map(lines.map(({ path, line }) => [path, missingProgram(line, workspace, host.tier)]))].flatMap(
-    ([path, program]) =>
-      program === undefined
-        ? []
-        : errorAt(path, { code: 'dead-command', message: `starts ${program}, which is not there`, hint }),
-  );
-}
-
-function connectionsOf(host: HostPaths, workspace: Workspace): string[] {
-  const configAt = (path: string): ConfigText => readConfig(path, host, workspace);
-  const parts = {
-    mcp: serverState(configAt(host.mcp.path), host) !== 'absent',
-    hooks: host.hooksFile !== undefined && hookCommands(configAt(host.hooksFile), host).length > 0,
-    export: readExportConfig(host, workspace) !== undefined,
-  };
-  return Object.entries(parts).flatMap(([part, isThere]) => (isThere ? part : []));
-}
-
 function probe(folder: string): boolean {
   const path = join(folder, temporaryName());
   writeAtomically(path, '', Guard.trusting(), { durable: false });
@@ -185,6 +141,11 @@ function adviceFor({ roots, sources, hosts }: Omit<Checkup, 'next'>, snapshot: S
     roots.every(({ tier, items }) => tier === 'bundled' || items === 0) &&
       '`skillfold add SOURCE` or `skillfold new skill NAME` gives you a first skill.',
     unconnected.length > 0 && `\`skillfold connect ${unconnected.join(' ')}\` gives your agent the registry.`,
+    ...hosts.map(
+      ({ name, tier, outdated }) =>
+        outdated !== undefined &&
+        `\`skillfold connect ${name}${tier === 'user' ? ' --user' : ''}\` would do better: ${outdated}.`,
+    ),
     hosts.length === 0 && '`skillfold connect HOST` gives your agent the registry.',
   ].filter((advice) => advice !== false);
 }

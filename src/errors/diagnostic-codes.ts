@@ -92,6 +92,10 @@ export type DiagnosticCode =
   | 'plugin-renamed'
   | 'not-on-path'
   | 'own-entry'
+  | 'floods-host'
+  | 'shared-switch'
+  | 'stale-copy'
+  | 'unread-file'
   // Workflows
   | 'broken-step-link'
   | 'duplicate-step'

@@ -21,3 +21,12 @@ export function startTimeOf(pid: number): string | undefined {
     return undefined;
   }
 }
+
+/** Starts Node with these arguments, and neither waits for it nor minds if it fails. */
+export async function startInBackground(args: readonly string[], cwd: string): Promise<void> {
+  // Everyday commands load this file, and start no program.
+  const { spawn } = await import('node:child_process');
+  spawn(process.execPath, args, { cwd, detached: true, stdio: 'ignore', windowsHide: true })
+    .on('error', () => {})
+    .unref();
+}

@@ -22,6 +22,17 @@ export function hasBlock(file: UserFile): boolean {
   return splitAtBlock(file) !== undefined;
 }
 
+/** Brings a block that is there up to date. One that was made with --dir is left, since those folders are not kept. */
+export async function planBlockRefresh(workspace: Workspace): Promise<Change[]> {
+  const file = openAgentsMd(workspace);
+  const flags = hasBlock(file)
+    ? /<!-- Written by `skillfold connect agents-md([^`]*)`/.exec(file.text)?.[1]
+    : undefined;
+  return flags === undefined || flags.includes('--dir')
+    ? []
+    : planBlock(workspace, { bundled: !flags.includes('--no-bundled') });
+}
+
 export async function planBlock(workspace: Workspace, options: RootOptions): Promise<Change[]> {
   const block = await renderBlock(workspace, options);
   return planAfresh(() => {
@@ -55,7 +66,7 @@ async function renderBlock(current: Workspace, options: RootOptions): Promise<st
   const safe = content.replaceAll('<!--', '&lt;!--').replaceAll('-->', '--&gt;');
   return [
     START,
-    '<!-- Written by `skillfold connect agents-md`. Edits in this block are replaced. -->',
+    `<!-- Written by \`skillfold connect agents-md${options.dirs?.length ? ' --dir' : ''}${options.bundled === false ? ' --no-bundled' : ''}\`. Edits in this block are replaced. -->`,
     safe,
     END,
   ].join('\n');

@@ -1,23 +1,32 @@
-import { resolve } from 'node:path';
-import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
 import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import { companionsOf, withMutex } from '../fs/mutex.js';
 import type { RootOptions } from '../registry/roots.js';
-import { ConfigText } from '../text/edit/config-text.js';
 import { unique } from '../util/collections.js';
 import type { LocationOptions } from '../workspace/environment.js';
-import { AGENTS_MD, HOST_NAMES, type HostName, TARGETS } from '../workspace/host-table.js';
+import {
+  AGENTS_MD,
+  EXPORT_MARKER,
+  type ExportName,
+  HOST_NAMES,
+  type HostName,
+  isHostName,
+  TARGETS,
+} from '../workspace/host-table.js';
 import type { Scope } from '../workspace/scopes.js';
 import { openWorkspace, type Workspace, writableScope } from '../workspace/workspace.js';
 import { planBlock, planBlockRemoval } from './agents-md.js';
-import { addHooks, removeHooks } from './claude/hook-entries.js';
-import { HostCopies } from './copies.js';
-import { exportConfigFor, type HostChanges, planExport } from './export.js';
-import { type Change, planAfresh, removeEmptyFoldersAbove, UserFile } from './file-change.js';
-import { type HostPaths, hostPathsOf } from './host-paths.js';
-import { findLauncher, type Launcher } from './launcher.js';
-import { addServer, removeServer, serverState } from './server-entry.js';
+import { HostCopies } from './export/copies.js';
+import { exportConfigFor, planExport } from './export/export.js';
+import { type Change, type HostChanges, joinPlans, removeEmptyFoldersAbove } from './file-change.js';
+import { allExportTargets, type ExportTarget, exportTargetOf, hostPathsOf } from './host-paths.js';
+import { findLauncher } from './launcher.js';
+import { type HostConnection, planConnection } from './plan-connection.js';
+import { planSettings } from './settings/plan-settings.js';
+import { planStubs } from './stubs/plan-stubs.js';
 
 export interface ConnectOptions extends LocationOptions, RootOptions {
   /** Whose settings to change. Defaults to `project`. */
@@ -30,6 +39,8 @@ export interface ConnectOptions extends LocationOptions, RootOptions {
   readonly agent?: string;
   /** Replace or remove exported copies that were edited. */
   readonly force?: boolean;
+  /** Leave the host's own listing of skills as it is, whatever it costs. */
+  readonly keepNative?: boolean;
   /** Report the changes, and make none. */
   readonly dryRun?: boolean;
 }
@@ -37,10 +48,13 @@ export interface ConnectOptions extends LocationOptions, RootOptions {
 export interface ConnectReport {
   readonly hosts: readonly string[];
   readonly changes: readonly (Omit<Change, 'apply'> & { readonly host: string })[];
+  /** For each host that is given the server. */
+  readonly connections: readonly HostConnection[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
-type Planner = (name: string, copiesOf: (host: HostPaths) => HostCopies) => Promise<HostChanges>;
+type Plan = HostChanges & { readonly connection?: HostConnection };
+type Planner = (name: string, copiesOf: (host: ExportTarget) => HostCopies) => Promise<Plan>;
 
 interface ConnectTarget {
   readonly workspace: Workspace;
@@ -61,11 +75,19 @@ export async function connect(names: readonly string[] = [], options: ConnectOpt
     names.length > 0 ? names : detect(workspace, tier),
     options,
     async (name, copiesOf) => {
-      if (name === AGENTS_MD) return { changes: await planBlock(workspace, { ...options, dirs }), diagnostics: [] };
-      const host = hostPathsOf(name as HostName, workspace, tier);
-      return options.export
-        ? planExport(copiesOf(host), host, workspace, exportConfigFor(workspace, options), options)
-        : planSettings(host, workspace, launcher);
+      if (name === AGENTS_MD) {
+        const diagnostics = hostPathsOf('gemini', workspace, tier).isInUse ? [NOT_READ_BY_GEMINI] : [];
+        return { changes: await planBlock(workspace, { ...options, dirs }), diagnostics };
+      }
+      if (options.export) {
+        const host = exportTargetOf(name as ExportName, workspace, tier);
+        return planExport(copiesOf(host), host, workspace, exportConfigFor(workspace, options), options);
+      }
+      if (isHostName(name))
+        return planConnection(hostPathsOf(name, workspace, tier), workspace, { ...options, launcher });
+      throw new SkillfoldError('USAGE', `${name} can only be given copies of the skills`, {
+        hint: 'Add --export, or connect agents-md.',
+      });
     },
   );
   const warnings = options.export ? [] : [launcher.isMissing && NOT_ON_PATH, !!dirs?.length && DIRS_NOT_KEPT];
@@ -79,16 +101,17 @@ export async function disconnect(names: readonly string[] = [], options: Connect
     workspace,
     scope: { tier },
   } = target;
-  const all = tier === 'project' && !options.export ? TARGETS : HOST_NAMES;
+  const exported = allExportTargets(workspace, tier).flatMap(({ name, skillsFolder }) =>
+    isHostName(name) || !existsSync(join(skillsFolder, EXPORT_MARKER)) ? [] : name,
+  );
+  const all = [...HOST_NAMES, ...(tier === 'project' && !options.export ? [AGENTS_MD] : []), ...exported];
   const planRemoval: Planner = async (name, copiesOf) => {
     if (name === AGENTS_MD) return { changes: planBlockRemoval(workspace), diagnostics: [] };
-    const host = hostPathsOf(name as HostName, workspace, tier);
-    const plans = [await planExport(copiesOf(host), host, workspace, undefined, options)];
-    if (!options.export) plans.push(planSettings(host, workspace, undefined));
-    return {
-      changes: plans.flatMap(({ changes }) => changes),
-      diagnostics: plans.flatMap(({ diagnostics }) => diagnostics),
-    };
+    const folder = exportTargetOf(name as ExportName, workspace, tier);
+    const copies = await planExport(copiesOf(folder), folder, workspace, undefined, options);
+    if (options.export || !isHostName(name)) return copies;
+    const host = hostPathsOf(name, workspace, tier);
+    return joinPlans([copies, await planStubs(host, workspace, false), planSettings(host, workspace, undefined)]);
   };
   // A file that leads outside the project is not the project's to change, and costs no other host.
   return carryOut(target, names.length > 0 ? names : all, options, (name, copiesOf) =>
@@ -106,6 +129,13 @@ export const NOT_ON_PATH: Diagnostic = {
   hint: 'Install it globally; or install it in the project, and connect again.',
 };
 
+const NOT_READ_BY_GEMINI: Diagnostic = {
+  severity: 'warning',
+  code: 'unread-file',
+  message: 'Gemini CLI does not read AGENTS.md unless its context.fileName names it',
+  hint: 'Use `skillfold connect gemini` for it.',
+};
+
 const DIRS_NOT_KEPT: Diagnostic = {
   severity: 'warning',
   code: 'dirs-not-kept',
@@ -120,6 +150,8 @@ async function open(names: readonly string[], options: ConnectOptions): Promise<
     throw usage(`"${unknown}" is not a host`, didYouMean(nearNames(unknown, TARGETS), `Use ${TARGETS.join(', ')}.`));
   }
   if (options.agent !== undefined && !options.export) throw usage('an agent is only for an export', 'Add --export.');
+  if (options.keepNative && options.export)
+    throw usage("an export is always in the host's own listing", 'Leave out --keep-native.');
   if (names.includes(AGENTS_MD) && (options.export || options.tier === 'user')) {
     throw usage('AGENTS.md belongs to a project, and holds no copies', 'Leave out --user and --export.');
   }
@@ -146,10 +178,10 @@ async function carryOut(
   { dryRun }: ConnectOptions,
   plan: Planner,
 ): Promise<ConnectReport> {
-  let plans: (HostChanges & { host: string })[] = [];
+  let plans: (Plan & { host: string })[] = [];
   const opened: HostCopies[] = [];
   const planAll = async (recovers: boolean): Promise<Change[]> => {
-    const copiesOf = (host: HostPaths): HostCopies => {
+    const copiesOf = (host: ExportTarget): HostCopies => {
       const copies = new HostCopies(host, workspace);
       if (recovers && copies.guard.mayRead(copies.folder)) copies.recover();
       opened.push(copies);
@@ -174,33 +206,7 @@ async function carryOut(
     changes: plans.flatMap(({ host, changes }) =>
       changes.map(({ path, action, what }) => ({ host, path, action, what })),
     ),
+    connections: plans.flatMap(({ connection }) => connection ?? []),
     diagnostics: [...plans, ...opened].flatMap(({ diagnostics }) => diagnostics),
   };
 }
-
-/** Adds the server and any hooks; without a launcher, removes them. */
-function planSettings(host: HostPaths, workspace: Workspace, launcher: Launcher | undefined): HostChanges {
-  const parts = [
-    { path: host.mcp.path, what: 'MCP server', add: addServer, remove: removeServer },
-    ...(host.hooksFile ? [{ path: host.hooksFile, what: 'hooks', add: addHooks, remove: removeHooks }] : []),
-  ];
-  let isForeign = false;
-  const changes = parts.flatMap(({ path, what, add, remove }) =>
-    planAfresh(() => {
-      const file = new UserFile(path, what, workspace, host.tier);
-      const [added, removed] = [new ConfigText(path, file.text), new ConfigText(path, file.text)];
-      if (path === host.mcp.path) isForeign = serverState(added, host) === 'foreign';
-      remove(removed, host);
-      if (!launcher) return file.planRemoval(removed.text);
-      add(added, host, launcher);
-      return file.planAddition(added.text, removed.text);
-    }),
-  );
-  return { changes, diagnostics: isForeign ? [warningAt(host.mcp.path, FOREIGN)] : [] };
-}
-
-const FOREIGN: Problem = {
-  code: 'own-entry',
-  message: 'its "skillfold" server was written by hand, so it was left as it is',
-  hint: 'Remove that entry to have it managed.',
-};

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import type { Diagnostic } from '../errors/diagnostics.js';
 import { removeIfUnchanged, retryOnChange, writeAtomically, writeIfPossible } from '../fs/atomic-write.js';
 import { type DecodedText, encodeLike } from '../fs/decode.js';
 import { removeEmptyFolders, removeEntry } from '../fs/entries.js';
@@ -126,4 +127,16 @@ function undoOf(before: string | undefined, after: string): Undo {
   if (before === undefined) return { digest, earlier: null };
   const { head: start, tail } = sharedEnds(before, after);
   return { digest, earlier: { start, end: after.length - tail, text: before.slice(start, before.length - tail) } };
+}
+
+export interface HostChanges {
+  readonly changes: Change[];
+  readonly diagnostics: Diagnostic[];
+}
+
+export function joinPlans(plans: readonly HostChanges[]): HostChanges {
+  return {
+    changes: plans.flatMap(({ changes }) => changes),
+    diagnostics: plans.flatMap(({ diagnostics }) => diagnostics),
+  };
 }

@@ -13,14 +13,16 @@ export interface Launcher {
   readonly isMissing: boolean;
 }
 
-const MAIN_FILE = 'dist/cli/main.cjs';
-const OUR_WORDS = /^(?:(?:cmd \/c )?skillfold|node ["']?.*dist\/cli\/main\.cjs["']?) /;
+export const MAIN_FILE = 'dist/cli/main.cjs';
+/** Node looks for the package from the current folder up. No shell reads any of these words in its own way. */
+const FROM_ANY_FOLDER = ['node', '-r', 'skillfold/cli', '-e', '0', 'skillfold'];
+const OUR_WORDS = new RegExp(
+  String.raw`^(?:(?:cmd /c )?skillfold|${FROM_ANY_FOLDER.join(' ')}|node ["']?.*dist/cli/main\.cjs["']?) `,
+);
 
 /** `shared`: for a file that is committed. `private`: for this user, from any folder. */
 export function findLauncher(workspace: Workspace, use: 'shared' | 'private'): Launcher {
-  const dependency = (workspace.project ? ancestorsOf(workspace.root) : [])
-    .map((folder) => join(folder, 'node_modules', 'skillfold', MAIN_FILE))
-    .find(isFile);
+  const dependency = findDependency(workspace);
   if (dependency && use === 'shared') {
     return { words: ['node', toPosix(relative(workspace.root, dependency))], isRelative: true, isMissing: false };
   }
@@ -31,10 +33,28 @@ export function findLauncher(workspace: Workspace, use: 'shared' | 'private'): L
   return { words, isRelative: false, isMissing: byName && !isInstalled };
 }
 
-/** Whether a command line is one that `connect` writes, in any of its forms, for these arguments. */
-export function isOurCommand(line: string, args: string): boolean {
+function findDependency({ project, root }: Workspace): string | undefined {
+  return (project ? ancestorsOf(root) : [])
+    .map((folder) => join(folder, 'node_modules', 'skillfold', MAIN_FILE))
+    .find(isFile);
+}
+
+/** The words for a host, which may start anywhere. `placeholder` is what it fills with the project's path. */
+export function hostWords({ words, isRelative }: Launcher, placeholder?: string): readonly string[] {
+  if (!isRelative) return words;
+  return placeholder ? ['node', `${placeholder}/${words.at(-1)}`] : FROM_ANY_FOLDER;
+}
+
+/** As `hostWords`, for starting with no shell. On Windows a global install is a batch file, which needs one. */
+export function programWords(launcher: Launcher, placeholder?: string): readonly string[] {
+  const words = hostWords(launcher, placeholder);
+  return process.platform === 'win32' && words.length === 1 ? ['cmd', '/c', ...words] : words;
+}
+
+/** The arguments of a command line that starts Skillfold in any of the ways that `connect` writes. */
+export function argumentsOf(line: string): string | undefined {
   const start = OUR_WORDS.exec(line)?.[0];
-  return start !== undefined && line === start + args;
+  return start === undefined ? undefined : line.slice(start.length);
 }
 
 /** What a command line that `connect` wrote would start, if that is gone. A project's wish for PATH is checked apart. */
@@ -42,11 +62,12 @@ export function missingProgram(line: string, workspace: Workspace, tier: Scope['
   const start = OUR_WORDS.exec(line)?.[0].trim();
   if (start === undefined) return missingAbsoluteProgram(line);
   if (!start.startsWith('node ')) return tier === 'user' && !isOnPath(workspace) ? 'skillfold' : undefined;
+  if (start === FROM_ANY_FOLDER.join(' ')) return findDependency(workspace) ? undefined : 'node_modules/skillfold';
   const written = start
     .slice('node '.length)
     .replace(/^["']|["']$/g, '')
     .replaceAll(`'\\''`, "'");
-  const path = resolve(workspace.root, written.replace(/^\$\{CLAUDE_PROJECT_DIR[^}]*\}/, '.'));
+  const path = resolve(workspace.root, written.replace(/^\$\{(?:CLAUDE_PROJECT_DIR|workspaceFolder)[^}]*\}/, '.'));
   return isFile(path) ? undefined : path;
 }
 

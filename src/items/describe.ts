@@ -10,6 +10,7 @@ import { firstParagraph } from '../text/markdown.js';
 import { flag, line } from '../text/schemas.js';
 import type { ParsedFile } from '../text/yaml.js';
 import { unique } from '../util/collections.js';
+import { STUB_MARK } from '../workspace/host-table.js';
 import { readAiosBlock } from './aios-block.js';
 import { describesTemplate, type Entry, isSpecName, usableName } from './item.js';
 import { isSkillFile, type Kind, SKILL_FILE } from './kinds.js';
@@ -48,6 +49,8 @@ const metadataSchema = z.object({
   metadata: z.object({ internal: isSet, 'original-name': optionalLine }).optional().catch(undefined),
 });
 const aiosSchema = z.object({ agent: z.object({ id: line, title: line, whenToUse: line }) });
+
+const STUB_START = `---\n${STUB_MARK}`;
 
 const DESCRIBERS: Readonly<Record<Kind, (file: MainFile) => Described>> = {
   skill: (file) => (file.command === undefined ? describeSkill(file) : describeCommand(file, file.command)),
@@ -124,6 +127,8 @@ function describeCommand(file: MainFile, command: string): Described {
 }
 
 function describeAgent(file: MainFile): Described {
+  // A stub stands for an agent that is found elsewhere.
+  if (file.bytes.subarray(0, STUB_START.length).toString() === STUB_START) return { diagnostics: [] };
   const document = documentOf(file.bytes, file);
   const block = readAiosBlock(document, file);
   if (

@@ -1,4 +1,4 @@
-import { splitIntoParts } from '../disclosure/parts.js';
+import { type PartLimits, splitIntoParts } from '../disclosure/parts.js';
 import { SkillfoldError, toSkillfoldError } from '../errors/skillfold-error.js';
 
 export interface ToolResult {
@@ -23,8 +23,8 @@ export async function respond(work: () => string | Promise<string>): Promise<Too
 }
 
 /** Returns the whole text if it fits; otherwise the requested part, with a note on how to get the next. */
-export function partOf(text: string, part = 1, advice = '', maxTokens = MAX_RESULT_TOKENS): string {
-  const parts = splitIntoParts(text, maxTokens);
+export function partOf(text: string, limits: PartLimits, part = 1, advice = ''): string {
+  const parts = splitIntoParts(text, limits);
   const chosen = parts[part - 1];
   if (chosen === undefined) {
     throw new SkillfoldError('NOT_FOUND', `there is no part ${part}`, { hint: `The parts are 1 to ${parts.length}.` });

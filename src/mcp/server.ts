@@ -4,60 +4,89 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Budget } from '../disclosure/budget.js';
 import { buildCatalog } from '../disclosure/catalog.js';
 import { inOrderOfClaim } from '../disclosure/catalog-layout.js';
-import { toolHints } from '../disclosure/command-hints.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { offeredSkills } from '../disclosure/offered.js';
+import { CUT_INSTRUCTIONS, catalogLimit, hostCatalog } from '../hosts/host-catalog.js';
+import { type HostView, openView } from '../hosts/view.js';
+import type { Entry } from '../items/item.js';
 import { version } from '../util/build-info.js';
-import { oneLine, shorten } from '../util/wording.js';
+import { oneLine, plural, shorten } from '../util/wording.js';
+import type { ClientName } from '../workspace/host-table.js';
+import { registerAgentTool } from './agent-tools.js';
+import { registerPrompts } from './prompts.js';
+import { bareServing, hostServing } from './serving.js';
 import { RegistrySkillSource } from './skill-source.js';
-import { activateByName, registerSkillTools } from './skill-tools.js';
+import { registerSkillTools } from './skill-tools.js';
 import { openTransport } from './transport.js';
 import { registerWorkflowTools } from './workflow-tools.js';
 
-// Hosts truncate the instructions and each tool description at 2 KB. Together they must stay under 1,500 tokens.
-const INSTRUCTIONS_BUDGET = new Budget(560, 2000, 'bytes');
 const MORE_NAMES_BUDGET = new Budget(160, 1900, 'bytes');
 const MAX_LINE_CHARS = 300;
 
-/** Serves one snapshot over stdio, until stdin closes. */
-export async function serve(opened: DisclosureContext, warn: (message: string) => void): Promise<void> {
-  const context = { ...opened, hints: toolHints(opened.hints) };
-  const { text, omitted } = await buildCatalog(context, { budget: INSTRUCTIONS_BUDGET });
-  const source = new RegistrySkillSource(context.snapshot, warn);
-  const extension = new SkillsExtension({ source, onWarning: ({ path, message }) => warn(`${path}: ${message}`) });
+export interface ServeOptions {
+  /** The host that starts the server, whose limits and wording it then follows. */
+  readonly host?: ClientName;
+  /** `false` serves only agents and workflows. */
+  readonly skills?: boolean;
+}
+
+/** Serves over stdio, until stdin closes. */
+export async function serve(
+  opened: DisclosureContext,
+  { host, skills = true }: ServeOptions,
+  warn: (message: string) => void,
+): Promise<void> {
+  const view = host && (await openView(host, opened.snapshot));
+  const serving = view ? hostServing(view, opened) : bareServing(opened);
+  const { instructions, moreNames } = skills
+    ? await introduce(serving.context, view)
+    : { instructions: undefined, moreNames: '' };
+  const source = new RegistrySkillSource(opened.snapshot, warn);
+  // No connected host asks for the extension, and some add tools of their own for a server that has resources.
+  const extensions = view
+    ? []
+    : [new SkillsExtension({ source, onWarning: ({ path, message }) => warn(`${path}: ${message}`) })];
   serveStdio(
     () => {
       const server = new McpServer(
         { name: 'skillfold', version },
-        { instructions: text || 'There are no skills yet.', extensions: [extension], capabilities: { prompts: {} } },
+        { instructions, extensions, capabilities: { prompts: {} } },
       );
-      registerSkillTools(server, context, moreNames(context, omitted));
-      registerWorkflowTools(server, context);
-      registerAgents(server, context);
+      if (skills) registerSkillTools(server, serving, moreNames);
+      registerAgentTool(server, serving);
+      registerWorkflowTools(server, serving);
+      if (skills) registerPrompts(server, serving);
       return server;
     },
     { transport: openTransport(warn), onerror: (error) => warn(shorten(oneLine(error.message), MAX_LINE_CHARS)) },
   );
 }
 
-/** Lists as many as fit of the skills that the instructions omitted.  */
-function moreNames({ snapshot }: DisclosureContext, omitted: number): string {
-  const offered = inOrderOfClaim(offeredSkills(snapshot));
+async function introduce(
+  context: DisclosureContext,
+  view: HostView | undefined,
+): Promise<{ instructions: string; moreNames: string }> {
+  const offered = offeredSkills(context.snapshot);
+  // It is all that a model has while the hooks await trust, and Codex shows only one line.
+  const sentence = `A library of ${plural(offered.length, 'skill')} with instructions for specific tasks. Before specialised work, call search_skills({query}), then follow what load_skill({name}) gives.`;
+  if (view?.row.catalogBy === 'hook') return { instructions: sentence, moreNames: '' };
+  const { text, omitted } = await (view
+    ? hostCatalog(context, view, catalogLimit(view.row))
+    : buildCatalog(context, { budget: CUT_INSTRUCTIONS }));
+  const ours = offered.filter((skill) => !view?.lists(skill));
+  return {
+    instructions: text || (offered.length > 0 ? sentence : 'There are no skills yet.'),
+    moreNames: namesPast(context, ours, omitted),
+  };
+}
+
+/** Lists as many as fit of the skills that the instructions omitted. */
+function namesPast({ snapshot }: DisclosureContext, skills: readonly Entry[], omitted: number): string {
   let text = '';
-  for (const entry of offered.slice(offered.length - omitted)) {
+  for (const entry of omitted > 0 ? inOrderOfClaim(skills).slice(-omitted) : []) {
     const longer = `${text ? `${text},` : ' More skills:'} ${snapshot.names('skill').shortestAddressOf(entry)}`;
     if (!MORE_NAMES_BUDGET.fits(longer)) break;
     text = longer;
   }
   return text;
-}
-
-function registerAgents(server: McpServer, context: DisclosureContext): void {
-  const { snapshot } = context;
-  for (const agent of snapshot.winners('agent')) {
-    const address = snapshot.names('agent').addressOf(agent);
-    server.registerPrompt(address, { description: shorten(agent.description, MAX_LINE_CHARS) }, async () => ({
-      messages: [{ role: 'user', content: { type: 'text', text: await activateByName(context, address) } }],
-    }));
-  }
 }

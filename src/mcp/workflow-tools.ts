@@ -2,50 +2,56 @@ import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { createWorkflows, type Workflows } from '../api/workflows.js';
 import type { DisclosureContext } from '../disclosure/context.js';
+import type { PartLimits } from '../disclosure/parts.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { oneLine, shorten } from '../util/wording.js';
 import { TRACKS } from '../workspace/track.js';
 import { partOf } from './results.js';
+import type { Serving } from './serving.js';
 import { part, toolAdder } from './tool.js';
 
 const MAX_DESCRIPTION_CHARS = 160;
 // Models often send a YAML workflow's step id as a number.
 const stepName = z.coerce.string().nullish();
 
-export function registerWorkflowTools(server: McpServer, context: DisclosureContext): void {
+export function registerWorkflowTools(server: McpServer, serving: Serving): void {
+  const { context } = serving;
   const { snapshot } = context;
   const workflowsFor = (signal: AbortSignal): Workflows => createWorkflows({ ...context, isConfined: true, signal });
   // Repeating a call can return different text, so later parts are cut from the text that the first call returned.
   const latest = new Map<string, string>();
   const inParts = async (
     output: string,
+    limits: PartLimits,
     wanted: number | undefined,
     move: () => Promise<{ text: string }>,
   ): Promise<string> => {
     const text = ((wanted ?? 1) > 1 && latest.get(output)) || (await move()).text;
     latest.set(output, text);
-    return partOf(text, wanted);
+    return partOf(text, limits, wanted);
   };
-  const tool = toolAdder(server, { destructiveHint: false });
+  const tool = toolAdder(server, serving, { destructiveHint: false });
 
   tool(
     'start_workflow',
     'Start or resume a workflow in a Markdown output file. Without output, list the workflows.',
     { name: z.string().optional(), output: z.string().optional(), track: z.enum(TRACKS).optional(), part },
-    async ({ name, output, track, part: wanted }, signal) => {
-      if (!output) return partOf(listWorkflows(context), wanted);
+    async ({ name, output, track, part: wanted }, { signal, limits }) => {
+      if (!output) return partOf(listWorkflows(context), limits, wanted);
       // Accept only a name, because a path would let a model read any Markdown file on the machine.
       if (name) snapshot.viewFor('workflow').resolve('workflow', name);
-      return inParts(output, wanted, () => workflowsFor(signal).start(output, { workflow: name || undefined, track }));
+      return inParts(output, limits, wanted, () =>
+        workflowsFor(signal).start(output, { workflow: name || undefined, track }),
+      );
     },
   );
   tool(
     'workflow_step',
     'Get the current step. With done, complete that step first. next picks an alternative.',
     { output: z.string(), done: stepName, next: stepName, part },
-    async ({ output, done, next, part: wanted }, signal) => {
+    async ({ output, done, next, part: wanted }, { signal, limits }) => {
       const workflows = workflowsFor(signal);
-      return inParts(output, wanted, async () => {
+      return inParts(output, limits, wanted, async () => {
         if (!done && !next) return workflows.step(output);
         // `done` names the step, which makes a retry safe. `next` alone is allowed only while a choice is pending.
         if (done || (await workflows.status(output)).step === null)

@@ -1,7 +1,9 @@
+import type { Budget } from '../disclosure/budget.js';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, disclose, discloseWith } from '../disclosure/disclosure.js';
 import type { Database } from '../fs/sqlite.js';
+import type { Entry } from '../items/item.js';
 import { isStopWord, keywordsAmong, wordsOf } from '../text/words.js';
 import { countSkills, type Hit, rank } from './rank.js';
 import { checkQuery, matchesOf, type ScoredItem, toScoredItem } from './search.js';
@@ -73,22 +75,39 @@ function isNamed(name: string, words: readonly string[]): boolean {
   return parts.length > 0 && parts.filter(isThere).length * 2 >= parts.length;
 }
 
+/** Adjusts a suggestion for a host, which has a listing and a tool of its own. */
+interface SuggestionHosting {
+  /** The best skill is offered whatever it costs. */
+  readonly budget: Budget;
+  readonly loadHint: (skills: readonly Entry[]) => string;
+  /** Whether the model has this description already, so that the name is enough. */
+  readonly isDescribed: (skill: Entry) => boolean;
+}
+
 /** L1 for one request. It loads nothing, and in a session it leaves out what was offered or loaded before. */
 export async function suggest(
   { snapshot, hints, ledger }: DisclosureContext,
   text: string,
   listeners?: IndexListeners,
+  hosting?: SuggestionHosting,
 ): Promise<Suggestion> {
   checkQuery(text);
   const query = parseRequest(text);
   const hasKeywords = query.words.some((word) => !isStopWord(word));
   const offer = (database: Database): Hit[] => worthOffering(rankRequest(database, query), query);
   const hits = hasKeywords ? await withIndex(snapshot, offer, listeners) : [];
-  const matches = matchesOf(snapshot, hits).filter(({ entry }) => !entry.hidden && !ledger?.hasSeen(entry.id));
-  if (matches.length === 0) return discloseWith('', { items: [] });
+  const unseen = matchesOf(snapshot, hits).filter(({ entry }) => !entry.hidden && !ledger?.hasSeen(entry.id));
+  if (unseen.length === 0) return discloseWith('', { items: [] });
 
-  const lines = matches.map(({ entry }) => describeSkills(snapshot, [entry]));
-  const question = `Before you start, decide yes or no for each skill: does it fit this request? Load each yes with ${hints.load()}. It may be that none fits.`;
+  const all = unseen.map(({ entry }) =>
+    hosting?.isDescribed(entry) ? `- ${snapshot.names('skill').addressOf(entry)}` : describeSkills(snapshot, [entry]),
+  );
+  const loadHint = hosting?.loadHint(unseen.map(({ entry }) => entry)) ?? hints.load();
+  const question = `Before you start, decide yes or no for each skill: does it fit this request? Load each yes with ${loadHint}. It may be that none fits.`;
+  const lines = all.filter(
+    (_, at) => at === 0 || (hosting?.budget.fits([question, ...all.slice(0, at + 1)].join('\n')) ?? true),
+  );
+  const matches = unseen.slice(0, lines.length);
   for (const [at, { entry }] of matches.entries())
     ledger?.record('suggestion', entry.id, disclose(at === 0 ? `${question}\n${lines[0]}` : (lines[at] ?? '')));
   return discloseWith([question, ...lines].join('\n'), { items: matches.map(toScoredItem) });

@@ -5,7 +5,7 @@ import { CONNECT_FLAGS, runConnection } from '../connect-output.js';
 export default defineCommand({
   args: ['[HOST...]'],
   flags: { export: { help: 'Remove only the exported copies' }, ...CONNECT_FLAGS },
-  about: 'Removes the server, the hooks and any exported copies, and nothing else. Without a host, from all.',
+  about: 'Takes back all that connect added or switched, and nothing else. Without a host, from all.',
   examples: ['disconnect claude', 'disconnect gemini --export', 'disconnect --user'],
   run(invocation) {
     return runConnection(

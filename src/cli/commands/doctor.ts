@@ -2,6 +2,7 @@ import { openDisclosureContext } from '../../disclosure/context.js';
 import { doctor } from '../../doctor/doctor.js';
 import { paragraphs, plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
+import { describeDelivery } from '../connect-output.js';
 import { formatTable } from '../table.js';
 import { describeDiagnostic, displayPath } from '../warnings.js';
 
@@ -32,7 +33,11 @@ export default defineCommand({
           ),
           section(
             'Hosts',
-            hosts.map(({ tier, name, connected }) => [tier, name, connected.join(', ') || 'not connected']),
+            hosts.map(({ tier, name, connected, delivery }) => [
+              tier,
+              name,
+              `${connected.join(', ') || 'not connected'}${delivery ? `: ${describeDelivery(delivery)}` : ''}`,
+            ]),
           ),
           section('Storage', [
             ['cache', cache.writable ? 'ok' : 'cannot be written', cache.path],

@@ -1,3 +1,4 @@
+import { refreshCopies } from '../../hosts/refresh.js';
 import { checkKind } from '../../items/kinds.js';
 import { scaffoldItem } from '../../items/scaffold.js';
 import { openWorkspace, writableScope } from '../../workspace/workspace.js';
@@ -12,7 +13,11 @@ export default defineCommand({
   examples: ['new skill release-notes', 'new agent tester', 'new template bug-report --user'],
   async run({ args: [written, name], flags, options }) {
     const kind = checkKind(written);
-    const path = scaffoldItem(writableScope(await openWorkspace(options), flags.user), kind, name);
+    const workspace = await openWorkspace(options);
+    const scope = writableScope(workspace, flags.user);
+    const path = scaffoldItem(scope, kind, name);
+    // Hosts read their agents before any hook runs.
+    if (kind === 'agent') await refreshCopies(workspace, scope);
     return { json: () => ({ kind, name, path }), text: () => `Created ${displayPath(path)}` };
   },
 });

@@ -21,12 +21,16 @@ export const TOML_FORMAT: ConfigFormat = {
       const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
       return `${text}${gap}[${keys.join('.')}]\n${lines.join('')}`;
     }
-    const [table] = tablesUnder(text, keys.slice(0, -1));
-    const pair = table?.body.find(({ key }) => getStaticTOMLValue(key).join() === keys.at(-1));
-    return pair ? splice(text, ...pair.value.range, JSON.stringify(value)) : text;
+    const { table, pair } = findPair(text, keys);
+    if (pair) return splice(text, ...pair.value.range, JSON.stringify(value));
+    if (!table) return TOML_FORMAT.set(text, keys.slice(0, -1), { [String(keys.at(-1))]: value });
+    const end = `${text}\n`.indexOf('\n', table.range[1]);
+    return splice(text, end, end, `\n${keys.at(-1)} = ${JSON.stringify(value)}`);
   },
 
   remove(text, keys) {
+    const { pair } = findPair(text, keys);
+    if (pair) return splice(text, text.lastIndexOf('\n', pair.range[0]), pair.range[1]);
     return tablesUnder(text, keys).reduceRight((edited, { range: [start, end] }) => {
       const [before, after] = [edited.slice(0, start), edited.slice(end)];
       return before.replace(/(?<=\n)\n$/, '') + after.replace(/^[ \t]*\n/, '');
@@ -38,4 +42,9 @@ function tablesUnder(text: string, keys: Keys): AST.TOMLTable[] {
   return parseTOML(text).body[0].body.filter(
     (node): node is AST.TOMLTable => node.type === 'TOMLTable' && keys.every((key, at) => node.resolvedKey[at] === key),
   );
+}
+
+function findPair(text: string, keys: Keys): { table?: AST.TOMLTable; pair?: AST.TOMLKeyValue } {
+  const table = tablesUnder(text, keys.slice(0, -1)).find(({ resolvedKey }) => resolvedKey.length === keys.length - 1);
+  return { table, pair: table?.body.find(({ key }) => getStaticTOMLValue(key).join() === keys.at(-1)) };
 }

@@ -1,34 +1,29 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fastGlob from 'fast-glob';
 import * as z from 'zod';
-import type { Diagnostic } from '../errors/diagnostics.js';
-import { isTemporaryName, sweepTemporaries } from '../fs/atomic-write.js';
-import { FolderSwap } from '../fs/folder-swap.js';
-import { isGenerated } from '../fs/generated-files.js';
-import type { Guard } from '../fs/guard.js';
-import { isLink, namesIn, realPathOrUndefined } from '../fs/paths.js';
-import { readBytes } from '../fs/read-file.js';
-import type { ItemFile } from '../items/flat-copy.js';
-import { SKILL_FILE } from '../items/kinds.js';
-import { readJsonFile } from '../text/data-file.js';
-import { sha256 } from '../util/sha256.js';
-import { printJson } from '../util/wording.js';
-import { backUp, lateEditsWarning } from '../workspace/backups.js';
-import { EXPORT_MARKER } from '../workspace/host-table.js';
-import type { Scope } from '../workspace/scopes.js';
-import { guardFor, type Workspace, writableScope } from '../workspace/workspace.js';
-import type { HostPaths } from './host-paths.js';
+import type { Diagnostic } from '../../errors/diagnostics.js';
+import { isTemporaryName, sweepTemporaries } from '../../fs/atomic-write.js';
+import { FolderSwap } from '../../fs/folder-swap.js';
+import { isGenerated } from '../../fs/generated-files.js';
+import type { Guard } from '../../fs/guard.js';
+import { isLink, namesIn } from '../../fs/paths.js';
+import { readBytes } from '../../fs/read-file.js';
+import type { ItemFile } from '../../items/flat-copy.js';
+import { readJsonFile } from '../../text/data-file.js';
+import { sha256 } from '../../util/sha256.js';
+import { printJson } from '../../util/wording.js';
+import { backUp, lateEditsWarning } from '../../workspace/backups.js';
+import { EXPORT_MARKER } from '../../workspace/host-table.js';
+import type { Scope } from '../../workspace/scopes.js';
+import { guardFor, type Workspace, writableScope } from '../../workspace/workspace.js';
+import type { ExportTarget } from '../host-paths.js';
 
 // The folders that an export makes. Each holds a marker, which says whose copy it is and what was written.
 
 const markerSchema = z.object({ version: z.literal(1), id: z.string(), files: z.record(z.string(), z.string()) });
 export type CopyMarker = z.output<typeof markerSchema>;
-
-/** Where the skills in a host's folder really are, which shows those that it has through a link of any name. */
-export function realSkillFilesIn(folder: string): Set<string | undefined> {
-  return new Set(namesIn(folder).map((name) => realPathOrUndefined(join(folder, name, SKILL_FILE))));
-}
 
 export function markerFor(id: string, files: readonly ItemFile[]): CopyMarker {
   return { version: 1, id, files: Object.fromEntries(files.map(({ path, bytes }) => [path, sha256(bytes)])) };
@@ -42,7 +37,7 @@ export class HostCopies extends FolderSwap {
   readonly diagnostics: Diagnostic[] = [];
   private readonly scope: Scope;
 
-  constructor({ skillsFolder, tier }: HostPaths, workspace: Workspace) {
+  constructor({ skillsFolder, tier }: ExportTarget, workspace: Workspace) {
     super(skillsFolder, WORK_FOLDER, guardFor(tier, workspace));
     this.scope = writableScope(workspace, tier === 'user');
   }
@@ -52,14 +47,21 @@ export class HostCopies extends FolderSwap {
     return namesIn(this.folder).some((name) => name === WORK_FOLDER || isTemporaryName(name));
   }
 
-  /** The files of a copy as they are now, by digest. */
-  digestsIn(folder: string): CopyMarker['files'] {
+  /** The files of a copy as they are now, by digest. One whose line ends git has changed counts as it was written. */
+  digestsIn(folder: string, marker: CopyMarker | undefined): CopyMarker['files'] {
     const entries = fastGlob
       .sync('**', { cwd: folder, dot: true, followSymbolicLinks: false, onlyFiles: false, objectMode: true })
       .filter(
         ({ path, dirent }) => !dirent.isDirectory() && path !== EXPORT_MARKER && !path.split('/').some(isGenerated),
       );
-    const digestOf = (path: string): string => sha256(readBytes(join(folder, path), this.guard, 'fileBytes'));
+    const digestOf = (path: string): string => {
+      const [bytes, written] = [readBytes(join(folder, path), this.guard, 'fileBytes'), marker?.files[path]];
+      const digest = sha256(bytes);
+      if (written === undefined || digest === written || !isUtf8(bytes)) return digest;
+      return ['\n', '\r\n'].some((end) => sha256(bytes.toString().replace(/\r?\n/g, end)) === written)
+        ? written
+        : digest;
+    };
     return Object.fromEntries(entries.map(({ path, dirent }) => [path, dirent.isFile() ? digestOf(path) : '']));
   }
 
@@ -87,8 +89,9 @@ export class HostCopies extends FolderSwap {
   /** Completes any replacement, and backs up the edits in what was replaced. */
   recover(seen: CopyMarker['files'] = {}): void {
     this.finish((name, replaced) => {
-      const actual = this.digestsIn(replaced);
-      const edits = editedFiles(actual, markerIn(replaced, this.guard)).filter((file) => seen[file] !== actual[file]);
+      const marker = markerIn(replaced, this.guard);
+      const actual = this.digestsIn(replaced, marker);
+      const edits = editedFiles(actual, marker).filter((file) => seen[file] !== actual[file]);
       if (edits.length === 0) return;
       const backup = backUp(this.scope, name, replaced, edits);
       this.diagnostics.push(lateEditsWarning(backup, name, edits));

@@ -1,30 +1,33 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { findAgent, isAgentPath, openAgent } from '../activation/agent.js';
-import { resolveDeclarations, unresolvedError } from '../activation/declarations.js';
-import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
-import { writeAtomically } from '../fs/atomic-write.js';
-import { decodeText } from '../fs/decode.js';
-import { removeEntry } from '../fs/entries.js';
-import { realPathOrUndefined, toPosix } from '../fs/paths.js';
-import { copyItem, flatNames, type ItemFile } from '../items/flat-copy.js';
-import { type Entry, folderOf } from '../items/item.js';
-import { CODEX_SETTINGS } from '../items/layout.js';
-import type { RootOptions } from '../registry/roots.js';
-import { openSnapshot, requireInstalled, type Snapshot } from '../registry/snapshot.js';
-import { readJsonFile } from '../text/data-file.js';
-import { setKey } from '../text/edit/yaml.js';
-import { unique } from '../util/collections.js';
-import { listSome, plural, printJson } from '../util/wording.js';
-import { EXPORT_MARKER } from '../workspace/host-table.js';
-import { rememberNamed, wasNamed } from '../workspace/named-paths.js';
-import { guardFor, reopenWorkspace, type Workspace } from '../workspace/workspace.js';
-import { type CopyMarker, editedFiles, type HostCopies, markerFor, readCopies, realSkillFilesIn } from './copies.js';
-import type { Change } from './file-change.js';
-import { type HostPaths, hostPathsOf } from './host-paths.js';
-import { usersOwnTest } from './users-items.js';
+import { findAgent, isAgentPath, openAgent } from '../../activation/agent.js';
+import { resolveDeclarations, unresolvedError } from '../../activation/declarations.js';
+import { type Diagnostic, type Problem, skippedFile, warningAt } from '../../errors/diagnostics.js';
+import { writeAtomically } from '../../fs/atomic-write.js';
+import { decodeText } from '../../fs/decode.js';
+import { removeEntry } from '../../fs/entries.js';
+import { toPosix } from '../../fs/paths.js';
+import { copyItem, flatNames, type ItemFile } from '../../items/flat-copy.js';
+import type { Entry } from '../../items/item.js';
+import { CODEX_SETTINGS } from '../../items/layout.js';
+import type { RootOptions } from '../../registry/roots.js';
+import { openSnapshot, requireInstalled, type Snapshot } from '../../registry/snapshot.js';
+import { readJsonFile } from '../../text/data-file.js';
+import { setKey } from '../../text/edit/yaml.js';
+import { unique } from '../../util/collections.js';
+import { listSome, plural, printJson } from '../../util/wording.js';
+import { CLIENTS, EXPORT_MARKER, isHostName, SHARED_FOLDER } from '../../workspace/host-table.js';
+import { rememberNamed, wasNamed } from '../../workspace/named-paths.js';
+import { guardFor, reopenWorkspace, type Workspace } from '../../workspace/workspace.js';
+import type { Change, HostChanges } from '../file-change.js';
+import { dropsSome, TARGET_TOKENS, uncutTokens } from '../host-catalog.js';
+import { type ExportTarget, exportTargetOf } from '../host-paths.js';
+import { SkillsFolder } from '../skills-folder.js';
+import { usersOwnTest } from '../users-items.js';
+import { type CopyMarker, editedFiles, type HostCopies, markerFor, readCopies } from './copies.js';
+import { withPluginPaths } from './plugin-paths.js';
 
 /** What was asked for, kept so that a sync can ask again. Paths are from the project root. */
 const configSchema = z.object({
@@ -35,11 +38,6 @@ const configSchema = z.object({
   bundled: z.boolean(),
 });
 export type ExportConfig = z.output<typeof configSchema>;
-
-export interface HostChanges {
-  readonly changes: Change[];
-  readonly diagnostics: Diagnostic[];
-}
 
 /** Claude Code keeps a folder of this name for itself. */
 const RESERVED_NAMES = ['synced'];
@@ -53,7 +51,7 @@ export function exportConfigFor(
   return { version: 1, agent: named ?? null, dirs: dirs.map(portable), user: workspace.user !== undefined, bundled };
 }
 
-export function readExportConfig({ skillsFolder, tier }: HostPaths, workspace: Workspace): ExportConfig | undefined {
+export function readExportConfig({ skillsFolder, tier }: ExportTarget, workspace: Workspace): ExportConfig | undefined {
   const [path, guard] = [join(skillsFolder, EXPORT_MARKER), guardFor(tier, workspace)];
   // A folder that is a link to the user's own holds the user's export, not the project's.
   return existsSync(path) && guard.mayRead(skillsFolder) ? readJsonFile(path, configSchema, guard) : undefined;
@@ -69,7 +67,7 @@ interface ExportOptions {
 /** Makes the copies in a host's folder those of the config; without one, removes them all. */
 export async function planExport(
   copies: HostCopies,
-  host: HostPaths,
+  host: ExportTarget,
   workspace: Workspace,
   config: ExportConfig | undefined,
   { force = false, isStored = false }: ExportOptions = {},
@@ -94,9 +92,11 @@ export async function planExport(
     if (isStored && (skill ? privateSkills.has(skill) : config?.user && !workspace.user)) return;
     const path = join(host.skillsFolder, name);
     const { files: own = [], diagnostics = [] } = skill ? copyItem(skill, name, workspace.guard) : {};
-    const files = skill?.hidden && host.name === 'codex' ? withCodexOptOut(own) : own;
+    const linked = skill ? withPluginPaths(own, skill, path, host, workspace) : own;
+    const files =
+      skill?.hidden && basename(dirname(host.skillsFolder)) === SHARED_FOLDER ? withCodexOptOut(linked) : linked;
     const next = skill && markerFor(skill.id, files);
-    const actual = marker ? copies.digestsIn(path) : {};
+    const actual = marker ? copies.digestsIn(path, marker) : {};
     if (next && isDeepStrictEqual([marker, actual], [next, next.files])) return;
     if (!force && editedFiles(actual, marker).length > 0) {
       plan.diagnostics.push(warningAt(path, EDITED));
@@ -115,6 +115,7 @@ export async function planExport(
     }
   }
   if (copiedPrivately.length > 0) plan.diagnostics.push(privateSkillsWarning(host, copiedPrivately));
+  if (!isStored) plan.diagnostics.push(...floodWarning(host, skills));
   return { ...plan, changes: [...plan.changes, ...planConfig(host, workspace, config)] };
 }
 
@@ -132,12 +133,26 @@ function withCodexOptOut(files: readonly ItemFile[]): readonly ItemFile[] {
   ];
 }
 
-function privateSkillsWarning({ skillsFolder }: HostPaths, ids: readonly string[]): Diagnostic {
+function privateSkillsWarning({ skillsFolder }: ExportTarget, ids: readonly string[]): Diagnostic {
   return warningAt(skillsFolder, {
     code: 'private-skills',
     message: `this folder of the project gets ${plural(ids.length, 'skill')} of your own: ${listSome(ids, 5)}`,
     hint: 'Do not commit them, or export again with --no-user. A sync leaves these copies as they are.',
   });
+}
+
+function floodWarning({ name, skillsFolder }: ExportTarget, skills: readonly Entry[]): Diagnostic[] {
+  // An agent that was not measured is taken to list skills as Cursor does.
+  const { listing } = CLIENTS[isHostName(name) ? name : 'cursor'];
+  const listed = skills.filter(({ hidden }) => !hidden || !listing.hidesHidden);
+  const tokens = Math.min(uncutTokens(listing, listed), listing.maxTokens ?? Number.POSITIVE_INFINITY);
+  if (tokens <= TARGET_TOKENS) return [];
+  const problem: Problem = {
+    code: 'floods-host',
+    message: `${plural(listed.length, 'skill')} will add about ${plural(tokens, 'token')} to every request${dropsSome(listing, listed) ? ', and some will be left out' : ''}`,
+    hint: `Export one agent's skills with --agent${isHostName(name) ? `, or use \`skillfold connect ${name}\`` : ''}.`,
+  };
+  return [warningAt(skillsFolder, problem)];
 }
 
 const EDITED: Problem = {
@@ -146,7 +161,7 @@ const EDITED: Problem = {
   hint: `Delete its ${EXPORT_MARKER} to make it your own, or replace it with --force.`,
 };
 
-function planConfig(host: HostPaths, workspace: Workspace, config: ExportConfig | undefined): Change[] {
+function planConfig(host: ExportTarget, workspace: Workspace, config: ExportConfig | undefined): Change[] {
   const path = join(host.skillsFolder, EXPORT_MARKER);
   const earlier = readExportConfig(host, workspace);
   if (isDeepStrictEqual(earlier, config)) return [];
@@ -157,7 +172,7 @@ function planConfig(host: HostPaths, workspace: Workspace, config: ExportConfig 
 
 /** Less those that the host has already. */
 async function chooseSkills(
-  host: HostPaths,
+  host: ExportTarget,
   current: Workspace,
   config: ExportConfig,
   isStored: boolean,
@@ -167,21 +182,11 @@ async function chooseSkills(
     user: config.user && current.user !== undefined,
   });
   const snapshot = requireInstalled(await openSnapshot(workspace, config));
-  const native = [host.skillsFolder, hostPathsOf(host.name, workspace, 'user').skillsFolder];
+  const native = [host, exportTargetOf(host.name, workspace, 'user')].map(
+    ({ skillsFolder }) => new SkillsFolder(skillsFolder, workspace.guard),
+  );
   const skills = config.agent === null ? snapshot.winners('skill') : await skillsOf(snapshot, config.agent, isStored);
-  const linked = new Set(native.flatMap((folder) => [...realSkillFilesIn(folder)]));
-  // The host has a skill whose id is held by a mere copy of one of its own.
-  const hostHas = (skill: Entry): boolean => {
-    const differing = snapshot.shadowedBy(skill);
-    const same = snapshot
-      .names('skill')
-      .rivalsOf(skill)
-      .filter((other) => !differing.includes(other));
-    return same.some(
-      (other) => native.includes(dirname(folderOf(other))) || linked.has(realPathOrUndefined(other.path) ?? ''),
-    );
-  };
-  return skills.filter((skill) => !hostHas(skill));
+  return skills.filter((skill) => !native.some((folder) => folder.holdsSame(skill, snapshot)));
 }
 
 async function skillsOf(snapshot: Snapshot, name: string, isStored: boolean): Promise<Entry[]> {

@@ -1,0 +1,89 @@
+import { Budget } from '../disclosure/budget.js';
+import { buildCatalog } from '../disclosure/catalog.js';
+import { type CommandHints, shellHints, toolHints } from '../disclosure/command-hints.js';
+import type { DisclosureContext } from '../disclosure/context.js';
+import type { Catalog } from '../disclosure/fit-catalog.js';
+import { offeredSkills } from '../disclosure/offered.js';
+import type { Entry } from '../items/item.js';
+import { countTokens } from '../text/tokens/count.js';
+import type { Host, Listing } from '../workspace/host.js';
+import { findLauncher } from './launcher.js';
+import type { HostView } from './view.js';
+
+// The part of L1 that is in every request of a connected host.
+
+/** What a connection aims to add to a first request at most, with the tools and a suggestion. */
+export const TARGET_TOKENS = 3000;
+export const SUGGESTION_TOKENS = 620;
+
+/** Hints that name what the host's model really has: our tools where a server is set up, else the shell. */
+export function hintsFor(
+  { row, connection, snapshot }: HostView,
+  shell: { session?: string; repeatsDirs?: boolean } = {},
+): CommandHints {
+  const program = findLauncher(snapshot.workspace, 'private').words;
+  const hints = shellHints({ program, ...shell });
+  return connection.tiers.length > 0 ? toolHints(hints, row.toolPrefix) : hints;
+}
+
+/** What the catalog may spend on more than names. The user's own `catalogBudget` comes before the target. */
+export function catalogTokens({ row, snapshot }: HostView): number {
+  const { project, user } = snapshot.workspace;
+  return (
+    project?.settings.catalogBudget ??
+    user?.settings.catalogBudget ??
+    TARGET_TOKENS - SUGGESTION_TOKENS - row.toolTokens
+  );
+}
+
+/** The skills that the host does not list itself. Names may go past the target, since each skill must have its own. */
+export async function hostCatalog(context: DisclosureContext, view: HostView, limit: Budget): Promise<Catalog> {
+  const skills = offeredSkills(context.snapshot);
+  const without = skills.filter((skill) => view.lists(skill));
+  // Beside a library that the host lists whole, the bundled skills' descriptions would be most of what we cost.
+  const namesOnly = without.length > 0 && skills.every((skill) => skill.tier === 'bundled' || view.lists(skill));
+  const budget = limit.within(catalogTokens(view) - listingTokens(view, without));
+  const catalog = await buildCatalog(context, { budget, without, namesOnly });
+  if (catalog.omitted === 0) return catalog;
+  return buildCatalog(context, {
+    budget: limit.within(context.snapshot.workspace.settings.catalogBudget),
+    without,
+    namesOnly: true,
+  });
+}
+
+/** An estimate of what the host's own listing of these skills costs, as it is set up. */
+export function listingTokens({ row, connection }: HostView, skills: readonly Entry[]): number {
+  const names = uncutTokens({ ...row.listing, givesDescriptions: false }, skills);
+  if (connection.isListingOff) return names;
+  const { maxTokens = Number.POSITIVE_INFINITY, drops } = row.listing;
+  return Math.max(drops ? 0 : names, Math.min(maxTokens, uncutTokens(row.listing, skills)));
+}
+
+export function uncutTokens(
+  { givesDescriptions, tokensPerSkill }: Pick<Listing, 'givesDescriptions' | 'tokensPerSkill'>,
+  skills: readonly Entry[],
+): number {
+  const lines = skills.map(({ name, description }) => (givesDescriptions ? `${name}: ${description}` : name));
+  return countTokens(lines.join('\n')) + tokensPerSkill * skills.length;
+}
+
+/** Whether the host would leave some of these skills out. */
+export function dropsSome(
+  { drops, maxTokens = Number.POSITIVE_INFINITY, tokensPerSkill }: Listing,
+  skills: readonly Entry[],
+): boolean {
+  return (
+    drops === true &&
+    uncutTokens({ givesDescriptions: false, tokensPerSkill: tokensPerSkill / 2 }, skills) > maxTokens * 0.8
+  );
+}
+
+/** Hosts that cut a server's instructions do so at 2 KB. With the tools, they must stay under 1,500 tokens. */
+export const CUT_INSTRUCTIONS = new Budget(560, 2000, 'bytes');
+
+/** The room that a host gives a catalog. */
+export function catalogLimit({ catalogBy, hooks, cutsInstructions }: Host): Budget {
+  if (catalogBy === 'hook') return new Budget(undefined, hooks?.maxCharacters);
+  return cutsInstructions ? CUT_INSTRUCTIONS : new Budget();
+}
