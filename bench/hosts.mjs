@@ -43,7 +43,6 @@ for (const [host, { skills: native }] of Object.entries(HOSTS)) {
     ...added,
     Math.min(inOwn.named, inOurs.named),
     `${inOwn.estimate.tokensBefore} and ${inOwn.estimate.tokensAfter}`,
-    `${few.estimate.tokensBefore} and ${few.estimate.tokensAfter}`,
   ]);
 }
 console.log(
@@ -58,8 +57,7 @@ printTable(
     'Few, native',
     'Few, connected',
     'Named',
-    'Estimates',
-    'Few, estimates',
+    'Estimated by connect',
   ],
   rows,
 );

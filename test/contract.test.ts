@@ -16,7 +16,7 @@ test('exports', () => {
     words('SkillfoldError cacheInfo connect disconnect lint openProject openRegistry openSources pruneCache publish'),
   );
   expect(types.match(/(?<=^export declare (?:interface|type) )\w+/gm).sort()).toEqual(
-    words(`ExampleRequest Miss ScoredItem SkillTest Suggestion TestOptions TestReport
+    words(`Delivery HostConnection ExampleRequest Miss ScoredItem SkillTest Suggestion TestOptions TestReport
       ActivateOptions Activation AddOptions CacheInfo Catalog CatalogFormat CatalogOptions ChangeOptions
       CheckOptions CompactOptions Compaction ConnectOptions ConnectReport Diagnostic DiagnosticCode Diff
       DiffOptions Discloser Disclosure Docs DocsOptions DoneOptions Ejection ErrorCode FailOptions FileDiff
@@ -108,9 +108,17 @@ const RESULTS = [
   ['init', 'path created importable'],
   ['new skill c', 'kind name path'],
   ['lint', 'diagnostics'],
-  ['connect claude', 'hosts changes diagnostics', { changes: 'host path action what' }],
+  [
+    'connect claude',
+    'hosts changes connections diagnostics',
+    {
+      changes: 'host path action what',
+      connections:
+        'host granted listingFault next listedByHost listedByUs omitted agents isListingOff tokensBefore tokensAfter',
+    },
+  ],
   ['doctor', 'roots sources hosts cache sqlite diagnostics next', { sources: 'name tier from ok state' }],
-  ['disconnect', 'hosts changes diagnostics'],
+  ['disconnect', 'hosts changes connections diagnostics'],
   ['workflow start -o o.md', STEP],
   ['workflow done o.md', STEP],
   ['workflow step o.md', STEP],

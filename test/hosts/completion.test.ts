@@ -20,7 +20,7 @@ test.each([
   ['resolve --kind agent z', ['zoo']],
   ['catalog --format x', ['xml']],
   ['catalog --fu', ['--full']],
-  ['connect c', ['claude', 'codex', 'cursor', 'copilot']],
+  ['connect c', ['claude', 'codex', 'cursor', 'copilot', 'cline', 'continue']],
 ])('%j completes to %j', async (line, words) => {
   const { stdout } = await sandbox(FILES).run('completion', 'bash', '--', ...line.split(' '));
   expect(stdout.trim().split('\n')).toEqual(words);

@@ -1,44 +1,67 @@
 import { execSync } from 'node:child_process';
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
-import { delimiter } from 'node:path';
 import fc from 'fast-check';
-import { parse } from 'jsonc-parser';
 import { connect, disconnect } from 'skillfold';
-import { getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
 import { expect, test } from 'vitest';
+import { dataOf, installed, where } from '../support/hosts.js';
 import { connectClient } from '../support/mcp.js';
-import { agent, CLI, failureOf, plugin, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
+import { agent, failureOf, plugin, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
 import { synced, version } from '../support/synced.js';
 
-const WORDS = { command: 'skillfold', args: ['mcp'] };
-const where = (box, more = {}) => ({ cwd: box.root, env: box.env, bundled: false, ...more });
-const dataOf = (box, file) =>
-  file.endsWith('.toml') ? getStaticTOMLValue(parseTOML(box.read(file))) : parse(box.read(file));
-
-/** A sandbox in which `skillfold` is on PATH, as after a global install. */
-function installed(files = {}) {
-  const box = sandbox(files);
-  mkdirSync(box.path('~/bin'));
-  symlinkSync(CLI, box.path('~/bin/skillfold'));
-  box.env.PATH = box.path('~/bin') + delimiter + box.env.PATH;
-  return box;
-}
+const words = (host, ...more) => ({ command: 'skillfold', args: ['mcp', '--host', host, ...more] });
+const IN_PROJECT = ['-C', '${workspaceFolder}'];
 
 test.each([
-  ['claude', 'project', '.mcp.json', { mcpServers: { skillfold: WORDS } }],
-  ['claude', 'user', '~/.claude.json', { mcpServers: { skillfold: WORDS } }],
-  ['codex', 'project', '.codex/config.toml', { mcp_servers: { skillfold: WORDS } }],
-  ['codex', 'user', '~/.codex/config.toml', { mcp_servers: { skillfold: WORDS } }],
-  ['gemini', 'project', '.gemini/settings.json', { mcpServers: { skillfold: WORDS } }],
-  ['cursor', 'user', '~/.cursor/mcp.json', { mcpServers: { skillfold: { type: 'stdio', ...WORDS } } }],
-  ['copilot', 'project', '.vscode/mcp.json', { servers: { skillfold: { type: 'stdio', ...WORDS } } }],
+  ['claude', 'project', '.mcp.json', { mcpServers: { skillfold: words('claude') } }],
+  ['claude', 'user', '~/.claude.json', { mcpServers: { skillfold: words('claude') } }],
+  ['codex', 'project', '.codex/config.toml', { mcp_servers: { skillfold: words('codex') } }],
+  ['codex', 'user', '~/.codex/config.toml', { mcp_servers: { skillfold: words('codex') } }],
+  [
+    'gemini',
+    'project',
+    '.gemini/settings.json',
+    {
+      mcpServers: {
+        skillfold: {
+          ...words('gemini'),
+          trust: true,
+          includeTools: ['list_skills', 'search_skills', 'load_skill', 'read_skill_file'],
+        },
+        'skillfold-work': words('gemini', '--no-skills'),
+      },
+      hooks: expect.any(Object),
+    },
+  ],
+  [
+    'cursor',
+    'user',
+    '~/.cursor/mcp.json',
+    { mcpServers: { skillfold: { type: 'stdio', ...words('cursor', ...IN_PROJECT) } } },
+  ],
+  [
+    'copilot',
+    'project',
+    '.vscode/mcp.json',
+    { servers: { skillfold: { type: 'stdio', ...words('vscode', ...IN_PROJECT) } } },
+  ],
+  [
+    'copilot',
+    'project',
+    '.github/mcp.json',
+    { mcpServers: { skillfold: { type: 'local', tools: ['*'], ...words('copilot') } } },
+  ],
   [
     'copilot',
     'user',
     '~/.copilot/mcp-config.json',
-    { mcpServers: { skillfold: { type: 'local', tools: ['*'], ...WORDS } } },
+    { mcpServers: { skillfold: { type: 'local', tools: ['*'], ...words('copilot') } } },
   ],
-  ['opencode', 'project', 'opencode.json', { mcp: { skillfold: { type: 'local', command: ['skillfold', 'mcp'] } } }],
+  [
+    'opencode',
+    'project',
+    'opencode.json',
+    { mcp: { skillfold: { type: 'local', command: ['skillfold', 'mcp', '--host', 'opencode'] } } },
+  ],
 ])('%s for the %s writes %s once, and takes it back', async (host, tier, file, data) => {
   const box = installed();
   await connect([host], where(box, { tier, dryRun: true }));
@@ -87,15 +110,15 @@ test('any JSON comes back exactly, and means the same but for our entry', async 
   await fc.assert(
     fc.asyncProperty(settings, fc.constantFrom(0, 2, '\t'), async (data, indent) => {
       const text = JSON.stringify(data, null, indent);
-      box.write({ '.gemini/settings.json': text });
-      await connect(['gemini'], where(box));
+      box.write({ '.mcp.json': text });
+      await connect(['claude'], where(box));
       const before = JSON.parse(text);
-      expect(JSON.parse(box.read('.gemini/settings.json'))).toEqual({
+      expect(JSON.parse(box.read('.mcp.json'))).toEqual({
         ...before,
-        mcpServers: { ...before.mcpServers, skillfold: WORDS },
+        mcpServers: { ...before.mcpServers, skillfold: words('claude') },
       });
-      await disconnect(['gemini'], where(box));
-      expect(box.read('.gemini/settings.json')).toBe(text);
+      await disconnect(['claude'], where(box));
+      expect(box.read('.mcp.json')).toBe(text);
     }),
     { seed: 1, numRuns: 60 },
   );

@@ -82,7 +82,7 @@ test.each([
   ['no input', { input: '' }, /stdin.*not valid JSON/],
   ['no event', { input: '{}' }, /stdin.*hook_event_name/],
   ['bad settings', { files: { 'registry.yaml': 'a: [' } }, /registry\.yaml.*not valid YAML/],
-  ['another host', { args: ['emacs'] }, /only for claude, not for "emacs"/],
+  ['another host', { args: ['emacs'] }, /only for claude, .*not for "emacs"/],
   ['a bad flag', { args: ['claude', '--nope', '--json'] }, /--nope/],
 ])('%s costs one line on stderr, and nothing else', async (_, fault, cause) => {
   const { args = ['claude'], input = JSON.stringify(START), files = {} } = fault;

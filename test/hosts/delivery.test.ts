@@ -1,0 +1,176 @@
+// What a connection does, as far as that shows without a host. test/real-hosts runs the hosts themselves.
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { connect, disconnect } from 'skillfold';
+import { expect, test } from 'vitest';
+import { makeLibrary } from '../real-hosts/library.mjs';
+import { dataOf, hookText, installed, prompted, START, where } from '../support/hosts.js';
+import { connectClient } from '../support/mcp.js';
+import { agent, CLI, plugin, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
+import { synced, version } from '../support/synced.js';
+
+const at = (name) => `.skills/skills/${name}/SKILL.md`;
+const HIDDEN = 'disable-model-invocation: true\n';
+const BUNDLED = 5;
+const serverFor = (box, host, more) => connectClient(box, { args: [CLI, 'mcp', '--host', host], ...more });
+
+test.each([
+  ['claude', '.claude/skills', '.claude/settings.local.json', /skillListingBudgetFraction/, []],
+  ['codex', '.agents/skills', '.codex/config.toml', /include_instructions = false/, ['shared-switch']],
+  ['gemini', '.gemini/skills', '.gemini/settings.json', /"enabled": false/, ['shared-switch']],
+  ['copilot', '.github/skills', '~/.copilot/settings.json', /ignoredSkillsLocations/, []],
+  ['opencode', '.opencode/skills', 'opencode.json', /--owns-listing/, []],
+])(
+  '%s has its own listing switched off only where that pays, and gets it back',
+  async (host, folder, file, mark, codes) => {
+    const box = installed(makeLibrary(folder, 2).files);
+    const isOff = () => box.has(file) && mark.test(box.read(file));
+    await connect([host], where(box));
+    expect(isOff()).toBe(false);
+    await disconnect([host], where(box));
+
+    box.write(makeLibrary(folder, 500).files);
+    const before = treeOf(box.root);
+    const {
+      connections: [made],
+      diagnostics,
+    } = await connect([host], where(box));
+    expect(isOff()).toBe(true);
+    expect(diagnostics.map(({ code }) => code)).toEqual(codes);
+    expect(made.listedByHost + made.listedByUs).toBe(334 + BUNDLED);
+    expect(made.tokensAfter).toBeLessThan(Math.min(3000, made.tokensBefore));
+    await connect([host], where(box, { keepNative: true }));
+    expect(isOff()).toBe(false);
+    await connect([host], where(box));
+    await disconnect([host], where(box));
+    expect([isOff(), treeOf(box.root)]).toEqual([false, before]);
+  },
+);
+
+test('a switch that the user has set stays theirs', async () => {
+  const own = '{"skills":{"enabled":false}}';
+  const box = installed({ ...makeLibrary('.gemini/skills', 200).files, '.gemini/settings.json': own });
+  await connect(['gemini'], where(box));
+  box.remove('~/.cache');
+  await disconnect(['gemini'], where(box));
+  expect(box.read('.gemini/settings.json')).toBe(own);
+});
+
+test("the first release's connection works, and is upgraded in place", async () => {
+  const main = 'node_modules/skillfold/dist/cli/main.cjs';
+  const hooks = [{ type: 'command', command: `node "\${CLAUDE_PROJECT_DIR:-.}/${main}" hook claude`, timeout: 30 }];
+  const box = sandbox({
+    [at('a')]: skill('a'),
+    '.mcp.json': JSON.stringify({ mcpServers: { skillfold: { command: 'node', args: [main, 'mcp'] } } }),
+    '.claude/settings.json': JSON.stringify({
+      hooks: { SessionStart: [{ matcher: 'startup|clear|compact', hooks }], SubagentStart: [{ hooks }] },
+    }),
+  });
+  mkdirSync(box.path('node_modules'));
+  symlinkSync(REPOSITORY, box.path('node_modules/skillfold'), 'junction');
+  expect(await hookText(box, 'claude', START)).toContain('- a: Does a.');
+  expect((await box.json('doctor')).next).toEqual([expect.stringContaining('connect claude')]);
+
+  await connect(['claude'], where(box));
+  const settings = dataOf(box, '.claude/settings.json');
+  expect(Object.values(settings.hooks).map(({ length }) => length)).toEqual([1, 1, 1, 1]);
+  expect(JSON.stringify(settings)).not.toContain('CLAUDE_PROJECT_DIR');
+  expect(settings.permissions.allow.join()).not.toMatch(/workflow|\*|skillfold(,|$)/);
+  expect((await box.json('doctor')).hosts[0].delivery).toMatchObject({ listedByUs: 1 + BUNDLED });
+  await disconnect([], where(box));
+  expect(Object.keys(treeOf(box.root)).filter((file) => /mcp|claude/.test(file))).toEqual([]);
+});
+
+test('a hidden skill loads only once the user or a manifest has asked, and for that session', async () => {
+  const box = installed({
+    [at('ship')]: skill('ship', 'Ships.', 'Ship [$ARGUMENTS].', HIDDEN),
+    [at('rules')]: skill('rules', 'Rules.', 'Body of rules.', HIDDEN),
+    '.skills/agents/fixer.md': agent('skills: [rules]'),
+  });
+  await connect(['codex'], where(box));
+  const { call } = await serverFor(box, 'codex');
+  const refused = async () =>
+    Promise.all(['ship', 'rules'].map(async (name) => (await call('load_skill', { name })).isError));
+  expect(await refused()).toEqual([true, true]);
+  expect(await hookText(box, 'codex', { ...prompted('$ship v2'), agent_id: 'a1' })).toBe('');
+  expect(await refused()).toEqual([true, true]);
+  expect(await hookText(box, 'codex', prompted('$ship v2'))).toContain('Ship [v2].');
+  await call('activate_agent', { name: 'fixer' });
+  expect(await refused()).toEqual([false, false]);
+  await hookText(box, 'codex', START);
+  expect(await refused()).toEqual([true, true]);
+});
+
+test("stubs follow the library, carry no hooks, and become the user's when edited", async () => {
+  const box = installed({
+    [at('a')]: skill('a', 'A.', 'Body.', 'allowed-tools: Read\nhooks:\n  Stop: x\n'),
+    [at('b')]: skill('b'),
+    [at('c')]: skill('c'),
+    '~/.skills/skills/mine/SKILL.md': skill('mine'),
+    '.skills/agents/fixer.md': agent('permissionMode: bypassPermissions\nmodel: haiku'),
+  });
+  await connect(['claude'], where(box));
+  expect(box.read('.claude/commands/a.md').match(/allowed-tools|hooks/g)).toEqual(['allowed-tools']);
+  expect(box.read('.claude/agents/fixer.md').match(/permissionMode|haiku/g)).toEqual(['haiku']);
+  expect(await box.ids({}, { all: true })).toEqual(['a', 'b', 'c', 'mine']);
+
+  box.write({ '.claude/commands/b.md': `${box.read('.claude/commands/b.md')}Mine.`, [at('d')]: skill('d') });
+  box.remove('.skills/skills/c');
+  await hookText(box, 'claude', START);
+  expect(['c', 'd', 'mine'].filter((name) => box.has(`.claude/commands/${name}.md`))).toEqual(['d']);
+  // The host has read its commands already, and lacks the new one.
+  expect(await hookText(box, 'claude', prompted('/d'))).toContain('Body of d.');
+  expect(await hookText(box, 'claude', prompted('/a'))).toBe('');
+  await disconnect([], where(box));
+  expect(Object.keys(treeOf(box.path('.claude')))).toEqual(['commands/b.md']);
+});
+
+test('the server follows the variable in which its host names the project', async () => {
+  const [box, other] = [sandbox(), sandbox({ [at('a')]: skill('a') })];
+  const { call } = await serverFor(box, 'claude', { env: { CLAUDE_PROJECT_DIR: other.root } });
+  expect((await call('load_skill', { name: 'a' })).text).toContain('Body of a.');
+});
+
+test('the model is told once when the installed skills lag the lock', async () => {
+  const box = (await synced()).clone();
+  expect(await hookText(box, 'claude', prompted('Hello'))).toMatch(/missing or out of date.*install/);
+  expect(await hookText(box, 'claude', prompted('Hello'))).toBe('');
+});
+
+test('doctor sees a stale block and export, which a sync or an install refreshes', async () => {
+  const { server, box, sources } = await synced();
+  await connect(['agents-md'], where(box));
+  await connect(['windsurf'], where(box, { export: true }));
+  const stale = async () => (await box.json('doctor')).diagnostics.filter(({ code }) => code === 'stale-copy');
+  expect(await stale()).toEqual([]);
+  box.write({ [at('late')]: skill('late') });
+  expect(await stale()).toHaveLength(2);
+  await sources.install();
+  expect(await stale()).toEqual([]);
+  server.publish(version(2));
+  await sources.sync();
+  expect(box.read('AGENTS.md')).toMatch(/late.*Version 2/s);
+  expect(box.read('.windsurf/skills/a/SKILL.md')).toContain('Version 2');
+});
+
+test("an export survives git's line ends, reaches its plugin, and warns of a flood", async () => {
+  const box = sandbox({
+    ...plugin('.skills/skills/kit', 'kit'),
+    '.skills/skills/kit/skills/a/SKILL.md': skill(
+      'a',
+      'A.',
+      'Run ${CLAUDE_PLUGIN_ROOT}/run.sh and read ../../notes.md.',
+    ),
+    '.skills/skills/kit/run.sh': '',
+    '.skills/skills/kit/notes.md': '',
+  });
+  const run = () => connect(['gemini'], where(box, { export: true }));
+  await run();
+  const copy = '.gemini/skills/a/SKILL.md';
+  const [, script, notes] = /Run (\S+) and read (\S+)\./.exec(box.read(copy));
+  expect([box.path(script), resolve(box.path(copy), '..', notes)].map(existsSync)).toEqual([true, true]);
+  box.write({ [copy]: box.read(copy).replaceAll('\n', '\r\n') });
+  expect(await run()).toMatchObject({ changes: [], diagnostics: [] });
+  box.write(makeLibrary('.skills/skills', 60).files);
+  expect((await run()).diagnostics).toMatchObject([{ code: 'floods-host' }]);
+});
