@@ -96,6 +96,7 @@ export type DiagnosticCode =
   | 'shared-switch'
   | 'stale-copy'
   | 'unread-file'
+  | 'unscanned-folder'
   // Workflows
   | 'broken-step-link'
   | 'duplicate-step'

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { openAgent } from '../activation/agent.js';
 import { writeIfPossible } from '../fs/atomic-write.js';
@@ -9,19 +10,21 @@ import { NameResolver } from '../registry/resolve-names.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { readJsonFile } from '../text/data-file.js';
 import { sha256 } from '../util/sha256.js';
-import type { Workspace } from '../workspace/workspace.js';
+import type { HostView } from './view.js';
 
 const askedSchema = z.record(z.string(), z.string());
 
 /**
  * The skills that the user or a manifest has asked for, with the user's arguments. Hooks write it and the server reads it.
- * A server is not told its session, so there is one for each project, and a new session empties it.
+ * A server is not told its session, so there is one for each project and host. A new session empties it, and each
+ * prompt makes it that session's again.
  */
 export class AskedSkills {
   private readonly file: string;
 
-  constructor({ cacheFolder, root }: Workspace) {
-    this.file = join(cacheFolder, 'sessions', `${sha256(realPathOrUndefined(root) ?? root)}.asked.json`);
+  constructor({ name, snapshot }: HostView) {
+    const { cacheFolder, root } = snapshot.workspace;
+    this.file = join(cacheFolder, 'sessions', `${sha256(realPathOrUndefined(root) ?? root)}.${name}.asked.json`);
   }
 
   has(id: string): boolean {
@@ -48,8 +51,10 @@ export class AskedSkills {
     this.add([...required, ...optional].filter(({ hidden }) => hidden).map(({ id }) => id));
   }
 
-  clear(): void {
-    if (this.read().size > 0) writeIfPossible(this.file, '{}');
+  /** Leaves only these, with no arguments. */
+  reset(ids: readonly string[] = []): void {
+    const asked = new Map(ids.map((id) => [id, '']));
+    if (!isDeepStrictEqual(this.read(), asked)) writeIfPossible(this.file, JSON.stringify(Object.fromEntries(asked)));
   }
 
   private read(): Map<string, string> {

@@ -45,10 +45,10 @@ export function hostWords({ words, isRelative }: Launcher, placeholder?: string)
   return placeholder ? ['node', `${placeholder}/${words.at(-1)}`] : FROM_ANY_FOLDER;
 }
 
-/** As `hostWords`, for starting with no shell. On Windows a global install is a batch file, which needs one. */
-export function programWords(launcher: Launcher, placeholder?: string): readonly string[] {
+/** As `hostWords`, for a server. On Windows a global install is a batch file, but a project's files serve all systems. */
+export function programWords(launcher: Launcher, tier: Scope['tier'], placeholder?: string): readonly string[] {
   const words = hostWords(launcher, placeholder);
-  return process.platform === 'win32' && words.length === 1 ? ['cmd', '/c', ...words] : words;
+  return process.platform === 'win32' && tier === 'user' && words.length === 1 ? ['cmd', '/c', ...words] : words;
 }
 
 /** The arguments of a command line that starts Skillfold in any of the ways that `connect` writes. */

@@ -1,15 +1,19 @@
-import { type Diagnostic, type Problem, warningAt } from '../errors/diagnostics.js';
+import fastGlob from 'fast-glob';
+import { type Problem, warningAt } from '../errors/diagnostics.js';
+import { isWithin, namesIn } from '../fs/paths.js';
 import { openSnapshot } from '../registry/snapshot.js';
+import { plural } from '../util/wording.js';
+import { resolveSetting } from '../workspace/environment.js';
 import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type Delivery, deliveryOf, faultOfListing } from './delivery.js';
 import { type HostChanges, joinPlans } from './file-change.js';
-import { type HostPaths, hostPathsOf, nativeFoldersOf } from './host-paths.js';
+import { type HostPaths, hostPathsOf, nativeFoldersOf, tiersOf } from './host-paths.js';
 import type { Launcher } from './launcher.js';
 import { isSetByUser, readSwitch } from './settings/listing-switch.js';
 import { grantedTools, planSettings } from './settings/plan-settings.js';
 import type { Connection } from './settings/read-connection.js';
 import { readServer } from './settings/server-entry.js';
-import { readSettings } from './settings/setting.js';
+import { listAt, readSettings } from './settings/setting.js';
 import { planStubs } from './stubs/plan-stubs.js';
 import { type HostView, openView } from './view.js';
 
@@ -29,6 +33,15 @@ interface ConnectionRequest {
   readonly keepNative?: boolean;
 }
 
+/** Past this, agents cost more than the catalog of a large library. */
+const MAX_QUIET_AGENTS = 60;
+
+const UNSCANNED: Problem = {
+  code: 'unscanned-folder',
+  message: 'only the host reads these skills, so its own listing was left on',
+  hint: 'List the folder under paths: in registry.yaml, and connect again.',
+};
+
 export async function planConnection(
   host: HostPaths,
   workspace: Workspace,
@@ -40,14 +53,15 @@ export async function planConnection(
   const fault = faultOfListing(view);
   const rule = row.listing.switch;
   const maySwitch = rule !== undefined && server.state !== 'foreign' && !isSetByUser(host, workspace, server);
-  const switchesListing = fault !== undefined && maySwitch && !keepNative;
-
-  const diagnostics: Diagnostic[] = [];
+  const isWanted = fault !== undefined && maySwitch && !keepNative;
+  const diagnostics = isWanted ? unscannedFolders(view).map((folder) => warningAt(folder, UNSCANNED)) : [];
+  const switchesListing = isWanted && diagnostics.length === 0;
   if (switchesListing && rule.by === 'setting' && tier === 'project')
     diagnostics.push(warningAt(host.mcp.path, sharedSwitch(name)));
   const delivery = await deliveryOf(
     view.with({ tiers: [tier], ...(maySwitch && stateAfter(view, host, switchesListing)) }),
   );
+  if (delivery.agents > MAX_QUIET_AGENTS) diagnostics.push(warningAt(host.folder, manyAgents(delivery.agents)));
   const isOurs = server.state !== 'foreign';
   return {
     ...joinPlans([
@@ -93,4 +107,24 @@ function sharedSwitch(host: string): Problem {
     message: `this switches off the skill listing of ${host}, which has no local settings. If you commit it, a teammate who lacks Skillfold loses that listing`,
     hint: 'Leave the file uncommitted, have the team install Skillfold, or connect with --keep-native.',
   };
+}
+
+function manyAgents(count: number): Problem {
+  return {
+    code: 'floods-host',
+    message: `the host describes ${plural(count, 'agent')} in every request`,
+    hint: 'Leave out those that you do not use, with `exclude` on their source or `skillfold disable`.',
+  };
+}
+
+/** The folders whose skills would be lost with the host's listing. */
+function unscannedFolders({ name, row, snapshot: { workspace, roots } }: HostView): string[] {
+  const { unscanned = [], pathsKey } = row.listing;
+  return tiersOf(name, workspace)
+    .flatMap(({ folder, mcp, tier }) => [
+      ...fastGlob.sync([...unscanned], { cwd: folder, absolute: true, onlyDirectories: true, suppressErrors: true }),
+      ...(pathsKey ? listAt(readSettings(mcp.path, workspace, tier), pathsKey).map(String) : []),
+    ])
+    .map((path) => resolveSetting(workspace.root, path, workspace.home))
+    .filter((folder) => namesIn(folder).length > 0 && !roots.some(({ path }) => isWithin(path, folder)));
 }

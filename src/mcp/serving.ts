@@ -28,7 +28,8 @@ export function bareServing(opened: DisclosureContext): Serving {
   return { context, current: async () => context, limits: () => ({ tokens: MAX_RESULT_TOKENS }) };
 }
 
-export function hostServing({ row, snapshot }: HostView, opened: DisclosureContext): Serving {
+export function hostServing(view: HostView, opened: DisclosureContext): Serving {
+  const { row, snapshot } = view;
   const context = { ...opened, hints: toolHints(opened.hints, row.toolPrefix) };
   return {
     context,
@@ -39,6 +40,6 @@ export function hostServing({ row, snapshot }: HostView, opened: DisclosureConte
         Object.values(CLIENTS).find((other) => clientName !== undefined && other.clientName === clientName) ?? row;
       return { tokens: MAX_RESULT_TOKENS, bytes: client.maxResultBytes, lines: MAX_RESULT_LINES };
     },
-    asked: new AskedSkills(snapshot.workspace),
+    asked: new AskedSkills(view),
   };
 }

@@ -64,7 +64,7 @@ export const HOSTS = {
     hooks: {
       file: 'settings.json',
       localFile: 'settings.local.json',
-      form: 'settings',
+      form: 'grouped',
       events: {
         // A resumed session still has its catalog.
         start: { name: 'SessionStart', matcher: 'startup|clear|compact' },
@@ -76,6 +76,10 @@ export const HOSTS = {
       maxCharacters: 9800,
     },
     hasCommandFiles: true,
+    ownCommands:
+      'agents clear compact config context cost doctor exit help hooks init login logout mcp memory model permissions plugin quit resume rewind status usage'.split(
+        ' ',
+      ),
     agentFormat: 'claude',
     trustStep: 'Trust the folder, and approve the skillfold server when asked.',
   },
@@ -103,7 +107,7 @@ export const HOSTS = {
     },
     hooks: {
       file: 'hooks.json',
-      form: 'settings',
+      form: 'grouped',
       events: {
         start: { name: 'SessionStart', matcher: 'startup|clear|compact' },
         agent: { name: 'SubagentStart' },
@@ -132,11 +136,12 @@ export const HOSTS = {
       hidesHidden: false,
       givesDescriptions: true,
       tokensPerSkill: 55,
+      unscanned: ['extensions/*/skills'],
       switch: { by: 'setting', keys: ['skills', 'enabled'], value: false },
     },
     hooks: {
       file: 'settings.json',
-      form: 'settings',
+      form: 'grouped',
       events: {
         start: { name: 'SessionStart' },
         agent: { name: 'BeforeTool', matcher: 'invoke_agent' },
@@ -198,7 +203,7 @@ export const HOSTS = {
     },
     hooks: {
       file: 'hooks/skillfold.json',
-      form: 'file',
+      form: 'flat',
       events: {
         start: { name: 'SessionStart' },
         agent: { name: 'SubagentStart' },
@@ -228,10 +233,13 @@ export const HOSTS = {
       hidesHidden: false,
       givesDescriptions: true,
       tokensPerSkill: 50,
+      unscanned: ['skill'],
+      pathsKey: ['skills', 'paths'],
       typedWith: '/',
       switch: { by: 'plugin' },
     },
     hooks: { file: 'plugins/skillfold.js', form: 'plugin', events: OPENCODE_EVENTS, maxCharacters: 200_000 },
+    ownCommands: ['init', 'review'],
   },
 } as const satisfies Record<string, Host>;
 

@@ -42,6 +42,8 @@ export interface Host extends SkillFolders {
   readonly hooks?: Hooks;
   /** It takes commands as files in `commands`, and gives them all that it gives a skill. */
   readonly hasCommandFiles?: boolean;
+  /** Commands of its own, which no skill may take over. */
+  readonly ownCommands?: readonly string[];
   /** The form of its sub-agents' files in `agents`. */
   readonly agentFormat?: 'claude' | 'codex' | 'copilot' | 'gemini';
   /** What is left for the user to do in the host. */
@@ -67,6 +69,10 @@ export interface Listing {
   /** The other folders whose `skills` it reads, in a project and in the home folder. */
   readonly alsoReads: { readonly project: readonly string[]; readonly home: readonly string[] };
   readonly isRecursive: boolean;
+  /** Patterns, from its own folder, of more folders that it lists. They are no roots of ours. */
+  readonly unscanned?: readonly string[];
+  /** The list in its MCP file that names such folders. */
+  readonly pathsKey?: readonly string[];
   /** It has the skills and agents of Claude Code's plugins. */
   readonly hasPlugins?: boolean;
   /** It keeps a skill with `disable-model-invocation` from its model. */
@@ -103,8 +109,8 @@ export interface Hooks {
   readonly file: string;
   /** A project's file that is not committed. Only that one is read when the host starts in a sub-folder. */
   readonly localFile?: string;
-  /** `settings` are entries in a file of the user's. The other two are whole files of ours. */
-  readonly form: 'settings' | 'file' | 'plugin';
+  /** Entries lie in groups by matcher, or in one flat list for each event. A plugin is a whole file of ours. */
+  readonly form: 'grouped' | 'flat' | 'plugin';
   readonly events: Readonly<Partial<Record<HookKind, { readonly name: string; readonly matcher?: string }>>>;
   /** What an entry needs beside its command. */
   readonly fields?: Readonly<Record<string, unknown>>;

@@ -174,3 +174,66 @@ test("an export survives git's line ends, reaches its plugin, and warns of a flo
   box.write(makeLibrary('.skills/skills', 60).files);
   expect((await run()).diagnostics).toMatchObject([{ code: 'floods-host' }]);
 });
+
+test('a listing that has skills of its own stays on until those are ours too', async () => {
+  const box = installed({
+    ...makeLibrary('.gemini/skills', 200).files,
+    '~/.gemini/extensions/kit/skills/a/SKILL.md': skill('a'),
+  });
+  expect(await connect(['gemini'], where(box))).toMatchObject({
+    connections: [{ isListingOff: false }],
+    diagnostics: [{ code: 'unscanned-folder' }],
+  });
+  box.write({ '~/.skills/registry.yaml': 'paths: [~/.gemini/extensions]' });
+  expect((await connect(['gemini'], where(box))).connections).toMatchObject([{ isListingOff: true }]);
+});
+
+test("the user's own grants, ignored folders and hooks outlast a connection", async () => {
+  const box = installed(makeLibrary('.claude/skills', 400).files);
+  const own = {
+    '.claude/settings.json': '{"permissions":{"allow":["mcp__skillfold__load_skill"]}}',
+    '~/.copilot/settings.json': JSON.stringify({ ignoredSkillsLocations: [box.path('.claude/skills')] }),
+  };
+  box.write(own);
+  await disconnect([], where(box));
+  await connect(['claude', 'copilot'], where(box));
+  const hooks = '.github/hooks/skillfold.json';
+  box.write({ [hooks]: box.read(hooks).replace('"hooks": {', '"hooks": {"preToolUse": [{"bash": "mine"}],') });
+  await connect(['claude', 'copilot'], where(box));
+  await disconnect([], where(box));
+  expect(Object.keys(own).map(box.read)).toEqual(Object.values(own));
+  expect(dataOf(box, hooks)).toEqual({ version: 1, hooks: { preToolUse: [{ bash: 'mine' }] } });
+});
+
+test("an agent's tools hold in every host, however they are spelt", async () => {
+  const box = installed({
+    '.skills/agents/looks.md': agent('disallowedTools: Write, Edit, Bash'),
+    '.skills/agents/edits.md': agent('tools: [read_file, write]'),
+  });
+  await connect(['claude', 'codex', 'gemini'], where(box));
+  expect(box.read('.claude/agents/edits.md')).toContain('tools: Read, Write, mcp__');
+  expect(box.read('.codex/agents/looks.toml')).toContain('"read-only"');
+  expect(box.read('.codex/agents/edits.toml')).not.toContain('"read-only"');
+  expect(box.read('.gemini/agents/looks.md').match(/ (?:read_file|write_file|run_shell_command)/g)).toEqual([
+    ' read_file',
+  ]);
+});
+
+test("a skill takes over no command of the host's, and its arguments last for one prompt of one host", async () => {
+  const box = installed({
+    [at('clear')]: skill('clear'),
+    [at('ship')]: skill('ship', 'Ships.', 'Ship [$ARGUMENTS].', HIDDEN),
+  });
+  await connect(['claude', 'codex'], where(box));
+  expect([box.has('.claude/commands/clear.md'), await hookText(box, 'claude', prompted('/clear'))]).toEqual([
+    false,
+    '',
+  ]);
+  const load = async (host) => (await (await serverFor(box, host)).call('load_skill', { name: 'ship' })).text;
+  await hookText(box, 'claude', prompted('/ship v2'));
+  expect(await load('claude')).toContain('Ship [v2].');
+  expect(await load('codex')).toContain('only the user may start');
+  await hookText(box, 'claude', { ...START, session_id: 'another' });
+  await hookText(box, 'claude', prompted('Go on'));
+  expect(await load('claude')).toContain('Ship [$ARGUMENTS].');
+});

@@ -21,6 +21,7 @@ import { listSome, plural, printJson } from '../../util/wording.js';
 import { CLIENTS, EXPORT_MARKER, isHostName, SHARED_FOLDER } from '../../workspace/host-table.js';
 import { rememberNamed, wasNamed } from '../../workspace/named-paths.js';
 import { guardFor, reopenWorkspace, type Workspace } from '../../workspace/workspace.js';
+import { connectionOf } from '../connection.js';
 import type { Change, HostChanges } from '../file-change.js';
 import { dropsSome, TARGET_TOKENS, uncutTokens } from '../host-catalog.js';
 import { type ExportTarget, exportTargetOf } from '../host-paths.js';
@@ -115,7 +116,8 @@ export async function planExport(
     }
   }
   if (copiedPrivately.length > 0) plan.diagnostics.push(privateSkillsWarning(host, copiedPrivately));
-  if (!isStored) plan.diagnostics.push(...floodWarning(host, skills));
+  if (!isStored && config)
+    plan.diagnostics.push(...((await listingOffWarning(host, workspace)) ?? floodWarning(host, skills)));
   return { ...plan, changes: [...plan.changes, ...planConfig(host, workspace, config)] };
 }
 
@@ -139,6 +141,19 @@ function privateSkillsWarning({ skillsFolder }: ExportTarget, ids: readonly stri
     message: `this folder of the project gets ${plural(ids.length, 'skill')} of your own: ${listSome(ids, 5)}`,
     hint: 'Do not commit them, or export again with --no-user. A sync leaves these copies as they are.',
   });
+}
+
+async function listingOffWarning(
+  { name, skillsFolder }: ExportTarget,
+  workspace: Workspace,
+): Promise<Diagnostic[] | undefined> {
+  if (!isHostName(name) || !(await connectionOf(name, workspace)).isListingOff) return undefined;
+  const problem: Problem = {
+    code: 'unread-file',
+    message: `the listing of ${name} is switched off, so it will not describe these copies`,
+    hint: `Switch it on with \`skillfold connect ${name} --keep-native\`, or disconnect first.`,
+  };
+  return [warningAt(skillsFolder, problem)];
 }
 
 function floodWarning({ name, skillsFolder }: ExportTarget, skills: readonly Entry[]): Diagnostic[] {

@@ -9,7 +9,7 @@ import { quoteShell } from '../../util/escape.js';
 import { oneLine, paragraphs, shorten } from '../../util/wording.js';
 import { AskedSkills } from '../asked.js';
 import { catalogTokens } from '../host-catalog.js';
-import { mayUse } from '../stubs/agents.js';
+import { mayUse } from '../stubs/agent-tools.js';
 import { findHostFile } from '../stubs/plan-stubs.js';
 import type { HostView } from '../view.js';
 import type { HookAnswer, HookCall } from './event.js';
@@ -41,7 +41,7 @@ export async function agentText({ event, view, context, limit }: HookCall, agent
   const { snapshot, row } = view;
   const opened = await openAgent(snapshot, agent);
   const { optional } = new NameResolver(snapshot, agent.plugin).skills(opened.manifest);
-  await new AskedSkills(snapshot.workspace).addManifest(snapshot, agent);
+  await new AskedSkills(view).addManifest(snapshot, agent);
 
   const canLoad = canLoadSkills(view, agent, opened.manifest.tools);
   const hints = canLoad ? context.hints : fileHints(context.hints, snapshot);

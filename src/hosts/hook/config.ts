@@ -1,9 +1,7 @@
-import { type AgentDefinition, defineAgent, hostedAgents, mayUse } from '../stubs/agents.js';
+import { mayUse } from '../stubs/agent-tools.js';
+import { type AgentDefinition, defineAgent, hostedAgents } from '../stubs/agents.js';
 import { commandSkills, menuText } from '../stubs/commands.js';
 import type { HookAnswer, HookCall } from './event.js';
-
-/** OpenCode has commands of these names. */
-const RESERVED_COMMANDS = ['init', 'review'];
 
 /** What the plugin adds to OpenCode's settings on each start, in the place of stubs. */
 export async function answerConfig({ view }: HookCall): Promise<HookAnswer> {
@@ -11,7 +9,7 @@ export async function answerConfig({ view }: HookCall): Promise<HookAnswer> {
   // A command only repeats what was typed. The prompt's hook then gives the skill.
   const commands = commandSkills(view).flatMap((skill) => {
     const name = names.shortestAddressOf(skill);
-    const isTypable = /^[\p{L}\p{N}_.:-]+$/u.test(name) && !RESERVED_COMMANDS.includes(name);
+    const isTypable = /^[\p{L}\p{N}_.:-]+$/u.test(name) && !view.row.ownCommands?.includes(name);
     return isTypable ? [[name, { description: menuText(skill), template: `/${name} $ARGUMENTS` }]] : [];
   });
   const defined = await Promise.all(hostedAgents(view).map((agent) => defineAgent(view, agent).catch(() => undefined)));

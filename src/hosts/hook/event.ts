@@ -59,6 +59,6 @@ export function parseEvent(json: string, host: HostName, variables: EnvironmentV
 export function printAnswer({ event, view }: HookCall, { additionalContext, ...rest }: HookAnswer): string {
   const answer = { ...(additionalContext && { additionalContext }), ...rest };
   if (Object.keys(answer).length === 0) return '';
-  const isFlat = view.row.hooks?.form === 'file';
+  const isFlat = view.row.hooks?.form === 'flat';
   return JSON.stringify(isFlat ? answer : { hookSpecificOutput: { hookEventName: event.hook_event_name, ...answer } });
 }

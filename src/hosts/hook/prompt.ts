@@ -6,6 +6,7 @@ import type { Entry } from '../../items/item.js';
 import { suggest } from '../../search/suggest.js';
 import { paragraphs } from '../../util/wording.js';
 import { packageFolder } from '../../workspace/environment.js';
+import { AskedSkills } from '../asked.js';
 import { SUGGESTION_TOKENS } from '../host-catalog.js';
 import { MAIN_FILE } from '../launcher.js';
 import type { HookAnswer, HookCall } from './event.js';
@@ -22,6 +23,7 @@ export async function answerPrompt(call: HookCall): Promise<HookAnswer> {
   const { event, view, context } = call;
   // A sub-agent's prompt is a model's words, and must not count as the user's asking.
   if (event.agent_id) return {};
+  new AskedSkills(view).reset([...context.ledger.loadedBeforeCompaction, ...context.ledger.loaded]);
   const prompt = (event.prompt ?? '').replace(EARLIER_CONTEXT, '');
   const notes = paragraphs([
     await afterCompaction(call),

@@ -14,7 +14,7 @@ export async function answerStart(call: HookCall): Promise<HookAnswer> {
   const { source } = event;
   if (source === 'compact') context.ledger.compact();
   if (source === 'clear') context.ledger.clear();
-  if (source !== 'compact' && source !== 'resume') new AskedSkills(view.snapshot.workspace).clear();
+  if (source !== 'compact' && source !== 'resume') new AskedSkills(view).reset();
   const written = await refreshStubs(view);
   const reloadSkills = written.length > 0 && view.row.hasCommandFiles;
   if (reloadSkills) context.ledger.record('context', written.join('\n'), disclose(''));

@@ -15,7 +15,8 @@ import type { HookCall } from './event.js';
 interface TypedName {
   readonly mark: string;
   readonly name: string;
-  readonly args: string;
+  /** Absent for a name in the middle of a prompt. */
+  readonly args?: string;
 }
 
 const AT_THE_START = /^\s*([/$])([^\s/\\]{1,200})(?:\s+|$)/;
@@ -46,7 +47,7 @@ function typedNames({ listing }: Host, prompt: string): TypedName[] {
     ...others
       .filter((other) => other !== name)
       .slice(0, MAX_MENTIONS)
-      .map((other) => ({ mark: '$', name: other, args: prompt.trim() })),
+      .map((other) => ({ mark: '$', name: other })),
   ];
 }
 
@@ -55,6 +56,7 @@ async function answerTyped(
   { mark, name, args }: TypedName,
 ): Promise<string | undefined> {
   const { snapshot, row } = view;
+  if (mark === '/' && row.ownCommands?.includes(name)) return '';
   const file = mark === '/' ? findHostFile(view, 'command', name) : undefined;
   if (file && file.id === undefined) return '';
   const lookup = snapshot.names('skill').lookUp(file?.id ?? name);
@@ -66,7 +68,7 @@ async function answerTyped(
 
   const skill = lookup.entry;
   const text = renderSkill(context, skill);
-  new AskedSkills(snapshot.workspace).add([skill.id], args);
+  new AskedSkills(view).add([skill.id], args);
   context.ledger.record('skill', skill.id, disclose(''));
   // The host has read the stub already, so a skill that has changed since must be given again.
   const isStale =
@@ -75,14 +77,17 @@ async function answerTyped(
   if (!isStale && (file || (mark === row.listing.typedWith && view.has(skill)))) {
     // Codex loads its own skills, but fills in nothing.
     const line = `In the skill ${skill.id}, $ARGUMENTS stands for: ${args}`;
-    return mark === '$' && text.includes('$ARGUMENTS') && limit.fits(line) ? line : '';
+    return mark === '$' && args && text.includes('$ARGUMENTS') && limit.fits(line) ? line : '';
   }
 
-  const opening = `The user started the skill ${skill.id} by typing ${mark}${name}.${isStale ? ' Go by this, whatever is said of it above.' : ''}`;
-  const whole = `${opening} Follow it:\n${fillArguments(text, args)}`;
+  const opening =
+    args === undefined
+      ? `The user's message has ${mark}${name}, which is the name of the skill ${skill.id}. If they mean that skill,`
+      : `The user started the skill ${skill.id} by typing ${mark}${name}. ${isStale ? 'Whatever is said of it above,' : 'So'}`;
+  const whole = `${opening} follow it:\n${fillArguments(text, args ?? '')}`;
   const survives = !row.hooks?.escapesTags || !/[<>]/.test(whole.replace(/<\/?skill_content[^>]*>/g, ''));
   if (survives && limit.fits(whole)) return whole;
-  return `${opening} Before anything else, load it and follow it: ${context.hints.load([snapshot.names('skill').addressOf(skill)])}.`;
+  return `${opening} load it before anything else, and follow it: ${context.hints.load([snapshot.names('skill').addressOf(skill)])}.`;
 }
 
 /** The host may read its commands before the hook of a session's start has written them. */

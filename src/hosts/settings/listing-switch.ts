@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { isFolder } from '../../fs/paths.js';
 import type { ConfigText } from '../../text/edit/config-text.js';
 import type { ListingSwitch } from '../../workspace/host.js';
@@ -24,7 +24,7 @@ export function readSwitch(host: HostPaths, workspace: Workspace): SwitchState {
   const { path, tier } = placeOf(rule, host, workspace);
   const config = readSettings(path, workspace, tier);
   if (rule.by === 'plugin') return { isOff: readServer(config, host).ownsListing || undefined, ignored: [] };
-  if (rule.by === 'folders') return { ignored: listAt(config, rule.keys).map(String) };
+  if (rule.by === 'folders') return { ignored: listAt(config, rule.keys).map((folder) => resolve(String(folder))) };
   const value = config.get(rule.keys);
   return { isOff: value === undefined ? undefined : value === rule.value, ignored: [] };
 }
@@ -58,7 +58,10 @@ export function switchSettings(
   if (!rule || rule.by === 'plugin' || isSetByUser(host, workspace, server)) return [];
   const place = { ...placeOf(rule, host, workspace), what: 'its own skill listing' };
   if (rule.by === 'folders') {
-    const folders = nativeFoldersOf(host, { ...workspace, projectFolders: [workspace.root] });
+    // The closing dot tells our entries from the user's.
+    const folders = nativeFoldersOf(host, { ...workspace, projectFolders: [workspace.root] }).map(
+      (folder) => `${folder}${sep}.`,
+    );
     const add = (config: ConfigText): void => addToList(config, rule.keys, folders.filter(isFolder));
     return [
       { ...place, add: isWanted ? add : undefined, remove: (config) => removeFromList(config, rule.keys, folders) },

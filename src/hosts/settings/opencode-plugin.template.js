@@ -2,11 +2,13 @@
 import { execFile } from 'node:child_process';
 
 const [PROGRAM, ...ARGUMENTS] = ['WORDS'];
+// On Windows a global install is a batch file.
+const shell = process.platform === 'win32' && PROGRAM === 'skillfold';
 
 export const Skillfold = async ({ directory }) => {
   const ask = (hook_event_name, event) =>
     new Promise((resolve) => {
-      const options = { cwd: directory, timeout: 30_000, maxBuffer: 2 ** 26, windowsHide: true };
+      const options = { cwd: directory, timeout: 30_000, maxBuffer: 2 ** 26, windowsHide: true, shell };
       const child = execFile(PROGRAM, ARGUMENTS, options, (_, output) => {
         try {
           resolve(JSON.parse(output).hookSpecificOutput);

@@ -8,7 +8,7 @@ import { type Change, type HostChanges, planAfresh, UserFile } from '../file-cha
 import { type HostPaths, hostPathsOf } from '../host-paths.js';
 import { planIgnore } from '../ignore-file.js';
 import type { Launcher } from '../launcher.js';
-import { hookSettings, planHookFile } from './hook-entries.js';
+import { findHook, hookSettings, planHookFile } from './hook-entries.js';
 import { switchSettings } from './listing-switch.js';
 import { readServer, serverSetting } from './server-entry.js';
 import { addToList, readSettings, removeFromList, type Setting } from './setting.js';
@@ -64,7 +64,13 @@ export function planSettings(host: HostPaths, workspace: Workspace, wanted: Want
 function planFile(path: string, settings: readonly Setting[], workspace: Workspace, tier: Scope['tier']): Change[] {
   return planAfresh(() => {
     const wanted = settings.filter(({ add }) => add);
-    const what = (wanted.length > 0 ? wanted : settings).map((setting) => setting.what).join(', ');
+    const isThere = ({ remove }: Setting): boolean => {
+      const config = readSettings(path, workspace, settings[0]?.tier ?? tier);
+      const { text } = config;
+      remove(config);
+      return config.text !== text;
+    };
+    const what = (wanted.length > 0 ? wanted : settings.filter(isThere)).map((setting) => setting.what).join(', ');
     const file = new UserFile(path, what, workspace, settings[0]?.tier ?? tier);
     const [added, removed] = [new ConfigText(path, file.text), new ConfigText(path, file.text)];
     for (const { remove } of settings.toReversed()) remove(removed);
@@ -86,6 +92,9 @@ function grantSettings(host: HostPaths, isWanted: boolean): Setting[] {
     path,
     what: 'permissions',
     add: isWanted ? (config) => addToList(config, keys, tools) : undefined,
-    remove: (config) => removeFromList(config, keys, tools),
+    remove(config) {
+      // They came with the prompt's hook. Without that, they are the user's.
+      if (findHook(config, host.row.hooks?.events.prompt?.name ?? '', host)) removeFromList(config, keys, tools);
+    },
   }));
 }

@@ -68,7 +68,7 @@ export function serverSetting(host: HostPaths, launcher: Launcher | undefined, o
   return {
     path,
     what: 'MCP server',
-    add: launcher && ((config) => add(config, programWords(launcher, projectPlaceholder))),
+    add: launcher && ((config) => add(config, programWords(launcher, host.tier, projectPlaceholder))),
     remove(config) {
       for (const { name } of servers.toReversed())
         if (readServer(config, host, name).state === 'ours') config.remove([key, name]);

@@ -8,6 +8,7 @@ import type { Host } from '../../workspace/host.js';
 import { HOSTS, READING_TOOLS } from '../../workspace/host-table.js';
 import { hintsFor } from '../host-catalog.js';
 import type { HostView } from '../view.js';
+import { allowedTools, deniedTools, geminiTools, listedTools, mayUse } from './agent-tools.js';
 import { pickFields, withFrontmatter } from './stub-file.js';
 
 /** One of our agents, as a host is to offer it. Its skills and its context come from a hook, when it starts. */
@@ -22,6 +23,9 @@ export interface AgentDefinition extends HostedAgent {
   readonly data: Readonly<Record<string, unknown>>;
   /** In Claude Code's names. Undefined for an agent that may use all. */
   readonly tools: readonly string[] | undefined;
+  /** The same, as far as the agent lists them and does not only deny others. */
+  readonly listed: readonly string[] | undefined;
+  readonly denied: readonly string[];
 }
 
 /** Every request pays for the agents' descriptions, so they share this much. */
@@ -42,17 +46,7 @@ const RESERVED_NAMES = [
   'worker',
 ];
 /** As for a plugin's agents, `hooks`, `mcpServers` and `permissionMode` are not passed on. */
-const CLAUDE_FIELDS = ['disallowedTools', 'model', 'effort', 'maxTurns', 'color'];
-const GEMINI_TOOLS: Readonly<Record<string, string>> = {
-  Bash: 'run_shell_command',
-  Edit: 'replace',
-  Glob: 'glob',
-  Grep: 'grep_search',
-  Read: 'read_file',
-  WebFetch: 'web_fetch',
-  WebSearch: 'google_web_search',
-  Write: 'write_file',
-};
+const CLAUDE_FIELDS = ['model', 'effort', 'maxTurns', 'color'];
 
 /** The bundled agents are examples, and Claude Code's own are not ours to spread. */
 export function hostedAgents(view: HostView, taken: readonly string[] = []): HostedAgent[] {
@@ -77,21 +71,15 @@ export async function defineAgent(view: HostView, hosted: HostedAgent): Promise<
     addresses.length > 0 &&
     `Your skills come with your task. If they do not, load them first: ${hintsFor(view).load(addresses)}.`;
   const { data } = readDocument(agent.path, snapshot.guardOf(agent));
+  const [listed, denied] = [listedTools(agent.manifest.tools), deniedTools(data)];
   return {
     ...hosted,
     instructions: paragraphs([instructions, fallback]) || hosted.description,
     data,
-    tools: agent.manifest.tools,
+    tools: allowedTools(listed, denied),
+    listed,
+    denied,
   };
-}
-
-/** Whether an agent may use any of these tools. */
-export function mayUse(tools: readonly string[] | undefined, ...names: string[]): boolean {
-  return (
-    tools?.some(
-      (tool) => tool === '*' || names.some((name) => name.toLowerCase() === tool.replace(/\(.*/, '').toLowerCase()),
-    ) ?? true
-  );
 }
 
 interface AgentFormat {
@@ -105,12 +93,13 @@ const withOurs = (tools: readonly string[] | undefined, prefix: string): string[
 export const AGENT_FORMATS: Readonly<Record<NonNullable<Host['agentFormat']>, AgentFormat>> = {
   claude: {
     extension: '.md',
-    render: ({ name, description, instructions, data, tools }) =>
+    render: ({ name, description, instructions, data, listed, denied }) =>
       withFrontmatter(
         {
           name,
           description,
-          tools: withOurs(tools, HOSTS.claude.toolPrefix)?.join(', '),
+          tools: withOurs(listed, HOSTS.claude.toolPrefix)?.join(', '),
+          disallowedTools: denied.join(', ') || undefined,
           ...pickFields(data, CLAUDE_FIELDS),
         },
         instructions,
@@ -124,7 +113,7 @@ export const AGENT_FORMATS: Readonly<Record<NonNullable<Host['agentFormat']>, Ag
   gemini: {
     extension: '.md',
     render({ name, description, instructions, tools }) {
-      const own = tools && Object.entries(GEMINI_TOOLS).flatMap(([tool, its]) => (mayUse(tools, tool) ? its : []));
+      const own = tools && geminiTools(tools);
       // Gemini takes `${name}` for a parameter of its own, and fails where there is none.
       return withFrontmatter(
         { name, description, tools: withOurs(own, HOSTS.gemini.toolPrefix) },

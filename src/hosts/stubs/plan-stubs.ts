@@ -30,7 +30,12 @@ export async function planStubs(host: HostPaths, workspace: Workspace, isWanted:
   if (hasCommandFiles) {
     const commands: StubMaker = (taken) =>
       view
-        ? [...flatNames(commandSkills(view), { taken, allowsUnicode: true })].map(([entry, name]) => ({
+        ? [
+            ...flatNames(commandSkills(view), {
+              taken: [...taken, ...(host.row.ownCommands ?? [])],
+              allowsUnicode: true,
+            }),
+          ].map(([entry, name]) => ({
             name,
             entry,
             render: () => renderCommand(view.snapshot, entry),
