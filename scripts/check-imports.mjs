@@ -29,7 +29,7 @@ const ALLOWED = {
   lint: `${LIBRARY} disclosure search activation workflows`,
   stats: `${LIBRARY} disclosure activation workflows`,
   'sync/store': `${BASE} items sources`,
-  'sync/http': `${BASE} sources sync/store`,
+  'sync/http': `${BASE} workspace sources sync/store`,
   'sync/archives': `${BASE} sync/store`,
   'sync/backends': `${BASE} workspace items sources ${SYNC_PARTS}`,
   'sync/pipeline': `${LIBRARY} ${SYNC_PARTS}`,

@@ -2,6 +2,7 @@ import { fillPlaceholders, placeholdersOf } from '../disclosure/placeholders.js'
 import { renderTemplate } from '../disclosure/templates.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import type { Entry } from '../items/item.js';
+import { WithheldError } from '../registry/disabled.js';
 import { NameResolver, type Unresolved } from '../registry/resolve-names.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { unique } from '../util/collections.js';
@@ -51,7 +52,12 @@ export function unresolvedError(agent: Agent, problems: readonly Unresolved[]): 
 /** Tells the model what it was meant to have and does not. */
 export function describeUnresolved(problems: readonly Unresolved[]): string {
   const lines = problems.map(({ name, kind, isRequired, error }) => {
-    const reason = error.code === 'AMBIGUOUS' ? `ambiguous: ${error.candidates?.join(' or ')}` : 'not found';
+    const reason =
+      error.code === 'AMBIGUOUS'
+        ? `ambiguous: ${error.candidates?.join(' or ')}`
+        : error instanceof WithheldError
+          ? error.reason
+          : 'not found';
     return `- ${name} (${isRequired ? '' : 'optional '}${kind}, ${reason})`;
   });
   return lines.length > 0 ? ['## Missing', 'Declared for this agent, but not available:', ...lines].join('\n') : '';

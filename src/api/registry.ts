@@ -1,11 +1,11 @@
 import { findAgent } from '../activation/agent.js';
 import { type DisclosureContext, openDisclosureContext, type RegistryOptions } from '../disclosure/context.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
-import { type Item, toItem } from '../items/item.js';
+import type { Item } from '../items/item.js';
 import { type LintOptions, lintItems } from '../lint/lint.js';
 import { type Greeting, greet } from '../providers/aios-greeting/greet.js';
 import type { GreetOptions } from '../providers/aios-greeting/options.js';
-import { type ListOptions, listEntries, type Resolution, resolveItem } from '../registry/list.js';
+import { type ListOptions, listEntries, listedItem, type Resolution, resolveItem } from '../registry/list.js';
 import { type ScoredItem, type SearchOptions, search, toScoredItem } from '../search/search.js';
 import { type TestOptions, type TestReport, testSkills } from '../search/test-skills.js';
 import { measure } from '../stats/measure.js';
@@ -51,7 +51,7 @@ export function createRegistry(context: DisclosureContext): Registry {
     get diagnostics() {
       return snapshot.diagnostics;
     },
-    list: (options) => listEntries(snapshot, options).map(toItem),
+    list: (options) => listEntries(snapshot, options).map((entry) => listedItem(snapshot, entry)),
     resolve: (name, options) => resolveItem(snapshot, name, options),
     search: async (query, options) => (await search(snapshot, query, options)).map(toScoredItem),
     test: (names, options) => testSkills(snapshot, names, options),

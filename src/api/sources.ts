@@ -1,15 +1,21 @@
 import type { Kind } from '../items/kinds.js';
 import { type AddOptions, add } from '../sync/commands/add.js';
 import { type Diff, type DiffOptions, diff } from '../sync/commands/diff.js';
+import type { Switched, SwitchOptions } from '../sync/commands/disable.js';
+import { disable, enable } from '../sync/commands/disable.js';
 import { type Ejection, eject } from '../sync/commands/eject.js';
 import { withFollowUp } from '../sync/commands/follow-up.js';
 import { type LockMerge, mergeLock } from '../sync/commands/merge-lock.js';
+import type { Offer } from '../sync/commands/offer.js';
+import { offer } from '../sync/commands/offer.js';
+import type { Outdated } from '../sync/commands/outdated.js';
+import { outdated } from '../sync/commands/outdated.js';
 import { remove } from '../sync/commands/remove.js';
 import { type InstallOptions, install, type SyncOptions, sync } from '../sync/commands/sync.js';
 import { type Verification, verify } from '../sync/commands/verify.js';
 import type { ChangeOptions } from '../sync/pipeline/reconcile.js';
 import type { SyncReport } from '../sync/pipeline/report.js';
-import type { SyncTarget } from '../sync/pipeline/sync-run.js';
+import type { RunOptions, SyncTarget } from '../sync/pipeline/sync-run.js';
 import type { LocationOptions } from '../workspace/environment.js';
 import { openWorkspace, writableScope } from '../workspace/workspace.js';
 
@@ -22,7 +28,15 @@ export interface SourcesOptions extends LocationOptions {
 export interface Sources {
   /** Fetches a source, then writes it to registry.yaml and the lock. */
   add(source: string, options?: AddOptions): Promise<SyncReport>;
+  /** What a source has. Nothing is installed. */
+  offer(source: string, options?: AddOptions): Promise<Offer>;
+  /** A source, or with `SOURCE:ITEM` one of its items. */
   remove(name: string, options?: ChangeOptions): Promise<SyncReport>;
+  /** Each source's current, wanted and latest version, and the ejected items. */
+  outdated(options?: RunOptions): Promise<Outdated>;
+  /** Leaves items of any tier out, by this tier's settings. */
+  disable(names: readonly string[], options?: SwitchOptions): Promise<Switched>;
+  enable(names: readonly string[], options?: SwitchOptions): Promise<Switched>;
   /** Updates from the sources, and rewrites the lock. */
   sync(options?: SyncOptions): Promise<SyncReport>;
   /** Reproduces the lock exactly, and never writes it. */
@@ -48,6 +62,10 @@ export function createSources(target: SyncTarget): Sources {
     remove: (name, options) => withFollowUp(target, options, (own) => remove(own, name, options)),
     sync: (options) => withFollowUp(target, options, (own) => sync(own, options)),
     install: (options) => withFollowUp(target, options, (own) => install(own, options)),
+    offer: (source, options) => offer(target, source, options),
+    outdated: (options) => outdated(target, options),
+    disable: (names, options) => disable(target, names, options),
+    enable: (names, options) => enable(target, names, options),
     mergeLock: () => mergeLock(target),
     verify: () => verify(target),
     diff: (name, options) => diff(target, name, options),

@@ -29,6 +29,14 @@ async function dispatch(
   { positionals, flags: early }: ReturnType<typeof parseLoosely>,
   terminal: Terminal,
 ): Promise<Outcome | undefined> {
+  if (early.version && positionals[0] === 'publish')
+    throw usageError(
+      "--version shows Skillfold's own version",
+      'publish',
+      'To give what you publish a version, use --release VERSION.',
+    );
+  if (early.version && positionals.length > 1)
+    throw usageError(`--version takes no value, and ${positionals[0]} has no such option`, '');
   if (early.version) return { json: () => ({ version }), text: () => version };
   const wantsHelp = early.help === true || positionals[0] === 'help';
   const words = positionals[0] === 'help' ? positionals.slice(1) : positionals;

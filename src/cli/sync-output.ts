@@ -1,6 +1,7 @@
 import { createSources, type Sources } from '../api/sources.js';
-import type { SourceFailure, SyncReport } from '../sync/pipeline/report.js';
+import type { SourceFailure, SourceMove, SyncReport } from '../sync/pipeline/report.js';
 import type { RunOptions } from '../sync/pipeline/sync-run.js';
+import { quoteShell } from '../util/escape.js';
 import { formatBytes, formatCount, listSome, plural } from '../util/wording.js';
 import { openWorkspace, writableScope } from '../workspace/workspace.js';
 import type { Flags, Invocation, Outcome } from './command.js';
@@ -15,6 +16,10 @@ export const CHANGE_FLAGS = {
   'dry-run': { help: 'Show what would change, and change nothing' },
   force: { help: 'Replace local edits, keeping a backup; accept a source that has become empty' },
   ...USER_FLAG,
+} as const satisfies Flags;
+
+export const MERGE_FLAG = {
+  merge: { help: "Merge upstream's changes into your edits and ejected copies" },
 } as const satisfies Flags;
 
 type SourcesInvocation = Pick<Invocation<[], typeof CHANGE_FLAGS>, 'flags' | 'options' | 'terminal'>;
@@ -64,23 +69,50 @@ function describeReport({ out, isVerbose }: Terminal, report: SyncReport, isDryR
   const counts = (['added', 'updated', 'removed', 'unchanged'] as const)
     .filter((change) => report[change].length > 0)
     .map((change) => `${formatCount(report[change].length)} ${change}`)
-    .concat(report.failed.length > 0 ? [`${plural(report.failed.length, 'source')} failed`] : []);
+    .concat(
+      report.failed.length > 0
+        ? [
+            `${plural(report.failed.length, report.failed.some(({ source }) => source.includes(':')) ? 'merge' : 'source')} failed`,
+          ]
+        : [],
+    );
   const changed = report.changedSources.join(', ');
-  const state = changed
-    ? `${isDryRun ? 'Out of date' : 'Changed'} (${changed})`
-    : report.failed.length > 0
-      ? 'Nothing changed'
-      : 'Up to date';
+  const state =
+    changed || report.merged.length > 0
+      ? `${isDryRun ? 'Out of date' : 'Changed'} (${changed || report.merged.join(', ')})`
+      : report.failed.length > 0
+        ? 'Nothing changed'
+        : 'Up to date';
   const traffic = `${plural(report.requests, 'request')}, ${formatBytes(report.bytes)} fetched, ${formatBytes(report.savedBytes)} saved.`;
   return [
+    ...report.moves.map(describeMove),
     ...list(report.added, '+', 'green'),
     ...list(report.updated, '~', 'yellow'),
     ...list(report.removed, '-', 'red'),
+    ...(report.merged.length > 0
+      ? [`${isDryRun ? 'Would merge' : 'Merged'} upstream's changes into your ${listSome(report.merged, 10)}.`]
+      : []),
     ...(report.refreshed.length > 0
       ? [`Refreshed the exported ${listSome(report.refreshed.map(displayPath), 3)}`]
       : []),
     ...report.backups.map((folder) => `Your edits are kept in ${displayPath(folder)}`),
     `${state}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}. ${traffic}`,
     ...(isDryRun && changed ? ['Dry run: nothing was changed.'] : []),
+    ...(isDryRun ? report.moves.flatMap(howToTake) : []),
   ].join('\n');
+}
+
+export function describeMove({ source, from, to }: SourceMove): string {
+  const [before, after] = [from, to].map(({ version, commit }) =>
+    version && commit ? `${version} (${commit.slice(0, 12)})` : (version ?? commit?.slice(0, 12)),
+  );
+  return `${source}: ${before ? `${before} → ` : ''}${after ?? 'no version'}`;
+}
+
+/** A branch or a tag may move between the review and the sync. */
+export function howToTake({ source, from, to }: SourceMove): string[] {
+  const ref = to.commit ?? to.version;
+  return ref && (from.commit ?? from.version)
+    ? [`To take exactly this: skillfold sync ${quoteShell(source)} --to ${quoteShell(ref)}`]
+    : [];
 }

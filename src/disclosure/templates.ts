@@ -3,7 +3,7 @@ import { SkillfoldError } from '../errors/skillfold-error.js';
 import { readText } from '../fs/read-file.js';
 import { describesTemplate, type Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
-import { fillIn } from '../text/fill-in.js';
+import { fillIn, INCLUDE } from '../text/fill-in.js';
 import { locateFrontmatter } from '../text/frontmatter/locate.js';
 import { markdownLines, trimBlankLines } from '../text/markdown.js';
 import type { DisclosureContext } from './context.js';
@@ -31,8 +31,6 @@ interface RenderOptions extends TemplateOptions {
 /** Literal text, or the position in the list of parsed texts of a template to include. */
 type Piece = string | number;
 
-// The first alternative skips inline code, so that authors can write about the syntax without triggering it.
-const INCLUDE = /`[^`]*`|\{\{>[ \t]*([^\s{}]+)[ \t]*\}\}/g;
 const VARIABLE = /\{\{[ \t]*([^\s{}>][^\s{}]*)[ \t]*\}\}/g;
 const MAX_INCLUDE_DEPTH = 100;
 

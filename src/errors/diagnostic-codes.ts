@@ -56,6 +56,7 @@ export type DiagnosticCode =
   | 'plugin-name'
   | 'skill-file-case'
   | 'stray-skill-file'
+  | 'strict-yaml'
   | 'unknown-key'
   // Agents and their activation
   | `${'skill' | 'template'}-${'missing' | 'ambiguous'}`
@@ -81,6 +82,16 @@ export type DiagnosticCode =
   | 'unknown-setting'
   | 'unmatched-filter'
   | 'update-shadowed'
+  | 'user-setting'
+  | 'hides-settings'
+  | 'hostless-source'
+  | 'invalid-entry'
+  | 'archive-differs'
+  | 'token-refused'
+  | 'tag-moved'
+  | 'named-siblings'
+  | 'listed-by-host'
+  | 'long-file-name'
   // Hosts
   | 'dead-command'
   | 'dirs-not-kept'

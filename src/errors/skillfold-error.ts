@@ -19,6 +19,7 @@ export type ErrorCode =
   | 'INTEGRITY'
   | 'OFFLINE'
   | 'LOCAL_EDITS'
+  | 'MERGE_CONFLICT'
   | 'INVALID_LOCK'
   | 'LOCK_MISMATCH'
   | 'BUSY'

@@ -21,6 +21,8 @@ export interface GitOptions {
   readonly timeoutMs?: number;
   /** How long git may print nothing. */
   readonly silenceMs?: number;
+  /** While git waits for a helper or for ssh to ask the user, silence does not count. */
+  readonly mayLogIn?: boolean;
   readonly maxOutputBytes?: number;
   /** Takes the output as it comes, in place of the result. If it throws, git is stopped. */
   readonly consume?: (chunk: Buffer) => void;
@@ -32,6 +34,9 @@ export type GitResult =
   | { readonly outcome: 'not-installed' | 'timed-out' | 'too-large' };
 
 const MAX_ERROR_LENGTH = 4000;
+const TRACE_LINE = /^\d\d:\d\d:\d\d\.\d+ .*\n?/gm;
+const ASKS_HELPER = /run_command: .*(?: get'?$|askpass)/im;
+const STARTS_SSH = /run_command: .*git-upload-pack/;
 const GIT = process.platform === 'win32' ? 'git.exe' : 'git';
 /** A partial clone fetches what it lacks, through whatever program its settings name. */
 const LOCAL_ONLY = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
@@ -51,6 +56,7 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
     ...(repository === undefined ? { GIT_DIR: devNull } : { ...LOCAL_ONLY, GIT_WORK_TREE: repository }),
     PATH: folders.join(delimiter),
     LC_ALL: 'C',
+    ...(options.mayLogIn && { GIT_TRACE: '2' }),
   };
   const timers: (NodeJS.Timeout | undefined)[] = [];
   return new Promise<GitResult>((resolve, reject) => {
@@ -69,9 +75,13 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
       // Its helpers may outlive it and hold the pipes open.
       for (const pipe of [git.stdout, git.stderr]) pipe.destroy();
     };
-    const [deadline, silence] = [options.timeoutMs, options.silenceMs].map((ms) =>
-      ms === undefined ? undefined : startTimer(ms, () => stop('timed-out')),
-    );
+    let isLoggingIn = false;
+    const deadline =
+      options.timeoutMs === undefined ? undefined : startTimer(options.timeoutMs, () => stop('timed-out'));
+    const silence =
+      options.silenceMs === undefined
+        ? undefined
+        : startTimer(options.silenceMs, () => isLoggingIn || stop('timed-out'));
     timers.push(deadline, silence);
 
     const chunks: Buffer[] = [];
@@ -90,7 +100,12 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
     });
     git.stderr.setEncoding('utf8').on('data', (chunk) => {
       silence?.refresh();
-      errors = (errors + chunk).slice(-MAX_ERROR_LENGTH);
+      const said = chunk.replace(TRACE_LINE, '');
+      isLoggingIn =
+        ASKS_HELPER.test(chunk) ||
+        (STARTS_SSH.test(chunk) && process.stdin.isTTY === true) ||
+        (isLoggingIn && !/^remote:/m.test(said));
+      errors = (errors + said).slice(-MAX_ERROR_LENGTH);
     });
     git.on('error', (error) => {
       if (systemCode(error) === 'ENOENT') resolve({ outcome: 'not-installed' });

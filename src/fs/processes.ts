@@ -22,11 +22,26 @@ export function startTimeOf(pid: number): string | undefined {
   }
 }
 
-/** Starts Node with these arguments, and neither waits for it nor minds if it fails. */
-export async function startInBackground(args: readonly string[], cwd: string): Promise<void> {
+interface BackgroundOptions {
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  /** How long to wait for its end. */
+  readonly waitMs?: number;
+}
+
+/** Starts Node with these arguments. It outlives this process, and nobody minds if it fails. */
+export async function startInBackground(
+  args: readonly string[],
+  { cwd, env, waitMs = 0 }: BackgroundOptions,
+): Promise<void> {
   // Everyday commands load this file, and start no program.
   const { spawn } = await import('node:child_process');
-  spawn(process.execPath, args, { cwd, detached: true, stdio: 'ignore', windowsHide: true })
-    .on('error', () => {})
-    .unref();
+  const child = spawn(process.execPath, args, { cwd, env, detached: true, stdio: 'ignore', windowsHide: true });
+  let timer: NodeJS.Timeout | undefined;
+  await new Promise((resolve) => {
+    timer = setTimeout(resolve, waitMs);
+    child.on('error', resolve).on('exit', resolve);
+  });
+  clearTimeout(timer);
+  child.unref();
 }

@@ -6,7 +6,10 @@ import type { Catalog } from '../disclosure/fit-catalog.js';
 import { offeredSkills } from '../disclosure/offered.js';
 import type { Entry } from '../items/item.js';
 import { countTokens } from '../text/tokens/count.js';
+import { quoteShell } from '../util/escape.js';
+import { oneLine } from '../util/wording.js';
 import type { Host, Listing } from '../workspace/host.js';
+import { flagsFor, scopesOf } from '../workspace/workspace.js';
 import { findLauncher } from './launcher.js';
 import type { HostView } from './view.js';
 
@@ -86,4 +89,13 @@ export const CUT_INSTRUCTIONS = new Budget(560, 2000, 'bytes');
 export function catalogLimit({ catalogBy, hooks, cutsInstructions }: Host): Budget {
   if (catalogBy === 'hook') return new Budget(undefined, hooks?.maxCharacters);
   return cutsInstructions ? CUT_INSTRUCTIONS : new Budget();
+}
+
+/** Tells a model that the installed skills are not those of the lock. Empty while they are. */
+export function driftLine({ snapshot, hints }: DisclosureContext): string {
+  const drift = snapshot.setupDiagnostics.find(({ code }) => code === 'install-outdated');
+  const scope = scopesOf(snapshot.workspace).find(({ lockFile }) => lockFile === drift?.path);
+  if (!drift || !scope) return '';
+  const command = hints.command(['install', ...flagsFor(scope, snapshot.workspace.root)].map(quoteShell).join(' '));
+  return `Some skills are missing or out of date: the lock ${oneLine(drift.message)}. Tell the user that ${command} mends that, or says why it cannot.`;
 }

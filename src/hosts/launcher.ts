@@ -1,6 +1,6 @@
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import { ancestorsOf, isFile, toPosix } from '../fs/paths.js';
-import { packageFolder } from '../workspace/environment.js';
+import { MAIN_FILE, packageFolder } from '../workspace/environment.js';
 import type { Scope } from '../workspace/scopes.js';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -13,7 +13,6 @@ export interface Launcher {
   readonly isMissing: boolean;
 }
 
-export const MAIN_FILE = 'dist/cli/main.cjs';
 /** Node looks for the package from the current folder up. No shell reads any of these words in its own way. */
 const FROM_ANY_FOLDER = ['node', '-r', 'skillfold/cli', '-e', '0', 'skillfold'];
 const OUR_WORDS = new RegExp(

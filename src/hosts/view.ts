@@ -34,7 +34,7 @@ export class HostView {
       .flatMap((host) => nativeFoldersOf(host, workspace))
       .map((path) => new SkillsFolder(path, workspace.guard, this.row.listing.isRecursive));
     this.plugins = roots
-      .filter(({ plugin, source }) => plugin !== undefined && source === undefined)
+      .filter(({ plugin, source, packageName }) => plugin !== undefined && source === undefined && !packageName)
       .map(({ path }) => path);
   }
 

@@ -89,9 +89,14 @@ function describeSkill(file: MainFile): Described {
   };
   if (written === '') {
     repair('name', 'name-missing', "has no name, so its folder's is used", `Add "name: ${name}" to the frontmatter.`);
-  } else if (name !== declared) {
+  } else if (!isSpecName(declared)) {
     const hint = 'Use up to 64 lower-case letters, digits and single hyphens.';
-    repair('name', 'name-invalid', `"${written}" is not a valid name, so its folder's is used`, hint);
+    repair(
+      'name',
+      'name-invalid',
+      `"${written}" is not a valid name${name === declared ? '' : ", so its folder's is used"}`,
+      hint,
+    );
   }
   if (description === '') {
     const hint = 'Add a description that says what the skill does and when to use it.';

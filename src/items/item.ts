@@ -20,6 +20,8 @@ export interface Item {
   readonly source: string | null;
   /** Left out of the catalog, because its author or the user asked for that. */
   readonly hidden: boolean;
+  /** Only in a list of all items. */
+  readonly disabled?: true;
 }
 
 /** An item with what only the registry needs. */

@@ -12,6 +12,8 @@ export interface Root {
   /** The plugin of its items, where no manifest names one. */
   readonly plugin?: string;
   readonly source?: string;
+  /** The package of a monorepo that it belongs to. Without `plugin`, that only gives its items a second id. */
+  readonly packageName?: string;
   /** For a source that is read in place. */
   readonly filter?: ItemFilter;
   /** For a remote source: its installed copy, and the receipt for that. */
@@ -32,4 +34,6 @@ export type ListedPaths = { readonly [Part in 'skills' | 'agents' | 'commands']?
 export interface FoundRoots {
   readonly roots: readonly Root[];
   readonly diagnostics: readonly Diagnostic[];
+  /** The main files of items that are still installed, although the lock no longer holds them. */
+  readonly withdrawn?: readonly string[];
 }

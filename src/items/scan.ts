@@ -1,12 +1,16 @@
 import type { StampRecorder } from '../cache/stamps.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import type { Guard } from '../fs/guard.js';
+import { readBytes } from '../fs/read-file.js';
 import { groupBy } from '../util/collections.js';
+import { guardOf } from './access.js';
 import { chooseCopies } from './copies.js';
+import { withDeclared } from './declared-items.js';
 import { DiskTree } from './file-tree.js';
 import { compileFilter } from './filter.js';
 import { type FoundItem, findItems, type Recall } from './find.js';
 import type { Entry } from './item.js';
+import { idOf } from './item.js';
 import type { ExternalPlugin } from './plugins.js';
 import type { Root } from './root.js';
 
@@ -31,13 +35,22 @@ export function scanRoot(root: Root, guard: Guard, recorder: StampRecorder, earl
 
   const tree = new DiskTree(root.path, guard, recorder, root.folders);
   const { items, diagnostics, elsewhere } = findItems(tree, root, guard.limits, recall);
-  const isWanted = compileFilter(root.filter ?? {});
-  const entries = chooseCopies(items, tree, root)
-    .filter(({ entry }) => isWanted(entry))
+  const [isNamed, mayTake] = [compileFilter(root.filter ?? {}), compileFilter({ exclude: root.filter?.exclude })];
+  const found = chooseCopies(items, tree, root).filter(({ entry }) => mayTake(entry));
+  const all = found.map(({ entry }) => entry);
+  const wanted = new Set(
+    withDeclared(all.filter(isNamed), all, (entry) => readBytes(entry.path, guardOf(entry, guard)), guard.limits),
+  );
+  const entries = found
+    .filter(({ entry }) => wanted.has(entry))
     .flatMap(({ entry, copies }) =>
       copies.length === 0 ? entry : [entry, ...copies.flatMap((copy) => shadowOf(entry, copy))],
     );
-  return { entries, diagnostics, elsewhere };
+  const withPackageId = (entry: Entry): Entry =>
+    entry.plugin === null && root.packageName
+      ? { ...entry, aliases: [...entry.aliases, idOf(root.packageName, entry.name)] }
+      : entry;
+  return { entries: entries.map(withPackageId), diagnostics, elsewhere };
 }
 
 /** A copy takes the winner's id, and so shows as shadowed by it. */

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { findAgent, isAgentPath } from '../activation/agent.js';
 import type { DiagnosticCode } from '../errors/diagnostic-codes.js';
 import { type Diagnostic, errorAt, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
@@ -9,6 +9,7 @@ import { ownsFolder } from '../items/files.js';
 import { bareEntry, type Entry } from '../items/item.js';
 import { isSkillFile, isWorkflowEntry, KINDS, type Kind } from '../items/kinds.js';
 import { PLUGIN_MANIFESTS } from '../items/layout.js';
+import type { Root } from '../items/root.js';
 import { findStepFiles, isStepSkill } from '../items/step-files.js';
 import { findRoots, type RootOptions } from '../registry/roots.js';
 import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
@@ -17,6 +18,7 @@ import { findInvisible } from '../text/invisible.js';
 import { compareText } from '../util/collections.js';
 import { findWorkflow } from '../workflows/find-workflow.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { scopesOf } from '../workspace/workspace.js';
 import { checkAgent } from './agent-rules.js';
 import { checkSkill } from './skill-rules.js';
 import { checkWorkflow } from './workflow-rules.js';
@@ -99,8 +101,10 @@ async function rootsFor(paths: readonly string[], workspace: Workspace, options:
 }
 
 function isProjectsOwn({ roots, workspace }: Snapshot, path: string): boolean {
-  if (workspace.project && isWithin(new InstallLayout(workspace.project).folder, path)) return false;
-  return roots.some((root) => root.tier === 'project' && isWithin(root.path, path));
+  const isInstalled = (root: Root): boolean =>
+    root.installed !== undefined || (!!root.packageName && root.path.split(sep).includes('node_modules'));
+  if (scopesOf(workspace).some((scope) => isWithin(new InstallLayout(scope).folder, path))) return false;
+  return roots.some((root) => root.tier === 'project' && !isInstalled(root) && isWithin(root.path, path));
 }
 
 /** An item that no root holds: a workflow, named by its folder or any of its files, or else an agent's file. */

@@ -3,7 +3,7 @@ import { findSections } from '../disclosure/sections.js';
 import { type Diagnostic, errorAt, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { decodeText } from '../fs/decode.js';
 import type { Guard } from '../fs/guard.js';
-import { readBytes } from '../fs/read-file.js';
+import { readBytes, readText } from '../fs/read-file.js';
 import { listItemFiles } from '../items/files.js';
 import { type Entry, folderOf } from '../items/item.js';
 import { isSkillFile } from '../items/kinds.js';
@@ -27,7 +27,7 @@ export function checkSkill(snapshot: Snapshot, skill: Entry): Diagnostic[] {
   const document = readDocument(skill.path, guard);
   const files = listItemFiles(skill, guard).files;
   return [
-    ...checkSpec(skill, document),
+    ...checkSpec(skill, document, readText(skill.path, guard).text),
     ...checkLength(skill.path, document),
     ...checkLinks(skill, document, files),
     ...checkScripts(skill, document, files),

@@ -12,7 +12,11 @@ const HOST_KEYS = `disable-model-invocation user-invocable context agent when_to
   disallowed-tools model effort background hooks paths shell`.split(/\s+/);
 
 /** The rules of the Agent Skills specification that the reader has no need to check. */
-export function checkSpec({ path, isRoot, source }: Entry, { data, fields }: Document): Diagnostic[] {
+export function checkSpec(
+  { path, isRoot, source }: Entry,
+  { data, fields, bodyLine }: Document,
+  text: string,
+): Diagnostic[] {
   const lineOf = (key: string): number | undefined => fields.findLast((field) => field.key === key)?.line;
   const found: Diagnostic[] = [];
 
@@ -48,6 +52,7 @@ export function checkSpec({ path, isRoot, source }: Entry, { data, fields }: Doc
   if (nested.length > 0)
     mistyped('metadata', `may hold only text, unlike ${listSome(nested, 4)}`, 'Write each as one string.');
 
+  found.push(...strictYaml(path, text, bodyLine));
   const unknown = unique(fields.map(({ key }) => key)).filter((key) => ![...SPEC_KEYS, ...HOST_KEYS].includes(key));
   if (unknown[0] !== undefined) {
     const message = `has keys that strict validators reject: ${listSome(unknown, 6)}`;
@@ -56,6 +61,33 @@ export function checkSpec({ path, isRoot, source }: Entry, { data, fields }: Doc
     );
   }
   return found;
+}
+
+/** The reference validator reads a strict subset of YAML, and ends the frontmatter at any `---`. */
+function strictYaml(path: string, text: string, bodyLine: number): Diagnostic[] {
+  const lines = text.split('\n').slice(1, bodyLine - 2);
+  let blockIndent = Number.POSITIVE_INFINITY;
+  return lines.flatMap((line, at) => {
+    const indent = line.search(/\S|$/);
+    const isText = indent > blockIndent || line.trim() === '';
+    const [, key, mark = ''] = (!isText && /^ *(?:- )?([\w-]+): +([[{&*|>])/.exec(line)) || [];
+    if (!isText) blockIndent = mark === '|' || mark === '>' ? indent : Number.POSITIVE_INFINITY;
+    const what = line.includes('---')
+      ? '"---" in a value'
+      : /[[{]/.test(mark) && key !== 'argument-hint'
+        ? 'brackets for a list or a map'
+        : /[&*]/.test(mark)
+          ? 'an anchor or an alias'
+          : undefined;
+    return what
+      ? warningAt(path, {
+          code: 'strict-yaml',
+          message: `has ${what}, which strict validators reject`,
+          hint: 'Write plain values, with each entry of a list on a line of its own.',
+          line: at + 2,
+        })
+      : [];
+  });
 }
 
 function isCollection(value: unknown): boolean {

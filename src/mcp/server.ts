@@ -6,11 +6,12 @@ import { buildCatalog } from '../disclosure/catalog.js';
 import { inOrderOfClaim } from '../disclosure/catalog-layout.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { offeredSkills } from '../disclosure/offered.js';
-import { CUT_INSTRUCTIONS, catalogLimit, hostCatalog } from '../hosts/host-catalog.js';
+import { CUT_INSTRUCTIONS, catalogLimit, driftLine, hostCatalog } from '../hosts/host-catalog.js';
 import { type HostView, openView } from '../hosts/view.js';
 import type { Entry } from '../items/item.js';
+import { caughtUp } from '../registry/catch-up.js';
 import { version } from '../util/build-info.js';
-import { oneLine, plural, shorten } from '../util/wording.js';
+import { oneLine, paragraphs, plural, shorten } from '../util/wording.js';
 import type { ClientName } from '../workspace/host-table.js';
 import { registerAgentTool } from './agent-tools.js';
 import { registerPrompts } from './prompts.js';
@@ -32,10 +33,11 @@ export interface ServeOptions {
 
 /** Serves over stdio, until stdin closes. */
 export async function serve(
-  opened: DisclosureContext,
+  found: DisclosureContext,
   { host, skills = true }: ServeOptions,
   warn: (message: string) => void,
 ): Promise<void> {
+  const opened = { ...found, snapshot: await caughtUp(found.snapshot) };
   const view = host && (await openView(host, opened.snapshot));
   const serving = view ? hostServing(view, opened) : bareServing(opened);
   const { instructions, moreNames } = skills
@@ -70,14 +72,14 @@ async function introduce(
   // It is all that a model has while the hooks await trust, and Codex shows only one line.
   const sentence = `A library of ${plural(offered.length, 'skill')} with instructions for specific tasks. Before specialised work, call search_skills({query}), then follow what load_skill({name}) gives.`;
   if (view?.row.catalogBy === 'hook') return { instructions: sentence, moreNames: '' };
+  // A host with hooks is told by those.
+  const drift = view?.row.hooks ? '' : driftLine(context);
   const { text, omitted } = await (view
-    ? hostCatalog(context, view, catalogLimit(view.row))
-    : buildCatalog(context, { budget: CUT_INSTRUCTIONS }));
+    ? hostCatalog(context, view, catalogLimit(view.row).after(drift))
+    : buildCatalog(context, { budget: CUT_INSTRUCTIONS.after(drift) }));
   const ours = offered.filter((skill) => !view?.lists(skill));
-  return {
-    instructions: text || (offered.length > 0 ? sentence : 'There are no skills yet.'),
-    moreNames: namesPast(context, ours, omitted),
-  };
+  const introduction = text || (offered.length > 0 ? sentence : 'There are no skills yet.');
+  return { instructions: paragraphs([drift, introduction]), moreNames: namesPast(context, ours, omitted) };
 }
 
 /** Lists as many as fit of the skills that the instructions omitted. */

@@ -3,8 +3,10 @@ import type { DisclosureContext } from '../disclosure/context.js';
 import type { PartLimits } from '../disclosure/parts.js';
 import { AskedSkills } from '../hosts/asked.js';
 import type { HostView } from '../hosts/view.js';
+import { caughtUp } from '../registry/catch-up.js';
 import type { Host } from '../workspace/host.js';
 import { CLIENTS } from '../workspace/host-table.js';
+import { reopenWorkspace } from '../workspace/workspace.js';
 import { MAX_RESULT_TOKENS } from './results.js';
 
 /** Two hosts cut a result at 2,000 lines. */
@@ -34,7 +36,10 @@ export function hostServing(view: HostView, opened: DisclosureContext): Serving 
   return {
     context,
     host: row,
-    current: async () => ({ ...context, snapshot: await snapshot.reopen() }),
+    current: async () => ({
+      ...context,
+      snapshot: await caughtUp(await snapshot.reopen(await reopenWorkspace(snapshot.workspace))),
+    }),
     limits(clientName) {
       const client =
         Object.values(CLIENTS).find((other) => clientName !== undefined && other.clientName === clientName) ?? row;

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import {
   SKILL_LIMITS,
   type Skill,
@@ -8,8 +9,10 @@ import {
 } from '@modelcontextprotocol/server/ext/skills';
 import { offeredSkills } from '../disclosure/offered.js';
 import { messageOf } from '../errors/skillfold-error.js';
+import { decodePath } from '../fs/paths.js';
 import { copyItem, flatNames, type ItemFile } from '../items/flat-copy.js';
 import type { Entry } from '../items/item.js';
+import { isMarkdown } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { groupBy } from '../util/collections.js';
 
@@ -26,7 +29,9 @@ export class RegistrySkillSource implements SkillSource {
   ) {}
 
   async list({ cursor }: { cursor?: string }): Promise<{ skills: Skill[]; nextCursor?: string }> {
-    const start = Number(cursor ?? 0) || 0;
+    if (!/^\d{1,9}$/.test(cursor ?? '0'))
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'That is no cursor of this server.');
+    const start = Number(cursor ?? 0);
     const end = start + PAGE_SIZE;
     const described = await Promise.all([...this.skills.keys()].slice(start, end).map((path) => this.describe(path)));
     const skills = described.filter((skill) => skill !== undefined);
@@ -41,7 +46,12 @@ export class RegistrySkillSource implements SkillSource {
   async read(uri: string): Promise<SkillReadResult | undefined> {
     const found = this.locate(uri);
     const bytes = found && this.filesOf(found.path).find(({ path }) => path === found.file)?.bytes;
-    return bytes && (isUtf8(bytes) && !bytes.includes(0) ? { text: bytes.toString() } : { bytes });
+    return (
+      bytes &&
+      (isUtf8(bytes) && !bytes.includes(0)
+        ? { text: bytes.toString(), mimeType: isMarkdown(found.file) ? 'text/markdown' : 'text/plain' }
+        : { bytes })
+    );
   }
 
   /** Built on first use, since most hosts never call the skills extension. */
@@ -58,8 +68,8 @@ export class RegistrySkillSource implements SkillSource {
   }
 
   private locate(uri: string): { path: string; file: string } | undefined {
-    if (!uri.startsWith(SCHEME) || /%(?![\da-f]{2})/i.test(uri)) return undefined;
-    const segments = uri.slice(SCHEME.length).split('/').map(decodeURIComponent);
+    if (!uri.startsWith(SCHEME)) return undefined;
+    const segments = uri.slice(SCHEME.length).split('/').map(decodePath);
     const splits = [2, 1].map((depth) => ({
       path: segments.slice(0, depth).join('/'),
       file: segments.slice(depth).join('/'),

@@ -12,6 +12,7 @@ import { read } from '../disclosure/read.js';
 import { didYouMean } from '../errors/near-names.js';
 import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import type { Entry } from '../items/item.js';
+import { WithheldError } from '../registry/disabled.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { search } from '../search/search.js';
 import { paragraphs } from '../util/wording.js';
@@ -38,7 +39,7 @@ export function registerSkillTools(server: McpServer, serving: Serving, moreName
     async ({ query }, { limits }) => {
       // A load gives a skill as it is now, so the search goes by that too. To a bare server, new skills stay unknown.
       const { snapshot } = serving.context;
-      const now = await snapshot.reopen();
+      const now = serving.host ? (await serving.current()).snapshot : await snapshot.reopen();
       const isKnown = ({ name, path }: Entry): boolean =>
         serving.host !== undefined ||
         snapshot
@@ -96,7 +97,7 @@ function checkSkill(snapshot: Snapshot, { asked }: Serving, address: string): En
       hint: `If it is needed, ask them to type /${address} or $${address}.`,
     });
   } catch (error) {
-    if (!hasCode(error, 'NOT_FOUND')) throw error;
+    if (!hasCode(error, 'NOT_FOUND') || error instanceof WithheldError) throw error;
     const candidates = (error.candidates ?? []).filter((near) => isOffered(snapshot.resolve('skill', near), snapshot));
     throw new SkillfoldError('NOT_FOUND', error.message, {
       candidates,

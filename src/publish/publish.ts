@@ -1,14 +1,15 @@
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, posix, resolve } from 'node:path';
 import * as z from 'zod';
+import type { Problem } from '../errors/diagnostics.js';
 import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
-import { writeAtomically } from '../fs/atomic-write.js';
 import type { Guard } from '../fs/guard.js';
 import { withMutex } from '../fs/mutex.js';
 import { isFile, isWithin, statOrUndefined, toPosix } from '../fs/paths.js';
 import { findCollision, pathProblem } from '../fs/portable-path.js';
-import { readBytes, readText } from '../fs/read-file.js';
+import { readText } from '../fs/read-file.js';
 import { guardOf } from '../items/access.js';
+import type { ItemFile } from '../items/flat-copy.js';
 import { copyItem, flatNames } from '../items/flat-copy.js';
 import { type Entry, folderOf } from '../items/item.js';
 import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
@@ -17,15 +18,18 @@ import { openFolders } from '../registry/snapshot.js';
 import { INDEX_PATH, INDEX_SCHEMA, publishedUrl, siteTypeOf } from '../sync/backends/site-index.js';
 import { readJsonFile } from '../text/data-file.js';
 import { sha256 } from '../util/sha256.js';
-import { shorten } from '../util/wording.js';
+import { listSome, shorten } from '../util/wording.js';
 import type { LocationOptions } from '../workspace/environment.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { packArchive } from './pack.js';
 import { isWithheld, keysIn, whyWithheld } from './withhold.js';
+import { checkVersion, writeIfDifferent, writeIndex } from './write-index.js';
 
 export interface PublishOptions extends LocationOptions {
   /** The folder that the web server serves. */
   readonly out: string;
+  /** Keep this version installable, as `URL#VERSION` or by a range. */
+  readonly release?: string;
 }
 
 export interface Publication {
@@ -47,6 +51,7 @@ const MAX_DESCRIPTION_LENGTH = 1024;
 
 /** Writes a static site for the items in a folder. The index goes last, so it never names a file that is not there. */
 export async function publish(folder: string, options: PublishOptions): Promise<Publication> {
+  const release = options.release === undefined ? undefined : checkVersion(options.release);
   const workspace = await openWorkspace(options);
   const top = resolve(workspace.cwd, folder);
   workspace.guard.named(top).checkRead(top);
@@ -104,7 +109,9 @@ export async function publish(folder: string, options: PublishOptions): Promise<
     throw new SkillfoldError('NOT_FOUND', `${folder} has nothing to publish`, {
       hint: 'Name a folder with skills in it.',
     });
-  await withMutex(indexFile, site, () => writeIfDifferent(indexFile, Buffer.from(`${JSON.stringify(index)}\n`), site));
+  // Without this file, GitHub Pages leaves out `.well-known` and turns Markdown into HTML.
+  writeIfDifferent(resolve(workspace.cwd, options.out, '.nojekyll'), Buffer.alloc(0), site);
+  await withMutex(indexFile, site, () => writeIndex(indexFile, index, release, site));
   return { index: indexFile, items, written, diagnostics };
 }
 
@@ -141,6 +148,7 @@ function packItem(entry: Entry, name: string, workspace: Workspace, diagnostics:
     }
     diagnostics.push(
       ...leftOut,
+      ...longNames(entry, files),
       ...leftBehind(entry, guard),
       ...files.flatMap((file) => keysIn(join(folderOf(entry), file.path), file.bytes)),
     );
@@ -154,16 +162,6 @@ function packItem(entry: Entry, name: string, workspace: Workspace, diagnostics:
   }
 }
 
-function writeIfDifferent(path: string, bytes: Buffer, guard: Guard): boolean {
-  guard.checkWrite(path);
-  const earlier = statOrUndefined(path);
-  if (earlier?.size === bytes.length && readBytes(path, guard, 'sourceBytes').equals(bytes)) return false;
-  // nginx's ETag is the size and the time in whole seconds, so a second version in one second would pass for the first.
-  const modifiedAt = earlier && new Date(Math.max(Date.now(), earlier.mtimeMs + 1000));
-  writeAtomically(path, bytes, guard, { modifiedAt });
-  return true;
-}
-
 function leftBehind(entry: Entry, guard: Guard): Diagnostic[] {
   const { path, bundleFolder } = entry;
   const bases = { folders: [toPosix(dirname(path))], plugin: toPosix(bundleFolder ?? dirname(path)), tops: [] };
@@ -174,4 +172,17 @@ function leftBehind(entry: Entry, guard: Guard): Diagnostic[] {
   return outside
     ? [warningAt(path, { code: 'outside-file', message: `points at ${outside}, which is not published with it`, hint })]
     : [];
+}
+
+/** Some clients know no more of the tar format than its first 100 bytes of a name. */
+function longNames({ path }: Entry, files: readonly ItemFile[]): Diagnostic[] {
+  const long = files
+    .map((file) => file.path)
+    .filter((name) => Buffer.byteLength(posix.basename(name)) > 100 || Buffer.byteLength(name) > 255);
+  const problem: Problem = {
+    code: 'long-file-name',
+    message: `other clients may cut the name of ${listSome(long, 3)}`,
+    hint: 'Keep file names within 100 bytes.',
+  };
+  return long.length > 0 ? [warningAt(path, problem)] : [];
 }

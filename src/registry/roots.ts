@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import { isFolder, namesIn, realPathOrUndefined } from '../fs/paths.js';
+import { isFolder, isWithin, namesIn, realPathOrUndefined } from '../fs/paths.js';
 import { installedPluginRoots } from '../host-settings/claude/plugins.js';
 import type { Tier } from '../items/item.js';
 import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
@@ -11,6 +11,7 @@ import type { FoundRoots, Root } from '../items/root.js';
 import { packageFolder, resolveSetting } from '../workspace/environment.js';
 import { AIOS_FOLDERS, BMAD_FOLDERS, HOSTS, SHARED_FOLDER } from '../workspace/host-table.js';
 import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
+import { matchFolders, withPackageNames } from './packages.js';
 import { sourceRoots } from './source-roots.js';
 
 export interface RootOptions {
@@ -22,13 +23,33 @@ export interface RootOptions {
 
 /** Every root that exists, in order of precedence. This is the one place where that order is set. */
 export async function findRoots(workspace: Workspace, { dirs = [], bundled = true }: RootOptions): Promise<FoundRoots> {
-  const { project, user } = workspace;
-  const found = [
+  const { project, inherited, user } = workspace;
+  const own = workspace.projectFolders.flatMap(projectRoots);
+  const projects = [project ?? [], inherited].flat();
+  const configured = await Promise.all(projects.map((scope) => configuredPaths(scope, workspace)));
+  const packages = configured.flatMap(({ roots }) => roots.filter(({ packageName }) => packageName));
+  // Inside a package, its own items keep their bare names, and so win over its siblings'.
+  const packageOf = (root: Root): Root | undefined =>
+    packages.find(({ path }) => isWithin(path, root.path) && !isWithin(path, workspace.cwd));
+  const entered = new Set(own.map((root) => packageOf(root)?.path));
+  const [ownPaths, ...inheritedPaths] = configured.map((part) => ({
+    ...part,
+    roots: part.roots.filter(({ path }) => !entered.has(path)),
+  }));
+  const isOwn = ({ path }: Root): boolean => isWithin(workspace.root, path);
+  const conventional = own.map((root) =>
+    packageOf(root) ? { ...root, packageName: packageOf(root)?.packageName } : root,
+  );
+  const [ownSources, ...inheritedSources] = await Promise.all(projects.map((scope) => sourceRoots(scope, workspace)));
+  const found: (FoundRoots | undefined)[] = [
     plain(dirs.flatMap((dir) => namedRoots(resolve(workspace.cwd, dir)))),
-    project && configuredPaths(project, workspace),
-    plain(workspace.projectFolders.flatMap(projectRoots)),
-    project && (await sourceRoots(project, workspace)),
-    user && configuredPaths(user, workspace),
+    ownPaths,
+    plain(conventional.filter(isOwn)),
+    ownSources,
+    ...inheritedPaths,
+    plain(conventional.filter((root) => !isOwn(root))),
+    ...inheritedSources,
+    user && (await configuredPaths(user, workspace)),
     user && plain(userRoots(user, workspace)),
     user && (await installedPluginRoots(workspace)),
     user && (await sourceRoots(user, workspace)),
@@ -37,6 +58,7 @@ export async function findRoots(workspace: Workspace, { dirs = [], bundled = tru
   return {
     roots: distinct(found.flatMap((part) => part?.roots ?? [])),
     diagnostics: found.flatMap((part) => part?.diagnostics ?? []),
+    withdrawn: found.flatMap((part) => part?.withdrawn ?? []),
   };
 }
 
@@ -55,18 +77,29 @@ function bundleRoots(path: string, tier: Tier): Root[] {
   return readingsOf(basename(path), (name) => existsSync(join(path, name))).map((holds) => ({ path, tier, holds }));
 }
 
-function configuredPaths(scope: ConfiguredScope, { home }: Workspace): FoundRoots {
-  const paths = (scope.settings.paths ?? []).map((path) => resolveSetting(scope.folder, path, home));
-  const missing = (path: string): Diagnostic =>
-    warningAt(scope.settingsFile, {
-      code: 'missing-path',
-      message: `paths: ${path} is not a folder`,
-      hint: 'Correct or remove that entry.',
-    });
-  return {
-    roots: paths.flatMap((path) => bundleRoots(path, scope.tier)),
-    diagnostics: paths.filter((path) => !isFolder(path)).map(missing),
-  };
+async function configuredPaths(scope: ConfiguredScope, workspace: Workspace): Promise<FoundRoots> {
+  const found = { roots: [] as Root[], diagnostics: [] as Diagnostic[] };
+  const warn = (message: string): unknown =>
+    found.diagnostics.push(
+      warningAt(scope.settingsFile, {
+        code: 'missing-path',
+        message: `paths: ${message}`,
+        hint: 'Correct or remove that entry.',
+      }),
+    );
+  for (const written of scope.settings.paths ?? []) {
+    const path = resolveSetting(scope.folder, written, workspace.home);
+    if (isFolder(path)) found.roots.push(...bundleRoots(path, scope.tier));
+    else if (!/[*?{]/.test(written)) warn(`${path} is not a folder`);
+    else {
+      const { folders, problem } = await matchFolders(written, scope, workspace);
+      if (problem) warn(`${written} ${problem}`);
+      found.roots.push(
+        ...folders.flatMap((folder) => bundleRoots(folder, scope.tier).map((root) => ({ ...root, packageName: '' }))),
+      );
+    }
+  }
+  return { ...found, roots: withPackageNames(found.roots, workspace) };
 }
 
 function projectRoots(folder: string): Root[] {

@@ -8,6 +8,8 @@ import type { Workspace } from '../workspace/workspace.js';
 export interface CachedScan extends Scan {
   /** New with each scan, and so whenever a file below the root has changed. */
   readonly revision: string;
+  /** Items that it found, and that are not to be used. Never stored. */
+  readonly withheld?: readonly Entry[];
 }
 
 export function cachedScan(root: Root, workspace: Workspace): Promise<CachedScan> {

@@ -17,6 +17,8 @@ import { isStepSkill } from '../items/step-files.js';
 import { concatenate, groupBy } from '../util/collections.js';
 import { listSome } from '../util/wording.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { scopesOf } from '../workspace/workspace.js';
+import { disablerOf, WithheldError } from './disabled.js';
 import { NameIndex } from './names.js';
 import { findRoots, namedRoots, type RootOptions } from './roots.js';
 import { type CachedScan, cachedScan } from './scan-cache.js';
@@ -32,7 +34,7 @@ export async function openSnapshot(
 ): Promise<Snapshot> {
   for (let attempt = 1; ; attempt++) {
     const installed = installedIdentity(workspace);
-    const { roots: all, diagnostics } = await findRoots(workspace, options);
+    const { roots: all, diagnostics, withdrawn = [] } = await findRoots(workspace, options);
     const roots = narrowing?.(all) ?? all;
     const scans: CachedScan[] = [];
     for (const root of roots) scans.push(await cachedScan(root, workspace));
@@ -44,7 +46,9 @@ export async function openSnapshot(
       return new Snapshot(
         workspace,
         roots,
-        scans.map((scan) => withOptOuts(withSourceNamesKept(scan, workspace), optOuts)),
+        scans.map((scan) =>
+          withholding(withOptOuts(withSourceNamesKept(scan, workspace), optOuts), withdrawn, workspace),
+        ),
         setup,
         { options, installed },
       );
@@ -56,6 +60,16 @@ function withOptOuts(scan: CachedScan, optOuts: OptOuts): CachedScan {
   if (optOuts.hosts.length === 0) return scan;
   const entries = scan.entries.map((entry) => applyOptOuts(entry, optOuts));
   return { ...scan, entries, revision: `${scan.revision} ${hashText(JSON.stringify(optOuts.hosts))}` };
+}
+
+/** Sets aside the items that are disabled, or that the lock no longer holds. */
+function withholding(scan: CachedScan, withdrawn: readonly string[], workspace: Workspace): CachedScan {
+  if (withdrawn.length === 0 && scopesOf(workspace).every(({ settings }) => !settings.disabled?.length)) return scan;
+  const gone = new Set(withdrawn);
+  const withheld = new Set(scan.entries.filter((entry) => gone.has(entry.path) || disablerOf(entry, workspace)));
+  if (withheld.size === 0) return scan;
+  const revision = `${scan.revision} ${hashText([...withheld].map(({ path }) => path).join())}`;
+  return { ...scan, entries: scan.entries.filter((entry) => !withheld.has(entry)), withheld: [...withheld], revision };
 }
 
 /** For what writes the library into files. With sources missing, that would remove their skills from those files. */
@@ -100,8 +114,8 @@ export class Snapshot {
   }
 
   /** The same roots as they are now. */
-  async reopen(): Promise<Snapshot> {
-    return this.origin ? openSnapshot(this.workspace, this.origin.options) : this;
+  async reopen(workspace = this.workspace): Promise<Snapshot> {
+    return this.origin ? openSnapshot(workspace, this.origin.options) : this;
   }
 
   /** This one, or after a sync the one that has taken its place. */
@@ -152,6 +166,21 @@ export class Snapshot {
     return new Snapshot(this.workspace, this.roots, scans, this.setupDiagnostics);
   }
 
+  /** The items that are disabled, or that the lock no longer holds. */
+  withheld(kind: Kind): Entry[] {
+    return this.scans.flatMap(({ withheld = [] }) => withheld.filter((entry) => entry.kind === kind));
+  }
+
+  /** A view that has those too. */
+  withWithheld(): Snapshot {
+    const scans = this.scans.map((scan) => ({
+      ...scan,
+      entries: [...scan.entries, ...(scan.withheld ?? [])],
+      withheld: [],
+    }));
+    return new Snapshot(this.workspace, this.roots, scans, this.setupDiagnostics);
+  }
+
   /** The view in which to list or look up items of this kind. */
   viewFor(kind: Kind): Snapshot {
     if (kind === 'workflow') this.workflowView ??= this.withStepSkills();
@@ -187,7 +216,15 @@ export class Snapshot {
   resolve(kind: Kind, address: string, ownPlugin: string | null = null, suggest?: (typed: string) => string[]): Entry {
     const names = this.names(kind);
     const lookup = names.lookUp(address, ownPlugin);
+    // A plugin that asks for its own skill must not be given a stranger's of that name.
+    const isFinal = lookup.outcome === 'found' && (ownPlugin === null || lookup.entry.plugin === ownPlugin);
+    const withheld = isFinal ? undefined : new NameIndex(this.withheld(kind)).lookUp(address, ownPlugin);
+    const [meant] =
+      withheld?.outcome === 'found' ? [withheld.entry] : withheld?.outcome === 'ambiguous' ? withheld.candidates : [];
+    if (meant && (lookup.outcome === 'missing' || (ownPlugin !== null && meant.plugin === ownPlugin)))
+      throw new WithheldError(meant, this.workspace);
     if (lookup.outcome === 'found') return lookup.entry;
+
     // Manifests often name a skill by its path.
     const typed = address.slice(address.lastIndexOf('/') + 1) || address;
     if (lookup.outcome === 'missing')
@@ -243,8 +280,7 @@ export class Snapshot {
 
   /** Such a copy is what `eject` makes: it is meant to differ from the source's. */
   private isOwnCopy({ path, source }: Entry): boolean {
-    const scopes = [this.workspace.project, this.workspace.user];
-    return source === null && scopes.some((scope) => scope && isWithin(scope.itemsFolder, path));
+    return source === null && scopesOf(this.workspace).some(({ itemsFolder }) => isWithin(itemsFolder, path));
   }
 
   private isCopyOfWinner(entry: Entry): boolean {

@@ -2,11 +2,14 @@ import { warningAt } from '../errors/diagnostics.js';
 import { type Entry, idOf } from '../items/item.js';
 import { sourcesIn } from '../sources/config.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { scopesOf } from '../workspace/workspace.js';
 import type { CachedScan } from './scan-cache.js';
 
 /** Whether an item's plugin bears the name of a source other than its own. Two sources of one address may share it. */
-function takenNameTest({ project, user }: Workspace): (source: string | null, plugin: string | null) => boolean {
-  const sources = [user, project].flatMap((scope) => (scope ? sourcesIn(scope.settings) : []));
+function takenNameTest(workspace: Workspace): (source: string | null, plugin: string | null) => boolean {
+  const sources = scopesOf(workspace)
+    .reverse()
+    .flatMap(({ settings }) => sourcesIn(settings));
   const places = new Map(sources.map(({ name, from }) => [name, from]));
   return (source, plugin) =>
     source !== null && plugin !== null && places.has(plugin) && places.get(plugin) !== places.get(source);

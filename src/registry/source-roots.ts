@@ -10,6 +10,7 @@ import { InstallLayout } from '../sources/install-layout.js';
 import type { SourceSpec } from '../sources/spec.js';
 import type { Scope } from '../workspace/scopes.js';
 import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
+import { scopesOf } from '../workspace/workspace.js';
 
 /** A root for each source of one tier, and warnings where what is installed lags behind. */
 export async function sourceRoots(scope: ConfiguredScope, workspace: Workspace): Promise<FoundRoots> {
@@ -27,11 +28,15 @@ export async function sourceRoots(scope: ConfiguredScope, workspace: Workspace):
     }
   }
   if (remotes.length === 0) return { roots, diagnostics };
-  const drift = await memoize(workspace.cacheFolder, ['drift', scope.lockFile, remotes], async (recorder) => {
-    const { findDrift } = await import('../sources/drift.js');
-    return findDrift(scope, remotes, recorder);
-  });
-  return { roots, diagnostics: [...diagnostics, ...drift] };
+  const drift = await memoize(
+    workspace.cacheFolder,
+    ['drift', scope.lockFile, workspace.root, remotes],
+    async (recorder) => {
+      const { findDrift } = await import('../sources/drift.js');
+      return findDrift(scope, workspace, remotes, recorder);
+    },
+  );
+  return { roots, diagnostics: [...diagnostics, ...drift.diagnostics], withdrawn: drift.withdrawn };
 }
 
 /** A remote source is read from its installed copy. `has` looks in a download instead, at a path from its top. */
@@ -61,9 +66,8 @@ export function rootsOfSource(
 }
 
 /** Changes whenever a sync swaps an installed copy. */
-export function installedIdentity({ project, user }: Workspace): string {
-  const scopes = [project, user].filter((scope) => scope?.settings.sources !== undefined) as ConfiguredScope[];
-  const folders = scopes.flatMap((scope) =>
+export function installedIdentity(workspace: Workspace): string {
+  const folders = scopesOf(workspace).flatMap((scope) =>
     sourcesIn(scope.settings).map(({ name }) => new InstallLayout(scope).installed(name)),
   );
   return folders.map((folder) => `${statOrUndefined(folder)?.ino}-${statOrUndefined(folder)?.ctimeMs}`).join();

@@ -2,9 +2,8 @@ import { isFolder } from '../fs/paths.js';
 import { unique } from '../util/collections.js';
 import { type Environment, resolveSetting } from '../workspace/environment.js';
 import type { SettingsFile } from '../workspace/settings-file.js';
+import { enterpriseOf } from './github-hosts.js';
 import { parseSource, type SourceSpec } from './spec.js';
-
-const PUBLIC_GITHUB_API = 'https://api.github.com';
 
 /** One entry under `sources:` in registry.yaml. */
 export interface SourceConfig {
@@ -27,13 +26,7 @@ export function sourcesIn({ sources = {}, sourceOrder = [] }: SettingsFile): Sou
 /** A folder's path comes back absolute. */
 export function specOf(from: string, base: string, environment: Environment): SourceSpec {
   const locate = (path: string): string => resolveSetting(base, path, environment.home);
-  const api = githubApi(environment);
-  const githubHost = api.endsWith('/api/v3') && URL.canParse(api) ? new URL(api).host : undefined;
+  const githubHost = enterpriseOf(environment)?.host;
   const spec = parseSource(from, { isFolder: (path) => isFolder(locate(path)), githubHost });
   return spec.type === 'folder' ? { type: 'folder', path: locate(spec.path) } : spec;
-}
-
-/** Set by the environment alone: a cloned registry.yaml must not be able to say where the token goes. */
-export function githubApi({ variables }: Environment): string {
-  return (variables.SKILLFOLD_GITHUB_API || variables.GITHUB_API_URL || PUBLIC_GITHUB_API).replace(/\/$/, '');
 }

@@ -4,8 +4,10 @@ import { encodeLike } from '../fs/decode.js';
 import { readIfThere, textOf } from '../fs/read-file.js';
 import { appendToList, isMapAt, printScalar, removeKey, setKey } from '../text/edit/yaml.js';
 import type { Scope } from '../workspace/scopes.js';
+import type { SettingsFile } from '../workspace/settings-file.js';
 import { parseSettings } from '../workspace/settings-file.js';
 import { type SourceConfig, sourcesIn } from './config.js';
+import { isNewSpelling } from './spec.js';
 
 /** A change that has been worked out and checked, and only needs writing. */
 export type SettingsEdit = () => void;
@@ -28,7 +30,7 @@ export function planSourceEdit(scope: Scope, source: SourceConfig): SettingsEdit
     }
     const listed = (['only', 'exclude', 'prefer'] as const).reduce(
       (edited, key) => setList(edited, [...keys, key], earlier[key], source[key]),
-      text,
+      earlier.from === from ? text : setKey(text, [...keys, 'from'], from),
     );
     return allowHttp && !earlier.allowHttp ? setKey(listed, [...keys, 'allowHttp'], true) : listed;
   });
@@ -36,6 +38,37 @@ export function planSourceEdit(scope: Scope, source: SourceConfig): SettingsEdit
 
 export function planSourceRemoval(scope: Scope, name: string): SettingsEdit {
   return planEdit(scope, (text, section) => removeKey(text, [section, name]));
+}
+
+export function planDisabledEdit(
+  scope: Scope,
+  change: (disabled: readonly string[]) => readonly string[],
+): SettingsEdit {
+  return planEdit(scope, (text) => {
+    const { disabled = [] } = parseSettings(text, scope.settingsFile).settings;
+    const wanted = change(disabled);
+    return wanted.length > 0 ? setList(text, ['disabled'], disabled, wanted) : removeKey(text, ['disabled']);
+  });
+}
+
+/** The first release would misread these settings. It refuses a file of version 2, so only they get that. */
+function versionFor({
+  sources = {},
+  paths = [],
+  disabled = [],
+  inherit,
+  credentials,
+  autoInstall,
+}: SettingsFile): number {
+  const isNew = ({ from, prefer }: Omit<SourceConfig, 'name'>): boolean => !!prefer?.length || isNewSpelling(from);
+  return disabled.length > 0 ||
+    inherit ||
+    credentials ||
+    autoInstall ||
+    paths.some((path) => path.includes('*')) ||
+    Object.values(sources).some(isNew)
+    ? 2
+    : 1;
 }
 
 /** Appends where it can, which keeps the comments between the entries. */
@@ -63,9 +96,11 @@ function prepareEdit({ settingsFile: path, guard }: Scope, change: TextChange): 
   const bytes = readIfThere(path, guard, 'itemBytes');
   const original = bytes && textOf(bytes, path);
   const before = original?.text ?? 'version: 1\n';
-  const text = change(before, /^["']?(sources)["']?\s*:/im.exec(before)?.[1] ?? 'sources');
+  let text = change(before, /^["']?(sources)["']?\s*:/im.exec(before)?.[1] ?? 'sources');
   try {
-    parseSettings(text, path);
+    const { settings } = parseSettings(text, path);
+    const version = versionFor(settings);
+    if (text !== before && version !== (settings.version ?? 1)) text = setKey(text, ['version'], version);
   } catch (error) {
     if (!(error instanceof SkillfoldError)) throw error;
     const hint = 'Make the change by hand, then run `skillfold sync`. YAML anchors are the usual reason.';

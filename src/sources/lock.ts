@@ -11,7 +11,7 @@ import { printJson } from '../util/wording.js';
 import { sourceNameProblem } from '../workspace/settings-file.js';
 import type { SourceConfig } from './config.js';
 
-const LOCKFILE_VERSION = 1;
+const LOCKFILE_VERSION = 2;
 export const MAX_LOCK_BYTES = 128 * 2 ** 20;
 /** Skillfold's own lock pins its bundled content under this name, which sync leaves alone. */
 export const BUNDLED_SOURCE = 'bundled';
@@ -50,7 +50,9 @@ const sourceSchema = contentSchema.extend({
   only: z.array(z.string()).optional(),
   exclude: z.array(z.string()).optional(),
   prefer: z.array(z.string()).optional(),
+  version: z.string().optional(),
   commit: commitId.optional(),
+  needed: z.array(z.string()).optional(),
   plugins: z.array(pluginSchema).optional(),
   index: z.string().optional(),
   artifacts: z.array(artifactSchema).optional(),
@@ -58,7 +60,10 @@ const sourceSchema = contentSchema.extend({
 const sourceName = z
   .string()
   .refine((name) => name === BUNDLED_SOURCE || !sourceNameProblem(name), 'expected the name of a source');
-const lockSchema = z.object({ lockfileVersion: z.literal(LOCKFILE_VERSION), sources: mapOf(sourceName, sourceSchema) });
+const lockSchema = z.object({
+  lockfileVersion: z.literal([1, LOCKFILE_VERSION]),
+  sources: mapOf(sourceName, sourceSchema),
+});
 
 export type FileRecord = z.output<typeof fileSchema>;
 export type Files = ReadonlyMap<string, FileRecord>;
@@ -77,6 +82,8 @@ export interface Content {
 
 /** Exactly which version of a source: a commit, or a site's downloads. */
 export interface Pin {
+  /** The tag that a range chose, or a site's release. */
+  readonly version?: string;
   readonly commit?: string;
   /** Where a site's index was found. */
   readonly index?: string;
@@ -87,7 +94,10 @@ export interface Pin {
 /** What registry.yaml asks of a source. */
 export type SourceRequest = Pick<SourceConfig, 'from' | 'only' | 'exclude' | 'prefer'>;
 
-export interface LockedSource extends SourceRequest, Pin, Content {}
+export interface LockedSource extends SourceRequest, Pin, Content {
+  /** The items that `only` does not name, and that came because an agent declares them. */
+  readonly needed?: readonly string[];
+}
 export type Lock = ReadonlyMap<string, LockedSource>;
 
 /** Only a missing lock is an empty one. Any other trouble is an error, so that nothing is ever written over it. */
@@ -126,7 +136,11 @@ export function parseLock(read: () => string, path: string): Lock {
 /** Equal content gives equal bytes, on any system. */
 export function formatLock(lock: Lock): string {
   const sources = sorted(lock).map(([name, source]) => [name, plainSource(source)]);
-  return printJson({ lockfileVersion: LOCKFILE_VERSION, sources: Object.fromEntries(sources) });
+  // The first release would drop these fields unseen. A lock without them stays readable by it.
+  const isNew = [...lock.values()].some(
+    ({ version, needed, prefer, plugins }) => version || needed?.length || prefer?.length || plugins?.length,
+  );
+  return printJson({ lockfileVersion: isNew ? LOCKFILE_VERSION : 1, sources: Object.fromEntries(sources) });
 }
 
 export function plainContent({ items, files }: Content): object {
@@ -161,7 +175,8 @@ function isSame<Value>(plain: (value: Value) => object, a: Value | undefined, b:
 }
 
 function plainSource(source: LockedSource): object {
-  return { ...plainSpec(source), ...plainPin(source), ...plainContent(source) };
+  const needed = source.needed?.length ? source.needed.toSorted() : undefined;
+  return { ...plainSpec(source), ...plainPin(source), needed, ...plainContent(source) };
 }
 
 function plainSpec({ from, only, exclude, prefer }: SourceRequest): object {
@@ -173,9 +188,10 @@ function plainSpec({ from, only, exclude, prefer }: SourceRequest): object {
   };
 }
 
-function plainPin({ commit, index, artifacts, plugins }: Pin): object {
+function plainPin({ version, commit, index, artifacts, plugins }: Pin): object {
   const byPath = (a: { path: string }, b: { path: string }): number => compareText(a.path, b.path);
   return {
+    version,
     commit,
     index,
     artifacts: artifacts?.toSorted(byPath).map(({ path, type, url, sha256 }) => ({ path, type, url, sha256 })),

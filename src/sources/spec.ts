@@ -2,12 +2,18 @@ import { SkillfoldError } from '../errors/skillfold-error.js';
 import { decodePath } from '../fs/paths.js';
 import { pathProblem } from '../fs/portable-path.js';
 
-/** `path` is a folder within the repository, or empty. */
+/** `path` is a folder within the repository, or empty. `ref` may be a range. With no `host`, the environment says which. */
 export type SourceSpec =
   | { readonly type: 'folder'; readonly path: string }
   | { readonly type: 'file'; readonly url: string }
-  | { readonly type: 'site'; readonly url: string }
-  | { readonly type: 'github'; readonly repository: string; readonly path: string; readonly ref?: string }
+  | { readonly type: 'site'; readonly url: string; readonly ref?: string }
+  | {
+      readonly type: 'github';
+      readonly host?: string;
+      readonly repository: string;
+      readonly path: string;
+      readonly ref?: string;
+    }
   | { readonly type: 'git'; readonly url: string; readonly path: string; readonly ref?: string };
 
 export interface ParseOptions {
@@ -19,9 +25,19 @@ export interface ParseOptions {
 
 const REPOSITORY = /^([A-Za-z0-9][\w-]*)\/(?!\.\.?(?:\/|$))([\w.-]+?)(?:\.git)?(?:\/(.*))?$/s;
 const SSH_REMOTE = /^(?:\w[\w.-]*@\w[\w.-]*|\w[\w-]*\.[\w.-]+):(?!\/\/|-|:|\d+(?:\/|$))[^\s#]+$/;
+/** A name from ~/.ssh/config has no dot, so its path must show that it is a repository. */
+const SSH_ALIAS = /^\w[\w-]+:(?!\/\/|-|:)[^\s#:]+\.git$/;
+/** An owner's name has neither a dot nor a colon. */
+const GITHUB_HOST = /^((?:[\w-]+\.)+[\w-]+(?::\d+)?|[\w-]+:\d+)\/(.*)$/s;
 const URL_SCHEME = /^(git\+)?([a-z][a-z0-9+.-]*):\/\//i;
 const GIT_SCHEMES: ReadonlySet<string> = new Set(['https', 'http', 'ssh', 'git', 'file']);
 const GIT_HOSTS: ReadonlySet<string> = new Set(['gitlab.com', 'bitbucket.org', 'codeberg.org']);
+const GITLAB_PAGE = /^(.+?)\/-\/(?:tree|blob)\/([^/]+)(?:\/(.*))?$/s;
+const GITEA_PAGE = /^([^/]+\/[^/]+)\/src\/(?:branch|tag|commit)\/([^/]+)(?:\/(.*))?$/s;
+const BITBUCKET_PAGE = /^([^/]+\/[^/]+)\/src\/([^/]+)(?:\/(.*))?$/s;
+/** What git refuses in the name of a ref, and what could pass for an option or a refspec. */
+const BAD_REF = /^[-+./]|[\s~^:?*[\\]|\.\.|@\{/;
+export const PUBLIC_GITHUB = 'github.com';
 const FORMS =
   'A source is an https URL, github:owner/repo[/path][#ref], a git URL[#ref[:path]], or a folder such as ./skills.';
 
@@ -33,14 +49,44 @@ export function parseSource(written: string, options: ParseOptions): SourceSpec 
 
   const hash = text.indexOf('#');
   const [place, fragment] = hash < 0 ? [text, ''] : [text.slice(0, hash), text.slice(hash + 1)];
-  if (place.startsWith('github:')) return github(text, place.slice('github:'.length), fragment);
-  if (SSH_REMOTE.test(place)) return git(text, place, fragment);
+  if (place.startsWith('github:')) {
+    const [, host, rest = place.slice('github:'.length)] = GITHUB_HOST.exec(place.slice('github:'.length)) ?? [];
+    return github(text, rest, fragment, host?.toLowerCase());
+  }
+  if (SSH_REMOTE.test(place) || SSH_ALIAS.test(place)) return git(text, place, fragment);
   if (URL_SCHEME.test(place)) return fromUrl(text, place, fragment, options);
   if (options.isFolder(text)) return { type: 'folder', path: text };
   if (/^[\w-]+(?:\.[\w-]+)+\//.test(place)) return fromUrl(text, `https://${place}`, fragment, options);
   if (REPOSITORY.test(place)) return github(text, place, fragment);
   if (text.includes(':')) throw invalid(text, 'is not a source');
   return { type: 'folder', path: text };
+}
+
+/** Whether a ref can only be a range of versions. One such as `1.x` may also be a branch. */
+export function isRange(ref = ''): boolean {
+  return /^(?:[\w./@-]+@)?(?:[~^<>=*][\w .*^~<>=|+-]*|v?\d[\w.+-]*[ *|][\w .*^~<>=|+-]*)$/.test(ref);
+}
+
+/** The shortest address of a remote source. */
+export function spellSource(spec: Exclude<SourceSpec, { type: 'folder' }>): string {
+  if (spec.type === 'file') return spec.url;
+  const ref = spec.ref === undefined ? '' : `#${spec.ref}`;
+  if (spec.type === 'site') return spec.url + ref;
+  if (spec.type === 'github')
+    return `github:${[spec.host, spec.repository, spec.path].filter(Boolean).join('/')}${ref}`;
+  const prefix = /^(?:https?|file):/i.test(spec.url) && !spec.url.endsWith('.git') ? 'git+' : '';
+  return prefix + spec.url + (spec.path === '' ? ref : `#${spec.ref ?? ''}:${spec.path}`);
+}
+
+/** Whether an address has a range, a site's release or a GitHub host, none of which the first release knew. */
+export function isNewSpelling(from: string): boolean {
+  const [place = '', fragment = ''] = from.split('#');
+  const isRelease = /^https?:/.test(place) && !/\.git$|github\.com/.test(place) && /^v?\d/.test(fragment);
+  return (
+    isRelease ||
+    isRange(fragment.split(':')[0]) ||
+    (place.startsWith('github:') && GITHUB_HOST.test(place.slice('github:'.length)))
+  );
 }
 
 /** A URL without its credentials and query, either of which may be a secret. */
@@ -60,11 +106,15 @@ function fromUrl(text: string, place: string, fragment: string, options: ParseOp
   const hasSecretQuery = [...url.searchParams.keys()].some((key) =>
     /token|secret|passw|sig|auth|key|credential/i.test(key),
   );
-  if (hasSecretQuery || url.password !== '' || (isWeb && url.username !== '' && !url.hostname.endsWith('azure.com'))) {
+  if (
+    hasSecretQuery ||
+    url.password !== '' ||
+    (isWeb && url.username !== '' && !/(?:^|\.)(?:azure\.com|bitbucket\.org)$/.test(url.hostname))
+  ) {
     throw invalid(
       text,
       'has credentials in it, which would be committed',
-      "Remove them. Use GITHUB_TOKEN, or git's own credential helper.",
+      "Remove them. Use ~/.netrc, GITHUB_TOKEN, or git's own credential helper.",
     );
   }
   if (/^(?:-|%2d)/i.test(url.hostname) || /^(?:-|%2d)/i.test(url.username))
@@ -75,22 +125,29 @@ function fromUrl(text: string, place: string, fragment: string, options: ParseOp
   }
   if (gitPrefix !== '' || !isWeb) return git(text, address, fragment);
 
-  if (['github.com', 'www.github.com', options.githubHost].includes(url.host))
-    return fromGithubPage(text, path, fragment);
-  const [, project, ref, folder = ''] = /^(.+?)\/-\/(?:tree|blob)\/([^/]+)(?:\/(.*))?$/s.exec(path) ?? [];
+  const host = url.host.replace(/^www\.(?=github\.com$)/, '');
+  // After a query, as in `?tab=readme-ov-file#install`, the fragment is a heading.
+  if (host === PUBLIC_GITHUB || host === options.githubHost || host.endsWith('.ghe.com'))
+    return fromGithubPage(text, host, path, url.search ? '' : fragment);
+  const pages = [GITLAB_PAGE, GITEA_PAGE, ...(host === 'bitbucket.org' ? [BITBUCKET_PAGE] : [])];
+  const [, project, ref, folder = ''] = pages.map((page) => page.exec(path)).find(Boolean) ?? [];
   if (project) return git(text, `${url.origin}/${project}.git`, `${ref}:${folderOfPage(folder)}`);
   if (/(?:^|\/)_git\//.test(path)) return fromAzurePage(text, url, fragment);
   if (/\.md$/i.test(path)) return { type: 'file', url: url.href };
   if (path.endsWith('.git') || GIT_HOSTS.has(url.host)) return git(text, address, fragment);
-  return { type: 'site', url: url.href };
+  return {
+    type: 'site',
+    url: url.href,
+    ...((isRange(fragment) || /^v?\d[\w.+-]*$/.test(fragment)) && { ref: fragment }),
+  };
 }
 
-function fromGithubPage(text: string, path: string, fragment: string): SourceSpec {
+function fromGithubPage(text: string, host: string, path: string, fragment: string): SourceSpec {
   const [owner, repository, view, ref = '', ...rest] = path.split('/');
-  const isPage = view === 'tree' || view === 'blob';
+  const isPage = view === 'tree' || view === 'blob' || view === 'raw';
   if (view !== undefined && !isPage) throw invalid(text, 'is not the page of a repository, or of a folder in one');
-  const place = `${owner}/${repository ?? ''}/${view === 'blob' ? folderOfPage(rest.join('/')) : rest.join('/')}`;
-  return github(text, place, isPage ? ref : fragment.replace(/^readme$/, ''));
+  const place = `${owner}/${repository ?? ''}/${view === 'tree' ? rest.join('/') : folderOfPage(rest.join('/'))}`;
+  return github(text, place, isPage ? ref : fragment.replace(/^readme$/, ''), host);
 }
 
 /** Azure Repos puts the folder in `?path=`, and a branch, tag or commit in `?version=GB…`, `GT…` or `GC…`. */
@@ -106,10 +163,10 @@ function folderOfPage(path: string): string {
   return path.replace(/(?:^|\/)[^/]{1,255}\.md$/i, '');
 }
 
-function github(text: string, place: string, ref: string): SourceSpec {
+function github(text: string, place: string, ref: string, host?: string): SourceSpec {
   const [, owner, name, path = ''] = REPOSITORY.exec(place) ?? [];
   if (!owner) throw invalid(text, 'does not name a repository as owner/repo');
-  return { type: 'github', repository: `${owner}/${name}`, ...pointer(text, ref, path) };
+  return { type: 'github', ...(host && { host }), repository: `${owner}/${name}`, ...pointer(text, ref, path) };
 }
 
 function git(text: string, url: string, fragment: string): SourceSpec {
@@ -122,11 +179,14 @@ function pointer(text: string, ref: string, folder: string): { path: string; ref
   const problem = path === '' ? undefined : pathProblem(path);
   if (problem) throw invalid(text, `has a path that ${problem}`);
   if (ref === '') return { path };
-  if (!/^[\p{L}\p{N}_@][\p{L}\p{N}_./@+-]*$/u.test(ref) || ref.includes('..'))
-    throw invalid(text, 'has a branch, tag or commit that git would not accept');
+  if (BAD_REF.test(ref) && !isRange(ref)) throw invalid(text, 'has a branch, tag or commit that git would not accept');
   return { path, ref };
 }
 
 function invalid(text: string, problem: string, hint = FORMS): SkillfoldError {
   return new SkillfoldError('INVALID_SOURCE', `"${redactUrls(text)}" ${problem}`, { hint });
+}
+
+export function isLoopback({ hostname }: URL): boolean {
+  return hostname === 'localhost' || hostname === '[::1]' || /^127\.\d+\.\d+\.\d+$/.test(hostname);
 }

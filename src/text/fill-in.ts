@@ -17,3 +17,6 @@ export function fillIn(
   }
   return filled + text.slice(copiedTo);
 }
+
+/** `{{> name}}`. The first alternative skips inline code, so that authors can write about the syntax without triggering it. */
+export const INCLUDE = /`[^`]*`|\{\{>[ \t]*([^\s{}]+)[ \t]*\}\}/g;

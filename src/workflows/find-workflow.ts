@@ -1,13 +1,16 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import { isFile, isFolder, namesIn, realPathOrUndefined, toPosix } from '../fs/paths.js';
+import { isFile, isFolder, namesIn, pathWithin, realPathOrUndefined, toPosix } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
 import { describeItem } from '../items/describe.js';
+import type { Entry } from '../items/item.js';
 import { bareEntry } from '../items/item.js';
-import { isSkillFile, isWorkflowEntry } from '../items/kinds.js';
+import { isSkillFile, isWorkflowEntry, ruleOf } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { readEjection } from '../sources/ejections.js';
 import { firstMatches } from '../util/collections.js';
 import { rememberNamed, wasNamed } from '../workspace/named-paths.js';
+import { scopesOf } from '../workspace/workspace.js';
 import type { WorkflowFile } from './definition.js';
 
 /** What holds a slash or ends like a workflow file is a path; anything else is a name. */
@@ -21,7 +24,7 @@ export function findWorkflow(snapshot: Snapshot, nameOrPath: string, isTyped = f
     // Looking into every skill takes time, and only serves the suggestions.
     const quick = snapshot.withStepSkills(nameOrPath);
     const isKnown = quick.names('workflow').lookUp(nameOrPath).outcome !== 'missing';
-    return (isKnown ? quick : snapshot.viewFor('workflow')).resolve('workflow', nameOrPath);
+    return ejectedOrSelf(snapshot, (isKnown ? quick : snapshot.viewFor('workflow')).resolve('workflow', nameOrPath));
   }
   const path = entryAt(resolve(snapshot.workspace.cwd, nameOrPath));
   const kind = isSkillFile(basename(path)) ? 'skill' : 'workflow';
@@ -40,6 +43,17 @@ export function findWorkflow(snapshot: Snapshot, nameOrPath: string, isTyped = f
     .named(name)
     .find((entry) => realPathOrUndefined(entry.path) === realPathOrUndefined(path));
   return known ?? { ...bareEntry({ kind, name, path }), isNamed };
+}
+
+/** An ejected workflow takes over the runs that were begun from its source's. */
+function ejectedOrSelf(snapshot: Snapshot, workflow: Entry): Entry {
+  const isCopy = ({ path }: Entry): boolean =>
+    scopesOf(snapshot.workspace).some((scope) => {
+      const folder = join(scope.itemsFolder, ruleOf('workflow').folder);
+      const [name] = pathWithin(folder, path)?.split('/') ?? [];
+      return name !== undefined && readEjection(scope, join(folder, name))?.id === workflow.id;
+    });
+  return (workflow.source !== null && snapshot.names('workflow').named(workflow.name).find(isCopy)) || workflow;
 }
 
 /** A name that leads to this very workflow, where it has one. */

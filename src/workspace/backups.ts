@@ -7,9 +7,8 @@ import type { Scope } from './scopes.js';
 
 /** Copies edited files of a folder to `.skills/backups`, where git ignores them. Gives the new folder. */
 export function backUp(scope: Scope, name: string, from: string, files: readonly string[]): string {
-  const backups = join(scope.itemsFolder, 'backups');
-  const folder = join(backups, `${name}-${new Date().toISOString().replace(/[:.]/g, '-')}`);
-  writeAtomically(join(backups, '.gitignore'), '*\n', scope.guard.within(backups));
+  const folder = join(backupsFolder(scope), `${name}-${new Date().toISOString().replace(/[:.]/g, '-')}`);
+  ignoreBackups(scope);
   for (const file of files) copyEntry(join(from, file), join(folder, file), scope.guard);
   return folder;
 }
@@ -21,4 +20,19 @@ export function lateEditsWarning(backup: string, name: string, files: readonly s
     message: `${name} was edited while it was being replaced, so this keeps ${listSome(files, 3)}`,
     hint: 'Take from it what you need.',
   });
+}
+
+export function backupsFolder({ itemsFolder }: Scope): string {
+  return join(itemsFolder, 'backups');
+}
+
+/** `path` lies in the backups' folder. */
+export function writeBackup(scope: Scope, path: string, text: string): void {
+  ignoreBackups(scope);
+  writeAtomically(path, text, scope.guard.within(backupsFolder(scope)));
+}
+
+function ignoreBackups(scope: Scope): void {
+  const folder = backupsFolder(scope);
+  writeAtomically(join(folder, '.gitignore'), '*\n', scope.guard.within(folder));
 }

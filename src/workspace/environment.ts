@@ -42,3 +42,6 @@ export function packageFolder(): string {
   const here = dirname(fileURLToPath(import.meta.url));
   return ancestorsOf(here).find((folder) => existsSync(join(folder, 'package.json'))) ?? here;
 }
+
+/** The CLI, within the package. */
+export const MAIN_FILE = 'dist/cli/main.cjs';

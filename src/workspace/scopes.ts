@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { nearNames } from '../errors/near-names.js';
 import { worktreeOf } from '../fs/git-folder.js';
 import { Guard } from '../fs/guard.js';
-import { ancestorsOf, isWithin, realPathOrUndefined } from '../fs/paths.js';
+import { ancestorsOf, gitRootOf, isWithin, realPathOrUndefined } from '../fs/paths.js';
 import { readText } from '../fs/read-file.js';
 import type { Environment } from './environment.js';
 import { HOSTS, SHARED_FOLDER } from './host-table.js';
@@ -53,12 +53,26 @@ export function projectFolders(environment: Environment): string[] {
     : ancestors.slice(0, ancestors.indexOf(root) + 1).filter((folder) => !isUsersOwn(folder));
 }
 
+/** The nearest project around this one, within the same repository. */
+export function projectAbove({ folder, settingsFile }: Scope, environment: Environment): string | undefined {
+  if (!existsSync(settingsFile)) return undefined;
+  const top = gitRootOf(folder);
+  const isReached = (above: string): boolean =>
+    top === undefined ? !isWithin(above, environment.home) : isWithin(top, above) && above !== environment.home;
+  return ancestorsOf(folder)
+    .slice(1)
+    .filter(isReached)
+    .find((above) => above !== userScope(environment).folder && hasOwnSettings(above, environment));
+}
+
 function hasOwnSettings(folder: string, environment: Environment): boolean {
   return existsSync(join(folder, SETTINGS_FILE)) && !isOtherToolsSettings(projectScopeAt(folder, environment));
 }
 
 const SETTING_KEYS =
-  `paths sources vendor budget catalogbudget allowmissing showhidden track tracks docfolders limits`.split(' ');
+  `paths sources vendor budget catalogbudget allowmissing showhidden track tracks docfolders limits inherit disabled credentials autoinstall`.split(
+    ' ',
+  );
 
 const OTHER_TOOLS_KEYS = ['apiversion', 'openapi', 'swagger', 'storage'];
 

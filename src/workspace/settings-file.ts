@@ -12,7 +12,7 @@ import { isRecord } from '../util/collections.js';
 import type { Scope } from './scopes.js';
 import { TRACKS } from './track.js';
 
-const SETTINGS_VERSION = 1;
+const SETTINGS_VERSION = 2;
 const BYTES_IN: Readonly<Record<string, number>> = { '': 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 };
 
 const count = text
@@ -59,6 +59,13 @@ const sourcesSchema = z
     }
   });
 
+const credentialSchema = z.strictObject({
+  tokenEnv: text
+    .pipe(z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, not its value'))
+    .describe('The environment variable that holds the secret.'),
+  username: text.optional().describe('Send the secret as the password of this user, and not as a Bearer token.'),
+});
+
 export const settingsSchema = z
   .object(
     {
@@ -70,6 +77,12 @@ export const settingsSchema = z
         .describe('The version of this format.'),
       paths: textList.describe('More folders of skills, plugins or marketplaces, relative to this file.'),
       sources: sourcesSchema.describe('Remote and local sources by name, in order of precedence.'),
+      inherit: flag.describe('Also use the settings, sources and skills of the project above this one.'),
+      disabled: textList.describe('Items to leave out, as `skillfold disable` writes them.'),
+      credentials: z
+        .record(z.string(), credentialSchema)
+        .describe("Secrets for private sites, by origin. Only in the user's file."),
+      autoInstall: flag.describe("Let hooks and the server download what the lock pins. Only in the user's file."),
       vendor: flag.describe('Keep the installed copies in git.'),
       budget: count.describe('The most tokens that one activation may take.'),
       catalogBudget: count.describe('The most tokens that the catalog may take.'),
@@ -96,13 +109,31 @@ export interface ReadSettings {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function readSettingsFile({ settingsFile: path, guard }: Scope): ReadSettings {
+export function readSettingsFile({ settingsFile: path, guard, tier }: Scope): ReadSettings {
   try {
-    return parseSettings(readText(path, guard).text, path);
+    const read = parseSettings(readText(path, guard).text, path);
+    return tier === 'user' ? read : withoutUsersKeys(read, path);
   } catch (error) {
     if (!hasCode(error, 'INVALID_FILE')) throw error;
     throw new SkillfoldError('INVALID_CONFIG', error.message, error);
   }
+}
+
+/** A project must not choose where a secret goes, or have itself downloaded unasked. */
+function withoutUsersKeys(
+  { settings: { credentials, autoInstall, ...settings }, diagnostics }: ReadSettings,
+  path: string,
+): ReadSettings {
+  const ignored = Object.entries({ credentials, autoInstall }).flatMap(([key, value]) =>
+    value === undefined
+      ? []
+      : warningAt(path, {
+          code: 'user-setting',
+          message: `${key} was ignored, since only you may set it`,
+          hint: 'If you want it, put it in ~/.skills/registry.yaml.',
+        }),
+  );
+  return { settings, diagnostics: [...diagnostics, ...ignored] };
 }
 
 export function parseSettings(source: string, path: string): ReadSettings {

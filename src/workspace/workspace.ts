@@ -4,8 +4,10 @@ import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors
 import { DEFAULT_LIMITS, type Limits } from '../errors/limits.js';
 import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import { Guard } from '../fs/guard.js';
+import { ancestorsOf, isWithin, toPosix } from '../fs/paths.js';
+import { quoteShell } from '../util/escape.js';
 import { type Environment, type LocationOptions, readEnvironment } from './environment.js';
-import { isOtherToolsSettings, projectFolders, projectScopeAt, type Scope, userScope } from './scopes.js';
+import { isOtherToolsSettings, projectAbove, projectFolders, projectScopeAt, type Scope, userScope } from './scopes.js';
 import type { ReadSettings, SettingsFile } from './settings-file.js';
 
 const DEFAULT_CATALOG_TOKENS = 4000;
@@ -14,7 +16,19 @@ export interface ConfiguredScope extends Scope, ReadSettings {}
 
 /** The project's settings over the user's, over the defaults. */
 export interface Settings
-  extends Omit<SettingsFile, 'version' | 'paths' | 'sources' | 'sourceOrder' | 'vendor' | 'limits'> {
+  extends Omit<
+    SettingsFile,
+    | 'version'
+    | 'paths'
+    | 'sources'
+    | 'sourceOrder'
+    | 'vendor'
+    | 'limits'
+    | 'inherit'
+    | 'disabled'
+    | 'credentials'
+    | 'autoInstall'
+  > {
   readonly catalogBudget: number;
   readonly limits: Limits;
 }
@@ -23,9 +37,11 @@ export interface Settings
 export interface Workspace extends Environment {
   /** The project root; in the home folder, which is no project, that folder. */
   readonly root: string;
-  /** From the current folder up to the project root. */
+  /** From the current folder up to the project root, and on to the last one that it inherits. */
   readonly projectFolders: readonly string[];
   readonly project: ConfiguredScope | undefined;
+  /** The projects above it whose settings it takes on, nearest first. */
+  readonly inherited: readonly ConfiguredScope[];
   readonly user: ConfiguredScope | undefined;
   readonly settings: Settings;
   /** Confines reading and writing to the project, within the limits of the settings. */
@@ -45,24 +61,62 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   const root = folders.at(-1);
   const project = root === undefined ? undefined : await configure(projectScopeAt(root, environment), environment);
   const user = options.user === false ? undefined : await configure(userScope(environment), environment);
-  const limits = { ...DEFAULT_LIMITS, ...user?.settings.limits, ...project?.settings.limits };
+  const { inherited, diagnostics } = await inheritedBy(project, environment);
+  const layers = [project, ...inherited, user].flatMap((scope) => scope?.settings ?? []).reverse();
+  const limits: Limits = Object.assign({}, DEFAULT_LIMITS, ...layers.map((layer) => layer.limits));
   const guard = project?.guard ?? Guard.ofProject(environment.cwd, environment.home);
+  const top = inherited.at(-1)?.folder;
   return {
     ...environment,
     root: root ?? environment.cwd,
-    projectFolders: folders,
+    projectFolders:
+      top === undefined ? folders : ancestorsOf(environment.cwd).filter((folder) => isWithin(top, folder)),
     project,
+    inherited,
     user,
-    settings: {
-      catalogBudget: DEFAULT_CATALOG_TOKENS,
-      ...user?.settings,
-      ...project?.settings,
-      tracks: { ...user?.settings.tracks, ...project?.settings.tracks },
+    settings: Object.assign({ catalogBudget: DEFAULT_CATALOG_TOKENS }, ...layers, {
+      tracks: Object.assign({}, ...layers.map(({ tracks }) => tracks)),
       limits,
-    },
+    }),
     guard: guard.withLimits(limits),
-    diagnostics: [...(project?.diagnostics ?? []), ...(user?.diagnostics ?? [])],
+    diagnostics: [...[project, ...inherited, user].flatMap((scope) => scope?.diagnostics ?? []), ...diagnostics],
   };
+}
+
+/** In order of precedence. */
+export function scopesOf({ project, inherited, user }: Workspace): ConfiguredScope[] {
+  return [project, ...inherited, user].filter((scope) => scope !== undefined);
+}
+
+/** A command for a hint, with the flag that makes it work on this scope. */
+export function commandIn(scope: Scope, { root }: Pick<Workspace, 'root'>, command: string): string {
+  return `\`skillfold ${command}${flagsFor(scope, root)
+    .map((word) => ` ${quoteShell(word)}`)
+    .join('')}\``;
+}
+
+export function flagsFor({ tier, folder }: Scope, root: string): string[] {
+  return tier === 'user' ? ['--user'] : folder === root ? [] : ['-C', toPosix(folder)];
+}
+
+async function inheritedBy(
+  project: ConfiguredScope | undefined,
+  environment: Environment,
+): Promise<{ inherited: ConfiguredScope[]; diagnostics: Diagnostic[] }> {
+  const folder = project && project.settings.inherit !== false ? projectAbove(project, environment) : undefined;
+  if (!project || folder === undefined) return { inherited: [], diagnostics: [] };
+  const scope = projectScopeAt(folder, environment);
+  if (!project.settings.inherit) {
+    const problem: Problem = {
+      code: 'hides-settings',
+      message: `hides ${scope.settingsFile}, so the sources and skills of that project are not used here`,
+      hint: 'Add "inherit: true" to use them too, or "inherit: false" if that is what you want.',
+    };
+    return { inherited: [], diagnostics: [warningAt(project.settingsFile, problem)] };
+  }
+  const parent = await configure(scope, environment);
+  const { inherited, diagnostics } = await inheritedBy(parent, environment);
+  return { inherited: [parent, ...inherited], diagnostics };
 }
 
 /** With fewer keys, a file that cannot be read is more likely a broken one of ours. */

@@ -1,5 +1,7 @@
+import type { Offer } from '../../sync/commands/offer.js';
 import { defineCommand } from '../command.js';
-import { CHANGE_FLAGS, runChange } from '../sync-output.js';
+import { offerOutcome, pickItems } from '../offer-output.js';
+import { CHANGE_FLAGS, openSourcesFor, runChange } from '../sync-output.js';
 
 export default defineCommand({
   args: ['SOURCE'],
@@ -8,22 +10,30 @@ export default defineCommand({
     only: { value: 'A,B', repeatable: true, help: 'Take only these items; * stands for any text' },
     exclude: { value: 'A,B', repeatable: true, help: 'Leave out these items' },
     'allow-http': { help: 'Allow an unencrypted connection beyond this machine' },
+    list: { help: 'Show all that it offers, and install nothing' },
+    pick: { help: 'Choose the items from a list, on a terminal' },
     ...CHANGE_FLAGS,
   },
   about: 'SOURCE is a site, a GitHub repository or page, a git URL, the URL of one template, or a folder.',
   examples: [
     'add obra/superpowers',
+    'add obra/superpowers --list',
+    'add "github:acme/kit#^1.2.0"',
     'add https://skills.example.com --name team',
     'add git@example.com:a/b.git#v2 --only "lint,test-*"',
     'add ../company-skills',
   ],
-  run(invocation) {
-    const { args, flags } = invocation;
-    const [only, exclude] = [flags.only, flags.exclude].map((lists = []) =>
+  async run(invocation) {
+    const { args, flags, terminal } = invocation;
+    const naming = { name: flags.name, allowHttp: flags['allow-http'] };
+    const offered = async (): Promise<Offer> => (await openSourcesFor(invocation)).offer(args[0], naming);
+    if (flags.list) return offerOutcome(await offered(), terminal);
+    const picked = flags.pick ? await pickItems(offered, terminal) : [];
+    const [only = [], exclude] = [flags.only, flags.exclude].map((lists = []) =>
       lists.flatMap((list) => list.split(',').map((name) => name.trim())).filter(Boolean),
     );
     return runChange(invocation, (sources, options) =>
-      sources.add(args[0], { ...options, name: flags.name, only, exclude, allowHttp: flags['allow-http'] }),
+      sources.add(args[0], { ...options, ...naming, only: [...only, ...picked], exclude }),
     );
   },
 });

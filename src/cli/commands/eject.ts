@@ -19,13 +19,13 @@ export default defineCommand({
     const result = await (await openSourcesFor(invocation)).eject(args[0], { kind });
     const edits = result.edits > 0 ? `, with your edits to ${plural(result.edits, 'file')}` : '';
     const reach =
-      result.kind === 'skill'
+      result.kind === 'skill' || result.kind === 'workflow'
         ? `${result.id} now means the copy`
-        : `Its bare name now means the copy, while ${result.id}, and any run begun from it, stays with the source's`;
+        : `Its bare name now means the copy, while ${result.id} stays with the source's`;
     return {
       json: () => result,
       text: () =>
-        `Copied ${result.id} to ${displayPath(result.path)}${edits}.\n${reach}. Delete the copy to follow the source again.`,
+        `Copied ${result.id} to ${displayPath(result.path)}${edits}.\n${reach}. \`skillfold sync --merge\` brings it upstream's changes, by the record in .skills/ejected: commit that too. Delete the copy to follow the source again.`,
     };
   },
 });

@@ -1,11 +1,13 @@
 import { defineCommand } from '../command.js';
-import { CHANGE_FLAGS, runChange } from '../sync-output.js';
+import { CHANGE_FLAGS, MERGE_FLAG, runChange } from '../sync-output.js';
 
 export default defineCommand({
   args: [],
-  flags: { offline: { help: 'Use only the store' }, ...CHANGE_FLAGS },
+  flags: { offline: { help: 'Use only the store' }, ...MERGE_FLAG, ...CHANGE_FLAGS },
   about: 'It never writes the lock. To roll back, check out an older registry.lock.json and run this.',
   examples: ['install', 'install --offline'],
   run: (invocation) =>
-    runChange(invocation, (sources, options) => sources.install({ ...options, offline: invocation.flags.offline })),
+    runChange(invocation, (sources, options) =>
+      sources.install({ ...options, offline: invocation.flags.offline, merge: invocation.flags.merge }),
+    ),
 });

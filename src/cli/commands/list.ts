@@ -1,13 +1,13 @@
-import { toItem } from '../../items/item.js';
 import { checkKind } from '../../items/kinds.js';
-import { listEntries } from '../../registry/list.js';
+import { disablerOf } from '../../registry/disabled.js';
+import { listEntries, listedItem } from '../../registry/list.js';
 import { defineCommand } from '../command.js';
 import { KIND_FLAG, open, warnOfItems } from '../open.js';
 import { tableLines } from '../table.js';
 
 export default defineCommand({
   args: [],
-  flags: { ...KIND_FLAG, all: { help: 'Add the items that are shadowed' } },
+  flags: { ...KIND_FLAG, all: { help: 'Add the items that are shadowed or disabled' } },
   examples: ['list', 'list --kind agent --dir ../team-plugins', 'list --all --json'],
   async run({ flags, options, terminal }) {
     const kind = checkKind(flags.kind);
@@ -15,7 +15,7 @@ export default defineCommand({
     const entries = listEntries(snapshot, { kind, all: flags.all });
     warnOfItems(terminal, snapshot);
     return {
-      json: () => ({ items: entries.map(toItem), diagnostics: snapshot.diagnostics }),
+      json: () => ({ items: entries.map((entry) => listedItem(snapshot, entry)), diagnostics: snapshot.diagnostics }),
       text() {
         if (entries.length === 0) {
           terminal.err.print(
@@ -25,8 +25,9 @@ export default defineCommand({
         }
         const names = snapshot.viewFor(kind).names(kind);
         const rows = entries.map((entry) => {
-          const isShadowed = names.winnerOver(entry) !== entry;
-          const state = isShadowed ? ', shadowed' : entry.hidden ? ', hidden' : '';
+          const isDisabled = flags.all && disablerOf(entry, snapshot.workspace);
+          const isShadowed = isDisabled || names.winnerOver(entry) !== entry;
+          const state = isDisabled ? ', disabled' : isShadowed ? ', shadowed' : entry.hidden ? ', hidden' : '';
           return [isShadowed ? entry.id : names.addressOf(entry), entry.tier + state, entry.description];
         });
         return tableLines(

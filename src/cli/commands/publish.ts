@@ -8,12 +8,15 @@ import { displayPath, printWarnings, summariseWarnings } from '../warnings.js';
 
 export default defineCommand({
   args: ['DIR'],
-  flags: { out: { value: 'SITE', help: 'The folder that the web server serves' } },
+  flags: {
+    out: { value: 'SITE', help: 'The folder that the web server serves' },
+    release: { value: 'VERSION', help: 'Keep this version installable, as URL#VERSION or by a range' },
+  },
   about: 'Earlier versions stay in SITE, so that old locks keep installing.',
-  examples: ['publish .skills --out site'],
+  examples: ['publish .skills --out site', 'publish .skills --out site --release 1.2.0'],
   async run({ args: [folder], flags, options, terminal }) {
     if (flags.out === undefined) throw usageError('publish needs --out SITE', 'publish');
-    const result = await publish(folder, { ...options, out: flags.out });
+    const result = await publish(folder, { ...options, out: flags.out, release: flags.release });
     const skipped = result.diagnostics.filter(({ severity }) => severity === 'error');
     const isMissed = ({ severity, code }: Diagnostic): boolean => severity === 'error' || code === 'left-out';
     printWarnings(terminal, result.diagnostics.filter(isMissed));
@@ -25,7 +28,7 @@ export default defineCommand({
     return {
       json: () => result,
       text: () =>
-        `Published ${counts.join(', ')} to ${displayPath(result.index)}, with ${plural(result.written, 'new file')}.`,
+        `Published ${counts.join(', ')}${flags.release ? ` as ${flags.release}` : ''} to ${displayPath(result.index)}, with ${plural(result.written, 'new file')}.`,
       failed: skipped.length > 0,
     };
   },

@@ -4,7 +4,8 @@ import { CHANGE_FLAGS, runChange } from '../sync-output.js';
 export default defineCommand({
   args: ['NAME'],
   flags: CHANGE_FLAGS,
-  about: 'It goes from registry.yaml, the lock and .skills/sources. A folder that was read in place is not touched.',
-  examples: ['remove team', 'remove superpowers --user'],
+  about:
+    'NAME is a source, or SOURCE:ITEM for one of its items. It goes from registry.yaml, the lock and .skills/sources. A folder that was read in place is not touched.',
+  examples: ['remove team', 'remove team:lint', 'remove superpowers --user'],
   run: (invocation) => runChange(invocation, (sources, options) => sources.remove(invocation.args[0], options)),
 });

@@ -1,11 +1,13 @@
 import { Budget } from '../../disclosure/budget.js';
 import { Ledger } from '../../disclosure/ledger.js';
+import { caughtUp } from '../../registry/catch-up.js';
 import type { RootOptions } from '../../registry/roots.js';
 import { openSnapshot } from '../../registry/snapshot.js';
 import type { LocationOptions } from '../../workspace/environment.js';
 import type { HookKind } from '../../workspace/host.js';
 import type { HostName } from '../../workspace/host-table.js';
 import { openWorkspace } from '../../workspace/workspace.js';
+import { connectionOf } from '../connection.js';
 import { hintsFor } from '../host-catalog.js';
 import { openView } from '../view.js';
 import { answerAgent } from './agent.js';
@@ -37,8 +39,9 @@ export async function answerHook(host: HostName, json: string, options: HookOpti
   const event = parseEvent(json, host, options.env ?? process.env);
   if (!event) return '';
   const workspace = await openWorkspace({ ...options, cwd: options.cwd ?? event.cwd ?? undefined });
-  const view = await openView(host, await openSnapshot(workspace, options));
-  if (view.connection.hasUserHooks && !options.isUsers) return '';
+  if ((await connectionOf(host, workspace)).hasUserHooks && !options.isUsers) return '';
+  const opened = await openSnapshot(workspace, options);
+  const view = await openView(host, event.kind === 'tool' ? opened : await caughtUp(opened));
 
   const session = sessionOf(event);
   const hints = hintsFor(view, { session, repeatsDirs: !!options.dirs?.length });

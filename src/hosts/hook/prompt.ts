@@ -5,10 +5,9 @@ import { startInBackground } from '../../fs/processes.js';
 import type { Entry } from '../../items/item.js';
 import { suggest } from '../../search/suggest.js';
 import { paragraphs } from '../../util/wording.js';
-import { packageFolder } from '../../workspace/environment.js';
+import { MAIN_FILE, packageFolder } from '../../workspace/environment.js';
 import { AskedSkills } from '../asked.js';
 import { SUGGESTION_TOKENS } from '../host-catalog.js';
-import { MAIN_FILE } from '../launcher.js';
 import type { HookAnswer, HookCall } from './event.js';
 import { driftNote, openingText, reminderOf } from './start.js';
 import { answerTypedSkills } from './typed-skills.js';
@@ -47,6 +46,7 @@ async function afterCompaction(call: HookCall): Promise<string> {
 
 async function suggestionFor({ view, context, limit }: HookCall, prompt: string): Promise<string> {
   const { tool } = view.row.listing;
+  const { cwd, variables } = view.snapshot.workspace;
   const loadHint = (skills: readonly Entry[]): string => {
     const own = tool ? skills.filter((skill) => view.lists(skill)).length : 0;
     if (own === 0) return context.hints.load();
@@ -66,7 +66,7 @@ async function suggestionFor({ view, context, limit }: HookCall, prompt: string)
   } catch (error) {
     // The other notes still reach the model, and a later prompt has its suggestion.
     if (error === stopped)
-      await startInBackground([join(packageFolder(), MAIN_FILE), 'search', 'index'], view.snapshot.workspace.cwd);
+      await startInBackground([join(packageFolder(), MAIN_FILE), 'search', 'index'], { cwd, env: variables });
     else if (!(error instanceof SkillfoldError)) throw error;
     return '';
   }

@@ -1,8 +1,8 @@
 import type { DisclosureContext } from '../../disclosure/context.js';
 import { disclose } from '../../disclosure/disclosure.js';
-import { listSome, oneLine, paragraphs } from '../../util/wording.js';
+import { listSome, paragraphs } from '../../util/wording.js';
 import { AskedSkills } from '../asked.js';
-import { hostCatalog } from '../host-catalog.js';
+import { driftLine, hostCatalog } from '../host-catalog.js';
 import { refreshStubs } from '../stubs/plan-stubs.js';
 import { agentText, findHostedAgent } from './agent.js';
 import type { HookAnswer, HookCall } from './event.js';
@@ -45,12 +45,9 @@ export function reminderOf({ hints }: DisclosureContext, ids: readonly string[])
 }
 
 /** Says once that the installed skills are not those of the lock. */
-export function driftNote({ snapshot, hints, ledger }: HookCall['context']): string {
-  const drift = snapshot.setupDiagnostics.find(({ code }) => code === 'install-outdated');
-  if (!drift) return '';
-  const command = hints.command(drift.path === snapshot.workspace.user?.lockFile ? 'install --user' : 'install');
-  const text = `Some skills are missing or out of date: the lock ${oneLine(drift.message)}. Tell the user that ${command} mends that.`;
-  if (ledger.hasTold(text)) return '';
+export function driftNote(context: HookCall['context']): string {
+  const [text, { ledger }] = [driftLine(context), context];
+  if (text === '' || ledger.hasTold(text)) return '';
   ledger.record('context', 'drift', disclose(text));
   return text;
 }

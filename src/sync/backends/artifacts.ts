@@ -3,9 +3,11 @@ import { pathsUnder } from '../../fs/portable-path.js';
 import { isSkillFile } from '../../items/kinds.js';
 import type { Artifact, Pin } from '../../sources/lock.js';
 import { redactUrls } from '../../sources/spec.js';
+import { once } from '../../util/collections.js';
 import { sha256 } from '../../util/sha256.js';
 import { unpack } from '../archives/unpack.js';
 import type { Request } from '../http/client.js';
+import { credentialFor, loginHint } from '../http/credentials.js';
 import { refuseWebPage } from '../http/downloader.js';
 import { policyFor } from '../http/policy.js';
 import { Quota } from '../store/quota.js';
@@ -19,6 +21,7 @@ export class ArtifactDownloads {
   private readonly lockedDigests: ReadonlyMap<string, string>;
   private readonly inFlight = new Map<string, Promise<Tree>>();
   private readonly quota: Quota;
+  private readonly credential = once(() => credentialFor(this.origin, this.options.environment));
 
   constructor(
     private readonly origin: string,
@@ -30,7 +33,16 @@ export class ArtifactDownloads {
   }
 
   request(url: string): Request {
-    return { url, policy: policyFor(this.origin, this.options.config.allowHttp), signal: this.options.signal };
+    const { config, signal, environment } = this.options;
+    const credential = this.credential();
+    return {
+      url,
+      policy: policyFor(this.origin, config.allowHttp),
+      signal,
+      credential,
+      loginHint: (refused) =>
+        refused.origin === new URL(this.origin).origin ? loginHint(refused, credential, environment) : undefined,
+    };
   }
 
   /** Pins a file that no index gives a digest for, by asking for it. */

@@ -10,10 +10,19 @@ import type { Store, Tree } from '../store/store.js';
 
 /** All that sync knows of a kind of source. */
 export interface Backend {
-  /** What upstream has now, at the least cost. */
-  latest(): Promise<Pin>;
+  /** What upstream has now, at the least cost. `ref` stands in for the source's own, and is never a range. */
+  latest(ref?: string): Promise<Pin>;
+  /** Its tags, or a site's releases. */
+  releases(): Promise<Release[]>;
+  /** After `latest`: the skills that a site has, and that were not chosen. */
+  readonly unchosen?: readonly string[];
   /** The files of exactly that version, with their content in the store. Fetches only what the store lacks. */
   fetch(pin: Pin): Promise<Tree>;
+}
+
+export interface Release {
+  readonly name: string;
+  readonly commit?: string;
 }
 
 export interface BackendOptions {

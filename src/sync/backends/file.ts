@@ -11,6 +11,7 @@ export function fileBackend({ url }: SourceSpec & { type: 'file' }, options: Bac
   const path = mainFileFor(kind, name, '.md');
   return {
     latest: async () => ({ artifacts: [await artifacts.pinFile(url, path)] }),
+    releases: async () => [],
     fetch: (pin) => artifacts.fetch(pin),
   };
 }

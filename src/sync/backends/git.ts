@@ -14,6 +14,7 @@ import { checkTransport, policyFor } from '../http/policy.js';
 import { Quota } from '../store/quota.js';
 import type { Tree } from '../store/store.js';
 import { TreeBuilder } from '../store/tree.js';
+import type { Release } from './backend.js';
 import { type Backend, type BackendOptions, storedOrFetched } from './backend.js';
 import { askGit, ShallowFetchRefused } from './remote-git.js';
 
@@ -29,7 +30,10 @@ const FETCH = '-c gc.auto=0 -c fetch.unpackLimit=1 fetch --progress --no-tags --
 const ARCHIVE = '-c core.autocrlf=false -c tar.umask=022 archive --format=tar --prefix=tree/'.split(' ');
 
 /** Any git remote. Nothing is checked out, so no hook or filter runs. */
-export function gitBackend({ url, ref = 'HEAD' }: SourceSpec & { type: 'git' }, options: BackendOptions): Backend {
+export function gitBackend(
+  { url, ref: ownRef = 'HEAD' }: SourceSpec & { type: 'git' },
+  options: BackendOptions,
+): Backend {
   const { config, store, traffic, locked } = options;
   if (/^(?:http|git):\/\//i.test(url)) checkTransport(new URL(url), policyFor(url, config.allowHttp));
   const local = url.startsWith('file:')
@@ -63,7 +67,19 @@ export function gitBackend({ url, ref = 'HEAD' }: SourceSpec & { type: 'git' }, 
     }
   }
 
-  async function latest(): Promise<Pin> {
+  async function releases(): Promise<Release[]> {
+    const listing = await receive(['ls-remote', '--tags', '--', url]);
+    // An annotated tag's commit follows the tag itself, and so replaces it.
+    const tags = new Map(
+      [...listing.matchAll(/^([0-9a-f]+)\trefs\/tags\/(.+?)(?:\^\{\})?$/gm)].map(([, commit, name = '']) => [
+        name,
+        commit,
+      ]),
+    );
+    return [...tags].map(([name, commit]) => ({ name, commit }));
+  }
+
+  async function latest(ref = ownRef): Promise<Pin> {
     if (COMMIT_ID.test(ref)) return { commit: ref };
     const lines = (await receive(['ls-remote', '--', url, ref, `${ref}^{}`])).split('\n');
     const commits = new Map(lines.map((line) => line.split('\t').reverse() as [string, string]));
@@ -98,7 +114,7 @@ export function gitBackend({ url, ref = 'HEAD' }: SourceSpec & { type: 'git' }, 
         '--quiet',
         '--bare',
         '--template=',
-        ...(wanted.length === 64 ? ['--object-format=sha256'] : []),
+        `--object-format=${wanted.length === 64 ? 'sha256' : 'sha1'}`,
         folder,
       );
       await fetch('--depth=1', '--', url, wanted).catch((error) => {
@@ -126,6 +142,7 @@ export function gitBackend({ url, ref = 'HEAD' }: SourceSpec & { type: 'git' }, 
 
   return {
     latest,
+    releases,
     fetch: ({ commit = '' }) =>
       storedOrFetched(options, `git ${commit}`, () => options.track(withRepository(commit, readCommit))),
   };

@@ -1,60 +1,184 @@
+import * as z from 'zod';
+import type { ErrorCode } from '../../errors/skillfold-error.js';
 import { hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
-import { githubApi } from '../../sources/config.js';
+import { githubOf } from '../../sources/github-hosts.js';
 import type { Pin } from '../../sources/lock.js';
 import type { SourceSpec } from '../../sources/spec.js';
+import { PUBLIC_GITHUB, spellSource } from '../../sources/spec.js';
+import { parseJson, validate } from '../../text/data-file.js';
+import { once } from '../../util/collections.js';
+import type { Environment } from '../../workspace/environment.js';
 import { unpack } from '../archives/unpack.js';
 import type { Request } from '../http/client.js';
-import { type Fetched, refuseWebPage } from '../http/downloader.js';
+import type { Credential } from '../http/credentials.js';
+import { credentialFor, credentialOf } from '../http/credentials.js';
+import type { Fetched } from '../http/downloader.js';
+import { refuseWebPage } from '../http/downloader.js';
+import { HttpFailure } from '../http/failures.js';
 import { policyFor } from '../http/policy.js';
 import { Quota } from '../store/quota.js';
 import type { Tree } from '../store/store.js';
 import { TreeBuilder } from '../store/tree.js';
-import { type Backend, type BackendOptions, storedOrFetched } from './backend.js';
+import type { Backend, BackendOptions, Release } from './backend.js';
+import { storedOrFetched } from './backend.js';
 
 const COMMIT_ID = /^[0-9a-f]{40}$/;
+const TAGS_PER_PAGE = 100;
+const MAX_TAG_PAGES = 50;
+const JSON_TYPE = 'application/vnd.github+json';
+const tagsSchema = z.array(z.object({ name: z.string(), commit: z.object({ sha: z.string().regex(COMMIT_ID) }) }));
+
+type GithubSpec = SourceSpec & { type: 'github' };
 
 /** One conditional request for the commit, then its tarball. Tarballs are not byte-stable, so the files are what is pinned. */
-export function githubBackend(
-  { repository, ref = 'HEAD' }: SourceSpec & { type: 'github' },
-  options: BackendOptions,
-): Backend {
-  const { environment, config, downloader, store, signal } = options;
-  const base = `${githubApi(environment)}/repos/${repository}`;
-  const token = (environment.variables.GITHUB_TOKEN || environment.variables.GH_TOKEN)?.trim() || undefined;
-  const request = (path: string, accept: string): Request => {
-    // An invalid header would be quoted, token and all, in the error.
-    if (token && /[^\x21-\x7e]/.test(token)) {
-      throw new SkillfoldError('ACCESS_DENIED', 'the GitHub token has a space or other stray character in it', {
-        hint: 'Set GITHUB_TOKEN again.',
-      });
-    }
-    return { url: `${base}/${path}`, headers: { accept }, token, signal, policy: policyFor(base, config.allowHttp) };
-  };
+export function githubBackend(spec: GithubSpec, options: BackendOptions): Backend {
+  const { repository } = spec;
+  const { config, downloader, store } = options;
+  const api = new RepositoryApi(spec, options);
+  const commitOf = (ref: string): Promise<string> =>
+    api.ask(`commits/${ref.split('/').map(encodeURIComponent).join('/')}`, 'application/vnd.github.sha', (request) =>
+      downloader.revalidate(request, readCommit),
+    );
+  const notFound = (code: ErrorCode, what: string): SkillfoldError =>
+    new SkillfoldError(code, `GitHub has no ${what} (404)`, {
+      hint: `Check the name. A private repository needs ${api.neededToken}; a folder starts with ./`,
+    });
 
-  async function latest(): Promise<Pin> {
+  async function latest(ref = spec.ref ?? 'HEAD'): Promise<Pin> {
     if (COMMIT_ID.test(ref)) return { commit: ref };
     try {
-      const path = `commits/${ref.split('/').map(encodeURIComponent).join('/')}`;
-      return { commit: await downloader.revalidate(request(path, 'application/vnd.github.sha'), readCommit) };
+      return { commit: await commitOf(ref) };
     } catch (error) {
-      if (!hasCode(error, 'NOT_FOUND')) throw error;
-      throw new SkillfoldError('NOT_FOUND', `GitHub has no ${repository}${ref === 'HEAD' ? '' : ` at ${ref}`} (404)`, {
-        hint: `Check the name. A private repository needs ${token ? 'a token that may read it, and its current name' : 'GITHUB_TOKEN'}; a folder starts with ./`,
-      });
+      throw hasCode(error, 'NOT_FOUND')
+        ? notFound('NOT_FOUND', ref === 'HEAD' ? repository : `${repository} at ${ref}`)
+        : error;
     }
   }
 
-  const download = (commit: string | undefined): Promise<Tree> =>
-    downloader.withFile(request(`tarball/${commit}`, 'application/vnd.github+json'), async (file) => {
-      const builder = new TreeBuilder(store, new Quota(config.name, options.limits));
-      await unpack(file, `the tarball of ${repository}`, builder);
-      return builder.build('always');
-    });
+  async function releases(): Promise<Release[]> {
+    const found: Release[] = [];
+    for (let page = 1; page <= MAX_TAG_PAGES && found.length === (page - 1) * TAGS_PER_PAGE; page++) {
+      const tags = await api
+        .ask(`tags?per_page=${TAGS_PER_PAGE}&page=${page}`, JSON_TYPE, (request) =>
+          downloader.revalidate(request, readTags),
+        )
+        .catch((error) => {
+          throw hasCode(error, 'NOT_FOUND') ? notFound('NOT_FOUND', repository) : error;
+        });
+      found.push(...tags.map(({ name, commit }) => ({ name, commit: commit.sha })));
+    }
+    return found;
+  }
+
+  async function download(commit: string | undefined): Promise<Tree> {
+    try {
+      return await api.ask(`tarball/${commit}`, JSON_TYPE, (request) =>
+        downloader.withFile(request, async (file) => {
+          const builder = new TreeBuilder(store, new Quota(config.name, options.limits));
+          await unpack(file, `the tarball of ${repository}`, builder);
+          return builder.build('always');
+        }),
+      );
+    } catch (error) {
+      // A repository that one may not see answers as one whose commit is gone.
+      const isUnseen =
+        hasCode(error, 'NOT_FOUND') &&
+        (await commitOf('HEAD').then(
+          () => false,
+          (other) => hasCode(other, 'NOT_FOUND'),
+        ));
+      throw isUnseen ? notFound('ACCESS_DENIED', `${repository} that you may read`) : error;
+    }
+  }
 
   return {
     latest,
-    fetch: ({ commit }) => storedOrFetched(options, `${base} ${commit}`, () => options.track(download(commit))),
+    releases,
+    fetch: ({ commit }) => storedOrFetched(options, `${api.base} ${commit}`, () => options.track(download(commit))),
   };
+}
+
+/** The same repository through git, which gives every file as it was committed. */
+export function asGitSource({ host, repository, path, ref }: GithubSpec, environment: Environment): string {
+  return `git+${spellSource({ type: 'git', url: `https://${githubOf(host, environment).host}/${repository}.git`, path, ref })}`;
+}
+
+/** One repository's part of the API, and the tokens that may be sent to it. */
+class RepositoryApi {
+  readonly base: string;
+  private readonly server: ReturnType<typeof githubOf>;
+  private readonly credentials = once(() => this.findCredentials());
+
+  constructor(
+    { host, repository }: GithubSpec,
+    private readonly options: BackendOptions,
+  ) {
+    this.server = githubOf(host, options.environment);
+    this.base = `${this.server.api}/repos/${repository}`;
+  }
+
+  get neededToken(): string {
+    const { isOwn, api } = this.server;
+    if (this.credentials().length > 0) return 'a token that may read it';
+    return isOwn
+      ? 'GITHUB_TOKEN'
+      : `a token under credentials: {"${new URL(api).origin}": {tokenEnv: NAME}} in ~/.skills/registry.yaml, or GITHUB_TOKEN with GITHUB_API_URL=${api}`;
+  }
+
+  /** A token that has expired must not cost a public repository, so the next is tried, and then none. */
+  async ask<Result>(path: string, accept: string, send: (request: Request) => Promise<Result>): Promise<Result> {
+    const { config, signal, warn } = this.options;
+    const [credential] = this.credentials();
+    try {
+      return await send({
+        url: `${this.base}/${path}`,
+        headers: { accept },
+        credential,
+        signal,
+        isGithub: true,
+        policy: policyFor(this.base, config.allowHttp),
+        loginHint: () =>
+          credential
+            ? `Check the token in ${credential.place}, and that it may read this repository.`
+            : `It needs ${this.neededToken}.`,
+      });
+    } catch (error) {
+      if (!credential || !(error instanceof HttpFailure) || error.status !== 401) throw error;
+      this.credentials().shift();
+      const result = await this.ask(path, accept, send).catch(() => Promise.reject(error));
+      warn({
+        severity: 'warning',
+        code: 'token-refused',
+        message: `${config.name}: GitHub refused the token in ${credential.place}, so it was not used`,
+        hint: 'Renew or unset it.',
+      });
+      return result;
+    }
+  }
+
+  private findCredentials(): Credential[] {
+    const { environment } = this.options;
+    const { variables } = environment;
+    const { api, host, isOwn } = this.server;
+    const { origin } = new URL(api);
+    // In the order in which `gh` takes them.
+    const names = [
+      ...(host !== PUBLIC_GITHUB && (isOwn || variables.GH_HOST === host) ? ['GH_ENTERPRISE_TOKEN'] : []),
+      ...(isOwn ? ['GH_TOKEN', 'GITHUB_TOKEN'] : []),
+    ];
+    const tokens = names
+      .filter((name) => variables[name]?.trim())
+      .map((name) => credentialOf(origin, name, variables[name] ?? ''));
+    return [...tokens, credentialFor(api, environment) ?? []].flat();
+  }
+}
+
+function readTags(fetched: Fetched): z.output<typeof tagsSchema> {
+  refuseWebPage(fetched, 'a list of tags');
+  return validate(tagsSchema, parseJson(fetched.bytes.toString(), fetched.url), {
+    path: fetched.url,
+    code: 'INVALID_SOURCE',
+  });
 }
 
 function readCommit(fetched: Fetched): string {

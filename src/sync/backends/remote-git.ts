@@ -5,6 +5,7 @@ import { redactUrls } from '../../sources/spec.js';
 import { oneLine } from '../../util/wording.js';
 import { silenceFailure } from '../http/failures.js';
 import type { BackendOptions } from './backend.js';
+import { loginVariables } from './git-login.js';
 
 /** The server cannot give one commit alone, though it may give all its branches. */
 export class ShallowFetchRefused extends SkillfoldError {}
@@ -16,8 +17,14 @@ export async function askGit(
   { environment, limits, signal }: BackendOptions,
   consume?: (chunk: Buffer) => void,
 ): Promise<string> {
+  const isRemote = args.includes(remote);
   const result = await runGit(['-c', 'protocol.ext.allow=never', ...args], {
     ...environment,
+    variables: {
+      ...environment.variables,
+      ...(isRemote && !remote.startsWith('file:') && (await loginVariables(environment))),
+    },
+    mayLogIn: isRemote,
     signal,
     silenceMs: limits.silenceSeconds * 1000,
     maxOutputBytes: consume ? undefined : DEFAULT_LIMITS.fileBytes,
@@ -49,7 +56,9 @@ function gitFailure(remote: string, errors: string): SkillfoldError {
   if (/file too large|SIGXFSZ|signal 25/i.test(errors))
     return new SkillfoldError('IO_ERROR', message, { hint: 'Raise the limit on file sizes.' });
   if (/denied|authentication|could not read username|\b40[13]\b/i.test(errors))
-    return new SkillfoldError('ACCESS_DENIED', message, { hint });
+    return new SkillfoldError('ACCESS_DENIED', message, {
+      hint: `${hint} Of a repository's own .git/config, only http.extraHeader counts: keep helpers in your global settings.`,
+    });
   if (/shallow/.test(errors)) return new ShallowFetchRefused('NETWORK', message, { hint });
   const isAbsent =
     /not our ref|unadvertised object|not found|find remote ref|not appear to be a git|needed a single revision/i.test(

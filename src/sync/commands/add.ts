@@ -1,16 +1,22 @@
 import { warningAt } from '../../errors/diagnostics.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { readBytes } from '../../fs/read-file.js';
+import { guardOf } from '../../items/access.js';
+import type { Entry } from '../../items/item.js';
 import { type SourceConfig, sourcesIn } from '../../sources/config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
 import type { SourceSpec } from '../../sources/spec.js';
 import { unique } from '../../util/collections.js';
+import { quoteShell } from '../../util/escape.js';
 import { type SettingsFile, sourceNameProblem } from '../../workspace/settings-file.js';
 import { backendFor } from '../backends/table.js';
+import { resolveRef } from '../backends/versions.js';
 import { askedPlugins, patternsFor } from '../pipeline/download.js';
 import { updateGoal } from '../pipeline/goals.js';
 import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
 import { mergeReports, type SyncReport } from '../pipeline/report.js';
 import { scanTree } from '../pipeline/scan-tree.js';
+import { siblingWarnings } from '../pipeline/siblings.js';
 import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
 import { idsInFolder, scanFolder } from './folder-source.js';
 import { defaultName, itemOfPage, spellingsOf } from './pasted-source.js';
@@ -43,7 +49,7 @@ export function add(target: SyncTarget, typed: string, given: AddOptions = {}): 
       const only = ['*', ...options.only];
       return addRemote(run, { ...known, only }, { ...options, only });
     }
-    if (hasAll) {
+    if (hasAll && !options.only.some((pattern) => known.exclude?.includes(pattern))) {
       const hint = `To narrow it, give it an "only" list there and run \`skillfold sync ${name}\`.`;
       run.warn(
         warningAt(run.scope.settingsFile, {
@@ -68,7 +74,7 @@ export function add(target: SyncTarget, typed: string, given: AddOptions = {}): 
 
 function addRemote(run: SyncRun, config: SourceConfig, options: AddOptions): Promise<SyncReport> {
   const goal = {
-    ...updateGoal(run, config, run.readFiles().lock, options.force),
+    ...updateGoal(run, config, run.readFiles().lock, options),
     // Throws if another process has taken the name meanwhile.
     stillApplies: (settings: SettingsFile) => {
       const current = configFor(settings, config, options);
@@ -89,15 +95,23 @@ async function addFolder(
   spec: SourceSpec,
   options: AddOptions,
 ): Promise<SyncReport> {
-  const report = await reconcile(run, [], { dryRun: true });
   const added = idsInFolder(run, config, spec);
-  if (added.length === 0 && config.only?.length) {
-    throw new SkillfoldError('EMPTY_SOURCE', `nothing in ${config.from} matches ${config.only.join(', ')}`, {
-      hint: `\`skillfold list --dir ${config.from}\` shows what is there.`,
+  if (added.length === 0) {
+    const problem = config.only?.length
+      ? `nothing in ${config.from} matches ${config.only.join(', ')}`
+      : `${config.from} holds no skill, agent, template or workflow`;
+    throw new SkillfoldError('EMPTY_SOURCE', problem, {
+      hint: `\`skillfold add ${quoteShell(config.from)} --list\` shows what is there.`,
     });
   }
-  if (options.dryRun)
-    run.target.onPreview?.(config.name, { entries: scanFolder(run, config, spec).flatMap(({ entries }) => entries) });
+  const entriesOf = (source: SourceConfig): Entry[] => scanFolder(run, source, spec).flatMap(({ entries }) => entries);
+  const others = config.only?.length
+    ? entriesOf({ ...config, only: [] }).flatMap(({ kind, name }) => (kind === 'skill' ? name : []))
+    : [];
+  const read = (entry: Entry): Buffer => readBytes(entry.path, guardOf(entry, run.workspace.guard));
+  siblingWarnings(config, entriesOf(config), others, read).forEach(run.warn);
+  const report = await reconcile(run, [], { dryRun: true });
+  if (options.dryRun) run.target.onPreview?.(config.name, { entries: entriesOf(config) });
   else {
     const { scope } = run;
     await run.change(() => planSourceEdit(scope, configFor(run.readFiles().settings, config, options))());
@@ -121,7 +135,7 @@ async function externalPluginsOf(
   const scan = await run
     .forSource(config, new Map(), async (options) => {
       const backend = backendFor(spec).open(spec, options);
-      return scanTree(await backend.fetch(await backend.latest()), spec, options);
+      return scanTree(await backend.fetch(await resolveRef(backend, spec, config)), spec, options);
     })
     .catch(() => undefined);
   return askedPlugins(scan?.elsewhere ?? [], scan?.items.map(({ entry }) => entry) ?? [], config.only);

@@ -1,17 +1,24 @@
 import { join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Diagnostic } from '../../errors/diagnostics.js';
+import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { decodeText } from '../../fs/decode.js';
 import { readBytes } from '../../fs/read-file.js';
+import type { Entry } from '../../items/item.js';
 import type { SourceConfig } from '../../sources/config.js';
-import { type FileRecord, type Files, isSameContent, type Lock } from '../../sources/lock.js';
+import type { Content, LockedSource } from '../../sources/lock.js';
+import { type FileRecord, isSameContent, type Lock } from '../../sources/lock.js';
 import { readReceipt } from '../../sources/receipt.js';
-import { remoteSources, remoteSpec } from '../pipeline/goals.js';
+import { addressAt, remoteSources, remoteSpec } from '../pipeline/goals.js';
 import { isInPlace } from '../pipeline/installed.js';
-import { ownedFolder } from '../pipeline/item-files.js';
+import { filesOfItem, ownedFolder } from '../pipeline/item-files.js';
+import type { EjectedItem } from '../pipeline/merge/ejected.js';
+import { differingFiles, findEjected, ownSide, upstreamSide } from '../pipeline/merge/ejected.js';
+import type { Side } from '../pipeline/merge/merge-files.js';
 import { obtainLatest, obtainLocked } from '../pipeline/obtain.js';
 import { pathsOf, planSource } from '../pipeline/plan.js';
-import { describeFailure, type SourceFailure } from '../pipeline/report.js';
+import type { SourceMove } from '../pipeline/report.js';
+import { describeFailure, moveOf, type SourceFailure } from '../pipeline/report.js';
 import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
 import { findInstalledItem } from './find-installed.js';
 import { Preview } from './preview.js';
@@ -19,6 +26,8 @@ import { Preview } from './preview.js';
 export interface DiffOptions extends RunOptions {
   /** Only local edits, with no request. */
   readonly offline?: boolean;
+  /** Compare with this tag, commit or release, instead of what a sync would take. */
+  readonly to?: string;
 }
 
 export interface FileDiff {
@@ -27,6 +36,8 @@ export interface FileDiff {
   readonly side: 'local' | 'upstream';
   /** Within the source. */
   readonly path: string;
+  /** The id of the item that it belongs to. */
+  readonly item: string | null;
   readonly change: 'added' | 'modified' | 'removed';
   /** A unified diff, or one line where there can be none. */
   readonly patch: string;
@@ -35,6 +46,8 @@ export interface FileDiff {
 export interface Diff {
   readonly files: readonly FileDiff[];
   readonly failed: readonly SourceFailure[];
+  /** The commits or versions that were compared. */
+  readonly moves: readonly SourceMove[];
   /** The skills whose example requests upstream's would take. Absent when there are none. */
   readonly diagnostics?: readonly Diagnostic[];
 }
@@ -49,59 +62,108 @@ export function diff(target: SyncTarget, name: string | undefined, options: Diff
     const remotes = remoteSources(run, settings);
     const named = remotes.filter((config) => name === undefined || config.name === name);
     const found = name !== undefined && named.length === 0 ? findInstalledItem(run, remotes, lock, name) : undefined;
-    const folder = found && ownedFolder(found.item);
-    const isAskedFor = (path: string): boolean =>
-      !found || (folder === undefined ? path === found.item.path : path.startsWith(folder));
+    const ejected = findEjected(run, lock).find(({ id, kind }) => id === found?.item.id && kind === found.item.kind);
+    if (options.to !== undefined && (name === undefined || options.offline))
+      throw new SkillfoldError('USAGE', 'another version needs the name of a source, and the network', {
+        hint: 'Run `skillfold diff NAME --to REF`.',
+      });
 
-    const files: FileDiff[] = [];
-    const failed: SourceFailure[] = [];
+    const result = { files: [] as FileDiff[], failed: [] as SourceFailure[], moves: [] as SourceMove[] };
     for (const config of found ? [found.config] : named) {
+      const locked = lock.get(config.name);
+      const add = (files: readonly FileDiff[]): unknown =>
+        result.files.push(...files.filter(({ path }) => !found || filesOfItem(found.item, [path]).includes(path)));
       try {
-        for await (const file of diffSource(run, config, lock, options.offline))
-          if (isAskedFor(file.path)) files.push(file);
+        // Without the original, an edit can still be named, so failing to get it is no reason to stop.
+        if (locked) await obtainLocked(run, config, remoteSpec(run, config), lock, options.offline).catch(() => {});
+        const installed = readReceipt(run.layout.receipt(config.name), run.layout.guard)?.installed ?? locked;
+        add(localEdits(run, config.name, installed, locked));
+        if (found && ejected) add(diffEjected(found.item, ejected, 'local', ownSide(ejected, run)));
+        const latest = options.offline ? locked : await latestOf(run, config, lock, options.to);
+        result.moves.push(...[moveOf(config.name, locked, latest) ?? []].flat());
+        if (found && ejected)
+          add(
+            diffEjected(
+              found.item,
+              ejected,
+              'upstream',
+              (latest && upstreamSide(ejected, latest, run.store)) ?? new Map(),
+            ),
+          );
+        else if (latest && !options.offline) add(diffContents(run, config.name, installed, latest));
       } catch (error) {
-        failed.push(describeFailure(config.name, error));
+        result.failed.push(describeFailure(config.name, error));
       }
     }
     await run.downloader.saveEtags();
     const diagnostics = await preview.warnings(target.workspace);
-    return { files, failed, ...(diagnostics.length > 0 && { diagnostics }) };
+    return { ...result, ...(diagnostics.length > 0 && { diagnostics }) };
   });
 }
 
-async function* diffSource(run: SyncRun, config: SourceConfig, lock: Lock, offline = false): AsyncGenerator<FileDiff> {
-  const { layout, store, workspace } = run;
-  const { name } = config;
-  const locked = lock.get(name);
-  const base: Files = (readReceipt(layout.receipt(name), layout.guard)?.installed ?? locked)?.files ?? new Map();
-  // Without the original, an edit can still be named, so failing to get it is no reason to stop.
-  if (locked) await obtainLocked(run, config, remoteSpec(run, config), lock, offline).catch(() => {});
+async function latestOf(run: SyncRun, config: SourceConfig, lock: Lock, to: string | undefined): Promise<LockedSource> {
+  if (to !== undefined) addressAt(run, config, to);
+  const latest = await obtainLatest(run, config, remoteSpec(run, config), lock, { force: true, to });
+  if (!isSameContent(latest, lock.get(config.name)))
+    run.target.onPreview?.(config.name, { content: latest, store: run.store });
+  return latest;
+}
 
-  const stored = (file: FileRecord): Buffer | undefined => store.get(file.sha256);
-  const compare = (
-    side: FileDiff['side'],
-    after: Files,
-    read: (file: FileRecord, path: string) => Buffer | undefined,
-  ): FileDiff[] =>
-    pathsOf(base, after)
-      .sort()
-      .filter((path) => !isInPlace(base.get(path), after.get(path)))
-      .map((path) => {
-        const [old, now] = [base.get(path), after.get(path)];
-        const patch = patchOf(`${name}/${path}`, old ? stored(old) : null, now ? read(now, path) : null);
-        return { source: name, side, path, change: old ? (now ? 'modified' : 'removed') : 'added', patch };
-      });
-
+function localEdits(
+  run: SyncRun,
+  name: string,
+  installed: Content | undefined,
+  locked: LockedSource | undefined,
+): FileDiff[] {
+  const { layout, workspace } = run;
   const { copy } = planSource(layout, name, locked, locked);
   const onDisk = (file: FileRecord, path: string): Buffer | undefined =>
     file.sha256 === ''
       ? undefined
       : readBytes(join(layout.readable(name), path), layout.guard.withLimits(workspace.settings.limits), 'fileBytes');
-  if (copy.exists) yield* compare('local', copy.files, onDisk);
-  if (offline) return;
-  const latest = await obtainLatest(run, config, remoteSpec(run, config), lock, true);
-  if (!isSameContent(latest, locked)) run.target.onPreview?.(name, { content: latest, store });
-  yield* compare('upstream', latest.files, stored);
+  return copy.exists ? diffContents(run, name, installed, { items: [], files: copy.files }, 'local', onDisk) : [];
+}
+
+export function diffContents(
+  { store }: SyncRun,
+  source: string,
+  before: Content | undefined,
+  after: Content,
+  side: FileDiff['side'] = 'upstream',
+  read = (file: FileRecord, _: string) => store.get(file.sha256),
+): FileDiff[] {
+  const paths = pathsOf(before?.files, after.files)
+    .filter((path) => !isInPlace(before?.files.get(path), after.files.get(path)))
+    .sort();
+  // An item within another's folder comes later, and so has the file.
+  const items = [...(before?.items ?? []), ...after.items].sort((a, b) => a.path.length - b.path.length);
+  const owners = new Map(items.flatMap((item) => filesOfItem(item, paths).map((path) => [path, item.id])));
+  return paths.map((path) => {
+    const [old, now] = [before?.files.get(path), after.files.get(path)];
+    return fileDiff(
+      { source, side, path, item: owners.get(path) ?? null },
+      old ? store.get(old.sha256) : null,
+      now ? read(now, path) : null,
+    );
+  });
+}
+
+/** Both sides are compared with the version that the copy was made from. */
+function diffEjected(item: Entry, { source, id, base }: EjectedItem, side: FileDiff['side'], after: Side): FileDiff[] {
+  const folder = ownedFolder(item);
+  return differingFiles(base, after).map((file) => {
+    const [old, now] = [base, after].map((files) => (files.has(file) ? files.get(file)?.bytes : null));
+    return fileDiff({ source, side, path: folder === undefined ? item.path : folder + file, item: id }, old, now);
+  });
+}
+
+function fileDiff(
+  file: Omit<FileDiff, 'change' | 'patch'>,
+  before: Buffer | null | undefined,
+  after: Buffer | null | undefined,
+): FileDiff {
+  const change = before === null ? 'added' : after === null ? 'removed' : 'modified';
+  return { ...file, change, patch: patchOf(`${file.source}/${file.path}`, before, after) };
 }
 
 /** `null` is a file that does not exist on that side; `undefined` is one whose content is not at hand. */

@@ -2,7 +2,7 @@ import { readlinkSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
-import { copyEntry, moveEntry, removeEntry, writeFolder } from '../../fs/entries.js';
+import { copyEntry, moveEntry, removeEntry } from '../../fs/entries.js';
 import type { Guard } from '../../fs/guard.js';
 import { isEntry, isFile, isLink } from '../../fs/paths.js';
 import { readBytes } from '../../fs/read-file.js';
@@ -10,13 +10,14 @@ import { ownsFolder } from '../../items/files.js';
 import { portableSkillFile } from '../../items/flat-copy.js';
 import type { Entry } from '../../items/item.js';
 import { type Kind, ruleOf, SKILL_FILE } from '../../items/kinds.js';
-import { CLAUDE_PLUGIN_MANIFEST, MANIFESTS } from '../../items/layout.js';
+import { CLAUDE_PLUGIN_MANIFEST } from '../../items/layout.js';
 import type { LockedSource } from '../../sources/lock.js';
 import { readReceipt } from '../../sources/receipt.js';
 import { printJson } from '../../util/wording.js';
 import { remoteSources, remoteSpec } from '../pipeline/goals.js';
 import { type InstalledCopy, isInPlace, readInstalled } from '../pipeline/installed.js';
 import { filesOfItem, ownedFolder } from '../pipeline/item-files.js';
+import { belongsInCopy, pathInCopy, placeFile, saveBase, upstreamSide } from '../pipeline/merge/ejected.js';
 import { obtainLocked } from '../pipeline/obtain.js';
 import { planSource } from '../pipeline/plan.js';
 import { finishSwaps } from '../pipeline/swap.js';
@@ -59,8 +60,7 @@ function moveOut(run: SyncRun, { config, item }: InstalledItem, locked: LockedSo
   const folder = ownedFolder(item);
   // A command is one file, and gets a folder like any other skill.
   const ownName = folder !== undefined || item.kind === 'skill' ? item.name : posix.basename(item.path);
-  const within = (path: string): string =>
-    folder !== undefined ? path.slice(folder.length) : item.kind === 'skill' ? SKILL_FILE : '';
+  const within = (path: string): string => pathInCopy(item, path);
   const [staging, kindFolder] = [join(layout.work, 'ejected'), join(scope.itemsFolder, ruleOf(item.kind).folder)];
   const [staged, destination] = [join(staging, ownName), join(kindFolder, ownName)];
 
@@ -68,8 +68,9 @@ function moveOut(run: SyncRun, { config, item }: InstalledItem, locked: LockedSo
   if (!copy.files.has(item.path)) {
     throw new SkillfoldError('NOT_FOUND', `${item.id} is not installed`, { hint: 'Run `skillfold install` first.' });
   }
-  const isManifest = (path: string): boolean => item.kind === 'skill' && MANIFESTS.includes(within(path));
-  const files = filesOfItem(item, [...copy.files.keys()].sort()).filter((path) => !isManifest(path));
+  const files = filesOfItem(item, [...copy.files.keys()].sort()).filter((path) =>
+    belongsInCopy(item.kind, within(path)),
+  );
   for (const path of files) copyEntry(join(installed, path), join(staged, within(path)), layout.guard);
   if (item.kind === 'skill') completeSkill(run, { ...item, path: join(installed, item.path) }, staged);
 
@@ -78,8 +79,13 @@ function moveOut(run: SyncRun, { config, item }: InstalledItem, locked: LockedSo
     isSameEntry(join(destination, within(path)), join(staged, within(path)), scope.guard);
   // A run that was killed has left the copy, which has all the edits that are still to be taken back.
   const isResumed = moved.length > 0 && moved.every(isCopied);
-  if (!isEntry(destination)) moveEntry(staged, destination, scope.guard);
-  else if (!isResumed) {
+  if (!isEntry(destination)) {
+    const content = readReceipt(layout.receipt(config.name), layout.guard)?.installed ?? locked;
+    const id = content?.items.find(({ path }) => path === item.path)?.id ?? item.id;
+    const base = (content && upstreamSide({ id, kind: item.kind }, content, run.store)) ?? new Map();
+    saveBase(run, { source: config.name, id, kind: item.kind, path: destination, base });
+    moveEntry(staged, destination, scope.guard);
+  } else if (!isResumed) {
     throw new SkillfoldError('ALREADY_EXISTS', `${destination} already exists`, {
       hint: 'Edit that copy, or move it aside first.',
     });
@@ -110,16 +116,10 @@ function putBack(
   const original = (readReceipt(layout.receipt(name), layout.guard)?.installed ?? locked)?.files;
   const now = readInstalled(layout.installed(name), [copied.files], layout.guard);
   for (const path of edits.filter((edit) => isInPlace(now.files.get(edit), copied.files.get(edit)))) {
-    const [record, file, staging] = [
-      original?.get(path),
-      join(layout.installed(name), path),
-      join(layout.work, 'restored'),
-    ];
+    const [record, file] = [original?.get(path), join(layout.installed(name), path)];
     const bytes = record && store.get(record.sha256);
-    if (bytes) {
-      writeFolder(staging, [{ path, executable: record.executable, bytes: () => bytes }], layout.guard);
-      moveEntry(join(staging, path), file, layout.guard);
-    } else removeEntry(file, layout.guard);
+    if (bytes) placeFile(layout, file, bytes, record.executable, layout.guard);
+    else removeEntry(file, layout.guard);
   }
 }
 

@@ -29,7 +29,7 @@ export function findInstalledItem(
   kind?: Kind,
 ): InstalledItem {
   const all = remotes.flatMap((config) =>
-    itemsOf(run, config, lock).map((entry) => ({ ...entry, config, item: entry })),
+    installedItems(run, config, lock).map((entry) => ({ ...entry, config, item: entry })),
   );
   for (const candidate of kind ? [kind] : KINDS) {
     const lookup = new NameIndex(all.filter((entry) => entry.kind === candidate)).lookUp(address);
@@ -55,7 +55,7 @@ export function findInstalledItem(
 }
 
 /** As the registry sees them, with paths within the source. Those whose files are gone come from the lock. */
-function itemsOf(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
+export function installedItems(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
   const { layout, scope, workspace } = run;
   const folder = layout.readable(config.name);
   const scanned = rootsOfSource(scope, config, remoteSpec(run, config))

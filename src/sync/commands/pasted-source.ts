@@ -2,8 +2,11 @@ import { basename, isAbsolute, relative } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { isFolder, toPosix } from '../../fs/paths.js';
 import { specOf } from '../../sources/config.js';
+import { enterpriseOf, githubOf } from '../../sources/github-hosts.js';
 import type { SourceSpec } from '../../sources/spec.js';
+import { PUBLIC_GITHUB, spellSource } from '../../sources/spec.js';
 import { sourceNameProblem } from '../../workspace/settings-file.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { backendFor } from '../backends/table.js';
 import type { SyncTarget } from '../pipeline/sync-run.js';
 
@@ -11,30 +14,42 @@ import type { SyncTarget } from '../pipeline/sync-run.js';
 const GENERIC_NAMES =
   /^(?:www|skills?|agents?|agent-skills|claude-skills|plugins?|templates?|workflows?|index|raw|\.?claude|\d+)?$/i;
 
+/** `owner/repo@skill`, as Vercel's client spells one skill. */
+const ONE_SKILL = /^(\w[\w-]*\/[\w.-]+)@([^/#]+)$/;
+
 /** What to write in registry.yaml for a source as it was typed. Several, where a branch's name may hold slashes. */
 export function spellingsOf(
   typed: string,
   { workspace, scope }: SyncTarget,
 ): { spec: SourceSpec; spellings: string[] } {
-  const spec = specOf(typed, workspace.cwd, workspace);
+  const spec = specOf(typed.replace(ONE_SKILL, '$1'), workspace.cwd, workspace);
   if (spec.type === 'folder') return { spec, spellings: [spellFolder(typed.trim(), spec.path, scope)] };
-  if (spec.type !== 'github') return { spec, spellings: [typed.trim()] };
+  const isPage = /^(?!github:|git\+)[^#]*\/(?:tree|blob|raw|src)\//.test(typed);
+  if (spec.type !== 'github' && (spec.type !== 'git' || !isPage)) return { spec, spellings: [typed.trim()] };
 
   const segments = spec.path === '' ? [] : spec.path.split('/');
-  const spell = (inRef: number): string => {
-    const ref = spec.ref && [spec.ref, ...segments.slice(0, inRef)].join('/');
-    return `github:${[spec.repository, ...segments.slice(inRef)].join('/')}${ref ? `#${ref}` : ''}`;
-  };
-  const isPage = /\/(?:tree|blob)\//.test(typed) && !typed.startsWith('github:');
-  return {
-    spec,
-    spellings: Array.from({ length: isPage ? Math.min(segments.length, 3) + 1 : 1 }, (_, inRef) => spell(inRef)),
-  };
+  const spell = (inRef: number): string =>
+    spellSource({
+      ...spec,
+      ...(spec.type === 'github' && { host: hostToWrite(spec.host, workspace) }),
+      ref: spec.ref && [spec.ref, ...segments.slice(0, inRef)].join('/'),
+      path: segments.slice(inRef).join('/'),
+    });
+  const spellings = Array.from({ length: isPage ? Math.min(segments.length, 3) + 1 : 1 }, (_, inRef) => spell(inRef));
+  // A page stays as it was typed, where that means the same.
+  return { spec, spellings: spec.type === 'git' ? spellings.with(0, typed.trim()) : spellings };
+}
+
+/** A teammate's environment may differ, so the host is left out only where all agree on it. */
+function hostToWrite(written: string | undefined, workspace: Workspace): string | undefined {
+  const { host } = githubOf(written, workspace);
+  return host === PUBLIC_GITHUB && !enterpriseOf(workspace) ? undefined : host;
 }
 
 /** The page of one agent or template means that one, not its whole folder. */
 export function itemOfPage(typed: string): string[] {
-  const stem = /\/blob\/.*\/(?:agents|templates)\/(?:.*\/)?([^/]+)\.md(?:$|[?#])/i.exec(typed)?.[1];
+  const stem =
+    ONE_SKILL.exec(typed)?.[2] ?? /\/blob\/.*\/(?:agents|templates)\/(?:.*\/)?([^/]+)\.md(?:$|[?#])/i.exec(typed)?.[1];
   return stem === undefined || /^(?:skill|readme)$/i.test(stem) ? [] : [stem];
 }
 

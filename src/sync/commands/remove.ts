@@ -6,10 +6,14 @@ import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
 import { SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
 import { idsInFolder } from './folder-source.js';
+import { removeItem } from './remove-item.js';
 
 export function remove(target: SyncTarget, name: string, options: ChangeOptions = {}): Promise<SyncReport> {
   return SyncRun.with(target, {}, async (run) => {
     const { settings, lock } = run.readFiles();
+    const [source, ...item] = name.split(':');
+    const owner = item.length > 0 ? sourcesIn(settings).find((config) => config.name === source) : undefined;
+    if (item.length > 0) return removeItem(run, owner, owner ? item.join(':') : name, options);
     const known = [...sourcesIn(settings).map((config) => config.name), ...abandonedSources(run, settings, lock)];
     if (!known.includes(name)) {
       // An earlier try may have been killed after the source had gone, with the rest of its work undone.

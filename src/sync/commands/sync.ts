@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
 import { fileError, SkillfoldError } from '../../errors/skillfold-error.js';
+import type { SourceConfig } from '../../sources/config.js';
 import { sourcesIn } from '../../sources/config.js';
 import { unlockedSources } from '../../sources/drift.js';
+import type { Lock } from '../../sources/lock.js';
 import { isSameSource } from '../../sources/lock.js';
 import { readSettingsFile } from '../../workspace/settings-file.js';
 import {
   abandonedSources,
+  moveGoal,
   remoteSources,
   remoteSpec,
   removalGoal,
@@ -20,6 +23,8 @@ import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.
 export interface SyncOptions extends ChangeOptions, RunOptions {
   /** Only these sources. Defaults to all. */
   readonly sources?: readonly string[];
+  /** Move the one source that is named to exactly this tag, commit or release. */
+  readonly to?: string;
 }
 
 export interface InstallOptions extends ChangeOptions, Pick<RunOptions, 'onProgress'> {
@@ -33,12 +38,26 @@ export function sync(target: SyncTarget, options: SyncOptions = {}): Promise<Syn
     const { settings, lock } = run.readFiles();
     const abandoned = abandonedSources(run, settings, lock);
     if (!options.force && !options.sources?.length) refuseAccident(run, abandoned);
+    const { sources = [], to, force } = options;
+    const remotes = remoteSources(run, settings);
+    if (
+      to !== undefined &&
+      (sources.length !== 1 ||
+        sourcesIn(settings).some(({ name }) => name === sources[0] && !remotes.some((remote) => remote.name === name)))
+    )
+      throw new SkillfoldError('USAGE', 'a move needs the name of one remote source', {
+        hint: 'Run `skillfold sync NAME --to REF`.',
+      });
+    const goalOf = (config: SourceConfig): Goal =>
+      to !== undefined && config.name === sources[0]
+        ? moveGoal(run, config, lock, { force, to })
+        : updateGoal(run, config, lock, { force });
     const goals = [
-      ...remoteSources(run, settings).map((config) => updateGoal(run, config, lock, options.force)),
+      ...remotes.map((config) => (options.merge ? withBase(run, config, lock, goalOf(config)) : goalOf(config))),
       ...abandoned.map((name) => removalGoal(run, name)),
     ];
     const known = [...new Set([...sourcesIn(settings), ...goals].map(({ name }) => name))];
-    const { sources = [] } = options;
+
     for (const name of sources) if (!known.includes(name)) throw unknownSource(name, known);
     return reconcile(run, sources.length > 0 ? goals.filter(({ name }) => sources.includes(name)) : goals, options);
   });
@@ -73,6 +92,13 @@ export function install(target: SyncTarget, options: InstallOptions = {}): Promi
     );
     return reconcile(run, goals, options);
   });
+}
+
+/** A merge needs the version that was edited. Without it, more is a conflict, so failing to get it is no reason to stop. */
+function withBase(run: SyncRun, config: SourceConfig, lock: Lock, goal: Goal): Goal {
+  const obtainBase = async (): Promise<unknown> =>
+    lock.has(config.name) && obtainLocked(run, config, remoteSpec(run, config), lock);
+  return { ...goal, obtain: () => obtainBase().then(goal.obtain, goal.obtain) };
 }
 
 /** A registry.yaml that is gone, or has a mistyped key, has not asked for its sources to be removed. */

@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { Agent as HttpAgent } from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
-import { getProxyForUrl } from 'proxy-from-env';
+import { rootCertificates } from 'node:tls';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { isFile } from '../../fs/paths.js';
+import { proxyFor } from './proxy.js';
 
 const KEEP_ALIVE = { keepAlive: true };
 
@@ -10,9 +13,9 @@ export class Agents {
   private readonly agents = new Map<string, Promise<HttpAgent>>();
 
   for(url: URL): Promise<HttpAgent> {
-    const proxy = getProxyForUrl(url.href);
+    const proxy = proxyFor(url);
     const key = url.protocol + proxy;
-    const agent = this.agents.get(key) ?? createAgent(url.protocol === 'https:', proxy);
+    const agent = this.agents.get(key) ?? createAgent(url.protocol === 'https:', proxy).then(trustingCertificateFile);
     this.agents.set(key, agent);
     return agent;
   }
@@ -32,4 +35,13 @@ async function createAgent(isSecure: boolean, proxy: string): Promise<HttpAgent>
   }
   if (isSecure) return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, KEEP_ALIVE);
   return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, KEEP_ALIVE);
+}
+
+/** curl trusts the authorities in SSL_CERT_FILE, and Node does not. Naming any replaces Node's own, so those are repeated. */
+function trustingCertificateFile(agent: HttpAgent): HttpAgent {
+  const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = process.env;
+  if (!SSL_CERT_FILE || !isFile(SSL_CERT_FILE)) return agent;
+  const files = [SSL_CERT_FILE, NODE_EXTRA_CA_CERTS ?? ''].filter(isFile).map((file) => readFileSync(file, 'utf8'));
+  Object.assign((agent as HttpsAgent).options, { ca: [...rootCertificates, ...files] });
+  return agent;
 }

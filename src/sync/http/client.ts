@@ -1,13 +1,18 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { brotliDecompressSync, gunzipSync, inflateSync } from 'node:zlib';
 import fetch, { type Response } from 'node-fetch';
 import pLimit from 'p-limit';
 import type { Limits } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { version } from '../../util/build-info.js';
+import { sum } from '../../util/collections.js';
 import { startTimer } from '../../util/deadline.js';
+import { oneLine, shorten } from '../../util/wording.js';
 import { Agents } from './agents.js';
+import type { Credential } from './credentials.js';
 import { connectionFailure, HttpFailure, silenceFailure, slownessFailure, statusFailure } from './failures.js';
+import { Pace } from './pace.js';
 import { checkTransport, type TransportPolicy, unusableUrl } from './policy.js';
 
 export interface Request {
@@ -15,8 +20,12 @@ export interface Request {
   readonly policy: TransportPolicy;
   readonly signal: AbortSignal;
   readonly headers?: Readonly<Record<string, string>>;
-  /** Sent with the first request only, and never after a redirect. */
-  readonly token?: string;
+  /** Sent to its own origin, until a redirect leaves that. */
+  readonly credential?: Credential;
+  /** What to do when an address wants a login. */
+  readonly loginHint?: (url: URL) => string | undefined;
+  /** GitHub asks for one request at a time, and for a minute's rest after any rate limit. */
+  readonly isGithub?: boolean;
 }
 
 export interface Reply {
@@ -41,6 +50,7 @@ const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
 /** Sends GET requests, adding what node-fetch lacks: an idle timeout, checked redirects, retries and proxies. */
 export class HttpClient {
   private readonly agents = new Agents();
+  private readonly paces = new Map<string, Pace>();
   private readonly limitConcurrency = pLimit(MAX_CONNECTIONS);
 
   constructor(
@@ -51,11 +61,19 @@ export class HttpClient {
   /** `consume` gets a 200 or a 304, and is called again if the body breaks off. */
   get<Result>(request: Request, consume: (reply: Reply) => Promise<Result>): Promise<Result> {
     setMaxListeners(0, request.signal);
+    const { origin } = parseUrl(request.url);
+    const pace = this.paces.get(origin) ?? new Pace();
+    this.paces.set(origin, pace);
     return this.limitConcurrency(async () => {
-      for (let attempt = 0; ; attempt++) {
+      for (let attempt = 0, { successes } = pace; ; attempt++) {
         try {
-          return await this.attempt(request, consume);
+          return await this.attempt(request, pace, consume);
         } catch (error) {
+          // A server that answers others meanwhile is only busy, so that try does not count.
+          if (error instanceof HttpFailure && error.retry?.isBusy) {
+            pace.slowDown();
+            if (pace.successes > successes) [attempt, successes] = [0, pace.successes];
+          }
           const backoff = BACKOFF_MS[attempt];
           const retry = error instanceof HttpFailure ? error.retry : undefined;
           // If the server asks for a longer wait, give up; the error tells the user when to retry.
@@ -72,7 +90,35 @@ export class HttpClient {
     return this.agents.close();
   }
 
-  private async attempt<Result>(request: Request, consume: (reply: Reply) => Promise<Result>): Promise<Result> {
+  private async attempt<Result>(
+    request: Request,
+    pace: Pace,
+    consume: (reply: Reply) => Promise<Result>,
+  ): Promise<Result> {
+    await pace.wait();
+    const endTurn = request.isGithub ? await pace.takeTurn() : undefined;
+    try {
+      const result = await this.send(request, pace, (reply) => {
+        endTurn?.();
+        return consume(reply);
+      });
+      pace.successes++;
+      return result;
+    } catch (error) {
+      if (error instanceof HttpFailure && error.code === 'RATE_LIMITED' && (error.retry?.waitMs ?? 0) > MAX_WAIT_MS)
+        pace.refusal = error;
+      throw error;
+    } finally {
+      endTurn?.();
+    }
+  }
+
+  private async send<Result>(
+    request: Request,
+    pace: Pace,
+    consume: (reply: Reply) => Promise<Result>,
+  ): Promise<Result> {
+    if (pace.refusal) throw pace.refusal;
     request.signal.throwIfAborted();
     const stop = new AbortController();
     const abort = (): void => stop.abort(request.signal.reason);
@@ -93,15 +139,15 @@ export class HttpClient {
 
   private async follow(request: Request, signal: AbortSignal, silence: NodeJS.Timeout): Promise<Reply> {
     let url = parseUrl(request.url);
+    let { credential } = request;
     for (let hops = 0; hops <= this.limits.redirects; hops++) {
       checkTransport(url, request.policy);
-      const authorization =
-        request.token !== undefined && hops === 0 ? { authorization: `Bearer ${request.token}` } : undefined;
+      if (credential?.origin !== url.origin) credential = undefined;
       const headers = {
         'user-agent': `skillfold/${version}`,
         connection: 'keep-alive',
         ...request.headers,
-        ...authorization,
+        ...(credential && { authorization: credential.header }),
       };
       const agent = await this.agents.for(url);
       this.traffic.requests++;
@@ -115,9 +161,18 @@ export class HttpClient {
       if (status === 200 || status === 304) {
         return { url: url.href, status, headers: response.headers, body: this.read(url, response, silence) };
       }
-      response.body?.on('error', () => {}).resume();
       const location = response.headers.get('location');
-      if (!REDIRECTS.has(status) || location === null) throw statusFailure(url, response);
+      if (!REDIRECTS.has(status) || location === null) {
+        const reason = request.isGithub ? await explanationIn(response, credential) : undefined;
+        response.body?.on('error', () => {}).resume();
+        throw statusFailure(url, response, {
+          reason,
+          isGithub: request.isGithub,
+          hasLogin: credential !== undefined,
+          loginHint: request.loginHint?.(url),
+        });
+      }
+      response.body?.on('error', () => {}).resume();
       url = parseUrl(location, url);
     }
     const message = `${request.url} redirects more than ${this.limits.redirects} times (limits.redirects)`;
@@ -146,4 +201,36 @@ function parseUrl(text: string, base?: URL): URL {
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username !== '' || url.password !== '') throw unusableUrl(text);
   return url;
+}
+
+const MAX_ERROR_BYTES = 8192;
+
+/** GitHub says in a `message` why it refuses. */
+async function explanationIn({ body, headers }: Response, sent: Credential | undefined): Promise<string | undefined> {
+  try {
+    const chunks: Buffer[] = [];
+    for await (const chunk of (body ?? []) as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      if (sum(chunks.map(({ length }) => length)) > MAX_ERROR_BYTES) break;
+    }
+    const { message } = JSON.parse(
+      decompress(Buffer.concat(chunks), headers.get('content-encoding'), MAX_ERROR_BYTES).toString(),
+    );
+    const secret = sent?.header.replace(/^\w+ /, '');
+    return shorten(oneLine(secret ? message.replaceAll(secret, '…') : message), 300);
+  } catch {
+    return undefined;
+  }
+}
+
+/** node-fetch would accept a stream that is cut short as complete. */
+export function decompress(bytes: Buffer, encoding: string | null, maxBytes: number): Buffer {
+  const decode = /gzip/i.test(encoding ?? '')
+    ? gunzipSync
+    : encoding === 'br'
+      ? brotliDecompressSync
+      : encoding === 'deflate'
+        ? inflateSync
+        : undefined;
+  return decode?.(bytes, { maxOutputLength: Math.max(1, maxBytes) }) ?? bytes;
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, openSync, rmSync, writeFileSync } from 'node:fs';
 import { pipeline } from 'node:stream';
-import { createGunzip, gunzipSync } from 'node:zlib';
+import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { type Limits, limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError, systemCode } from '../../errors/skillfold-error.js';
 import { redactUrls } from '../../sources/spec.js';
@@ -9,6 +9,7 @@ import { sha256 } from '../../util/sha256.js';
 import type { SyncState, Validator } from '../store/state.js';
 import type { Store } from '../store/store.js';
 import type { HttpClient, Reply, Request } from './client.js';
+import { decompress } from './client.js';
 import { connectionFailure, HttpFailure } from './failures.js';
 
 export interface Fetched {
@@ -74,8 +75,13 @@ export class Downloader {
         digest: await this.save(reply, file),
       }));
       // Some servers gzip an archive unasked, and others only say so of a .tar.gz. The digest tells which.
-      if (!isGzipped(reply) || digest === expected) return await use(file, digest);
-      const body = pipeline(createReadStream(file), createGunzip(), () => {});
+      const encoding = reply.headers.get('content-encoding') ?? '';
+      if (!/gzip|^br$|^deflate$/i.test(encoding) || digest === expected) return await use(file, digest);
+      const body = pipeline(
+        createReadStream(file),
+        encoding === 'br' ? createBrotliDecompress() : createUnzip(),
+        () => {},
+      );
       const decodedDigest = await this.save({ ...reply, body }, decoded).catch((error) => {
         if (error instanceof SkillfoldError) throw error;
       });
@@ -94,10 +100,8 @@ export class Downloader {
     const chunks: Buffer[] = [];
     for await (const chunk of this.capped(reply, 'fileBytes')) chunks.push(chunk);
     if (reply.status === 304) return stored ?? unaskedNotModified(reply);
-    if (!isGzipped(reply)) return Buffer.concat(chunks);
     try {
-      // We decompress here because node-fetch accepts a truncated gzip stream as complete.
-      return gunzipSync(Buffer.concat(chunks), { maxOutputLength: Math.max(1, this.limits.fileBytes) });
+      return decompress(Buffer.concat(chunks), reply.headers.get('content-encoding'), this.limits.fileBytes);
     } catch (error) {
       if (systemCode(error) === 'ERR_BUFFER_TOO_LARGE') throw this.tooLarge(reply, 'fileBytes');
       throw connectionFailure(new URL(reply.url), error);
@@ -133,10 +137,6 @@ export class Downloader {
   private tooLarge({ url }: Reply, limit: 'fileBytes' | 'sourceBytes'): SkillfoldError {
     return limitExceeded(redactUrls(url), 'the download', limit, this.limits);
   }
-}
-
-function isGzipped({ headers }: Reply): boolean {
-  return /gzip/i.test(headers.get('content-encoding') ?? '');
 }
 
 function unaskedNotModified({ url }: Reply): never {

@@ -12,36 +12,75 @@ export class HttpFailure extends SkillfoldError {
     code: ErrorCode,
     message: string,
     hint: string,
-    /** `waitMs` is the delay that the server asked for, if any. */
-    readonly retry?: { readonly waitMs?: number },
+    /** `waitMs` is the delay that the server asked for, if any. `isBusy` says that fewer requests may do. */
+    readonly retry?: { readonly waitMs?: number; readonly isBusy?: boolean },
+    readonly status?: number,
   ) {
     super(code, redactUrls(message), { hint });
   }
 }
 
-export function statusFailure(url: URL, { status, headers }: Response): HttpFailure {
-  const answered = `${url.href} answered ${status}`;
-  const waitMs = requestedWait(headers);
-  if (status === 429 || (status === 403 && waitMs !== undefined)) {
+interface Circumstances {
+  /** The server's own words. */
+  readonly reason?: string;
+  readonly isGithub?: boolean;
+  readonly hasLogin: boolean;
+  readonly loginHint?: string;
+}
+
+/** GitHub advises this wait when its answer gives no other. */
+const GITHUB_WAIT_MS = 60_000;
+
+export function statusFailure(
+  url: URL,
+  { status, headers }: Response,
+  { reason, isGithub, hasLogin, loginHint }: Circumstances,
+): HttpFailure {
+  const failure = (code: ErrorCode, problem: string, hint: string, retry?: HttpFailure['retry']): HttpFailure =>
+    new HttpFailure(
+      code,
+      `${url.href} answered ${status}${problem && `: ${problem}`}${reason ? ` (${reason})` : ''}`,
+      hint,
+      retry,
+      status,
+    );
+  const asked = requestedWait(headers);
+  if (status === 429 || (status === 403 && (asked !== undefined || /rate limit|abuse/i.test(reason ?? '')))) {
+    const waitMs = asked ?? (isGithub ? GITHUB_WAIT_MS : undefined);
     const when = waitMs === undefined ? 'later' : `in ${plural(Math.ceil(waitMs / 1000), 'second')}`;
-    const hint = `Try again ${when}.${headers.has('x-ratelimit-remaining') ? ' Setting GITHUB_TOKEN raises the limit.' : ''}`;
-    return new HttpFailure('RATE_LIMITED', `${answered}: too many requests (rate limit)`, hint, { waitMs });
-  }
-  if (status === 401 || status === 403 || status === 407) {
-    return new HttpFailure(
-      'ACCESS_DENIED',
-      `${answered}: access denied`,
-      'Check your token, and that you may read this source.',
+    const isAnonymous = headers.has('x-ratelimit-remaining') && !hasLogin;
+    return failure(
+      'RATE_LIMITED',
+      'too many requests (rate limit)',
+      `Try again ${when}.${isAnonymous ? ' Setting GITHUB_TOKEN raises the limit.' : ''}`,
+      { waitMs, isBusy: true },
     );
   }
-  if (status === 404 || status === 410 || status === 422)
-    return new HttpFailure('NOT_FOUND', `${answered}: not found`, 'Check the source.');
-  return new HttpFailure(
-    'NETWORK',
-    answered,
-    'The fault is on the server. Try again later.',
-    status >= 500 ? { waitMs } : undefined,
-  );
+  if (status === 407)
+    return failure(
+      'ACCESS_DENIED',
+      'the proxy wants a login',
+      'Put it in HTTPS_PROXY, as http://USER:PASSWORD@HOST:PORT.',
+    );
+  if (status === 401 || status === 403) {
+    const sso = /url=(https:\S+)/.exec(headers.get('x-github-sso') ?? '')?.[1];
+    return failure(
+      'ACCESS_DENIED',
+      'access denied',
+      sso
+        ? `Authorise the token for single sign-on at ${sso}`
+        : (loginHint ?? 'A login is sent only to the origin of the source. Tell its owner.'),
+    );
+  }
+  if (status === 404 || status === 410 || status === 422) return failure('NOT_FOUND', 'not found', 'Check the source.');
+  if (status === 409 && isGithub)
+    return failure('EMPTY_SOURCE', 'the repository is empty', 'Push a commit to it first.');
+  if (status === 451) return failure('ACCESS_DENIED', 'blocked for legal reasons', 'Use another source.');
+  if (status < 500) return failure('NETWORK', '', 'The server refused the request. Check the address.');
+  return failure('NETWORK', '', 'The fault is on the server. Try again later.', {
+    waitMs: asked,
+    isBusy: status === 503,
+  });
 }
 
 export function connectionFailure(url: URL, error: unknown): HttpFailure {
@@ -52,7 +91,9 @@ export function connectionFailure(url: URL, error: unknown): HttpFailure {
   return new HttpFailure(
     'NETWORK',
     `${url.href}: ${reason}`,
-    'Check the address, your connection and any proxy.',
+    /CERT|UNABLE_TO_/.test(code)
+      ? "If your company has its own certificate authority, name that one's file in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE."
+      : 'Check the address, your connection and any proxy.',
     retry,
   );
 }
@@ -70,8 +111,7 @@ function requestedWait(headers: Response['headers']): number | undefined {
       : Number.NaN;
   const until = after === null ? reset : /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after);
   if (!Number.isNaN(until)) return Math.max(0, until - Date.now());
-  // GitHub advises waiting a minute when the response gives no reset time.
-  return headers.get('x-ratelimit-remaining') === '0' ? 60_000 : undefined;
+  return headers.get('x-ratelimit-remaining') === '0' ? GITHUB_WAIT_MS : undefined;
 }
 
 /** A server may always take this many times the silence that it is allowed. Past that, it has to keep a pace. */

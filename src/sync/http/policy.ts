@@ -1,5 +1,5 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { redactUrls } from '../../sources/spec.js';
+import { isLoopback, redactUrls } from '../../sources/spec.js';
 
 const ENCRYPTED: ReadonlySet<string> = new Set(['https:', 'ssh:']);
 const UNENCRYPTED: ReadonlySet<string> = new Set(['http:', 'git:']);
@@ -30,8 +30,4 @@ export function unusableUrl(url: URL | string): SkillfoldError {
   return new SkillfoldError('INVALID_SOURCE', `${shown} is not a plain http or https URL`, {
     hint: 'Tell the owner of the source.',
   });
-}
-
-function isLoopback({ hostname }: URL): boolean {
-  return hostname === 'localhost' || hostname === '[::1]' || /^127\.\d+\.\d+\.\d+$/.test(hostname);
 }

@@ -2,14 +2,18 @@ import { posix } from 'node:path';
 import type { DiagnosticCode } from '../../errors/diagnostic-codes.js';
 import type { Diagnostic, Problem } from '../../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../../errors/near-names.js';
+import { decodeText } from '../../fs/decode.js';
 import { foldersAbove } from '../../fs/portable-path.js';
 import { matchesItem } from '../../items/filter.js';
 import type { Entry } from '../../items/item.js';
 import { isSkillFile, SKILL_FILE } from '../../items/kinds.js';
 import type { SourceConfig } from '../../sources/config.js';
+import type { SourceSpec } from '../../sources/spec.js';
 import { unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
-import { listSome, plural } from '../../util/wording.js';
+import { listSome, oneLine, plural, shorten } from '../../util/wording.js';
+import type { BackendOptions } from '../backends/backend.js';
+import { asGitSource } from '../backends/github.js';
 import type { Tree } from '../store/store.js';
 import { REFUSALS } from './admit.js';
 import type { Download } from './download.js';
@@ -57,6 +61,33 @@ export function warningsOf(
   return problems.flatMap((problem) =>
     problem ? { ...problem, severity: 'warning', message: `${config.name}: ${problem.message}` } : [],
   );
+}
+
+/** GitHub's tarball obeys these attributes, and so is not the commit's tree. */
+const ALTERS_ARCHIVE = /\s(?:export-ignore|export-subst|eol=crlf)\b/;
+
+export function archiveWarnings(
+  tree: Tree,
+  spec: SourceSpec & { type: 'github' },
+  { config, store, environment }: BackendOptions,
+): Diagnostic[] {
+  const rules = [...tree.files]
+    .filter(([path]) => posix.basename(path) === '.gitattributes')
+    .flatMap(([, { sha256 }]) => decodeText(store.require(sha256))?.text.split('\n') ?? [])
+    .map(oneLine)
+    .filter((line) => ALTERS_ARCHIVE.test(line) && !/^(?:#|\/?\.git)/.test(line));
+  if (rules.length === 0) return [];
+  return [
+    {
+      severity: 'warning',
+      code: 'archive-differs',
+      message: `${config.name}: GitHub leaves out or alters files by its .gitattributes: ${listSome(
+        rules.map((rule) => shorten(rule, 80)),
+        MAX_NAMED,
+      )}`,
+      hint: `For every file as it was committed, use the source ${asGitSource(spec, environment)}.`,
+    },
+  ];
 }
 
 function summary(

@@ -1,19 +1,27 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { withDeclared } from '../../items/declared-items.js';
 import { compileFilter } from '../../items/filter.js';
 import type { Entry } from '../../items/item.js';
 import type { SourceConfig } from '../../sources/config.js';
-import type { Content, PinnedPlugin } from '../../sources/lock.js';
+import type { Content, LockedSource, PinnedPlugin } from '../../sources/lock.js';
+import { unique } from '../../util/collections.js';
 import type { BackendOptions } from '../backends/backend.js';
 import { backendFor, type RemoteSpec } from '../backends/table.js';
 import type { Tree } from '../store/store.js';
 import { admitFiles, REFUSALS } from './admit.js';
-import { warningsOf } from './content-warnings.js';
+import { archiveWarnings, warningsOf } from './content-warnings.js';
 import { type Download, patternsFor } from './download.js';
 import type { TreeScan } from './scan-tree.js';
 import { selectPaths } from './select.js';
+import { siblingWarnings } from './siblings.js';
 
 /** Decides what to install of a download, and warns of whatever the user might miss. */
-export function chooseContent(download: Download, spec: RemoteSpec, options: BackendOptions, force: boolean): Content {
+export function chooseContent(
+  download: Download,
+  spec: RemoteSpec,
+  options: BackendOptions,
+  force: boolean,
+): Content & Pick<LockedSource, 'needed'> {
   const { tree, scan, plugins } = download;
   const { config, store } = options;
   const { isRepository } = backendFor(spec);
@@ -25,7 +33,11 @@ export function chooseContent(download: Download, spec: RemoteSpec, options: Bac
       )
       .map(({ entry }) => entry.plugin),
   );
-  const wanted = isRepository ? scan.items.filter(({ entry }) => isWanted(entry, config, plugins, named)) : scan.items;
+  const entries = scan.items.map(({ entry }) => entry);
+  const chosen = entries.filter((entry) => isWanted(entry, config, plugins, named));
+  const read = ({ path }: Entry): Buffer => store.require(tree.files.get(path)?.sha256 ?? '');
+  const withNeeds = new Set(withDeclared(chosen, entries, read, options.limits));
+  const wanted = scan.items.filter(({ entry }) => !isRepository || withNeeds.has(entry));
   const selection = isRepository
     ? selectPaths(tree, scan, wanted, store)
     : {
@@ -35,10 +47,24 @@ export function chooseContent(download: Download, spec: RemoteSpec, options: Bac
       };
   const { files, leftOut } = admitFiles(tree, selection, isRepository, options);
   if (!force) refuseBrokenItems(scan, tree, options);
-  for (const warning of warningsOf(download, wanted, leftOut, config)) options.warn(warning);
+  const others =
+    download.unchosen ??
+    entries.flatMap((entry) => (entry.kind === 'skill' && !withNeeds.has(entry) ? entry.name : []));
+  for (const warning of [
+    ...siblingWarnings(
+      config,
+      wanted.map(({ entry }) => entry),
+      others,
+      read,
+    ),
+    ...(spec.type === 'github' ? archiveWarnings(tree, spec, options) : []),
+    ...warningsOf(download, wanted, leftOut, config),
+  ])
+    options.warn(warning);
 
   const items = scan.items.filter(({ entry }) => files.has(entry.path));
   return {
+    needed: unique([...withNeeds].slice(chosen.length).map(({ id }) => id)),
     items: items.map(({ entry: { id, kind, path }, inheritedAliases }) => ({
       id,
       kind,

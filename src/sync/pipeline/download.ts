@@ -2,9 +2,9 @@ import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { matchesItem } from '../../items/filter.js';
 import type { Entry } from '../../items/item.js';
 import type { ExternalPlugin } from '../../items/plugins.js';
-import { githubApi } from '../../sources/config.js';
+import { githubOf } from '../../sources/github-hosts.js';
 import type { PinnedPlugin } from '../../sources/lock.js';
-import { parseSource, redactUrls, type SourceSpec } from '../../sources/spec.js';
+import { PUBLIC_GITHUB, parseSource, redactUrls, type SourceSpec } from '../../sources/spec.js';
 import type { Backend, BackendOptions } from '../backends/backend.js';
 import { backendFor, type RemoteSpec } from '../backends/table.js';
 import { policyFor } from '../http/policy.js';
@@ -17,6 +17,8 @@ export interface Download {
   readonly tree: Tree;
   readonly scan: TreeScan;
   readonly plugins: readonly PinnedPlugin[];
+  /** The skills of a site that were not downloaded. */
+  readonly unchosen?: readonly string[];
 }
 
 /** Adds to a marketplace's files those of its entries elsewhere that `only` names. Each is pinned by its commit. */
@@ -70,11 +72,16 @@ export function openPlugin(
   marketplace: RemoteSpec,
   options: BackendOptions,
 ): { backend: Backend; path: string } {
-  const spec = parseSource(from, { isFolder: () => false });
+  const parsed = parseSource(from, { isFolder: () => false });
+  // A marketplace means github.com, whatever the environment of its reader.
+  const spec = parsed.type === 'github' ? { host: PUBLIC_GITHUB, ...parsed } : parsed;
   const isHere = (repository: SourceSpec): boolean =>
-    repository.type === 'git' && (repository.url.startsWith('file:') || policyFor(repository.url).isLocal);
+    repository.type === 'git'
+      ? repository.url.startsWith('file:') || policyFor(repository.url).isLocal
+      : repository.type === 'github' && policyFor(`https://${repository.host}`).isLocal;
   const isMarketplaceHere =
-    isHere(marketplace) || (marketplace.type === 'github' && policyFor(githubApi(options.environment)).isLocal);
+    isHere(marketplace) ||
+    (marketplace.type === 'github' && policyFor(githubOf(marketplace.host, options.environment).api).isLocal);
   if ((spec.type !== 'git' && spec.type !== 'github') || (isHere(spec) && !isMarketplaceHere)) {
     throw new SkillfoldError('INVALID_SOURCE', `its entry ${name} is not a remote repository: ${redactUrls(from)}`, {
       hint: 'If you trust that address, add it as a source of its own.',

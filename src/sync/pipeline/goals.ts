@@ -1,12 +1,19 @@
+import { warningAt } from '../../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { namesIn } from '../../fs/paths.js';
 import { type SourceConfig, sourcesIn, specOf } from '../../sources/config.js';
+import { planSourceEdit } from '../../sources/edit-config.js';
+import { enterpriseOf } from '../../sources/github-hosts.js';
 import { BUNDLED_SOURCE, isSameSpec, type Lock, type LockedSource } from '../../sources/lock.js';
+import { isRange, PUBLIC_GITHUB, spellSource } from '../../sources/spec.js';
 import { unique } from '../../util/collections.js';
 import { plural } from '../../util/wording.js';
 import { type SettingsFile, sourceNameProblem } from '../../workspace/settings-file.js';
+import { asGitSource } from '../backends/github.js';
 import type { RemoteSpec } from '../backends/table.js';
+import { isFixed, isOutside, refOf } from '../backends/versions.js';
+import type { Wish } from './obtain.js';
 import { obtainLatest } from './obtain.js';
 import type { Goal } from './reconcile.js';
 import type { SyncRun } from './sync-run.js';
@@ -38,16 +45,55 @@ export function abandonedSources(run: SyncRun, settings: SettingsFile, lock: Loc
   );
 }
 
-export function updateGoal(run: SyncRun, config: SourceConfig, lock: Lock, force: boolean | undefined): Goal {
+export function updateGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Wish): Goal {
   return {
     name: config.name,
     async obtain() {
-      const target = await obtainLatest(run, config, remoteSpec(run, config), lock, force);
-      if (!force) refuseEmpty(config, target, lock.get(config.name));
+      const spec = remoteSpec(run, config);
+      warnOfMissingHost(run, config, spec);
+      const target = await obtainLatest(run, config, spec, lock, wish);
+      if (!wish.force) refuseEmpty(run, config, target, lock.get(config.name));
       return target;
     },
     stillApplies: (settings) => sourcesIn(settings).some((now) => now.name === config.name && isSameSpec(now, config)),
   };
+}
+
+/** Moves a source to one tag or commit. Its address changes too where the next sync would otherwise take it back. */
+export function moveGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Wish & { to: string }): Goal {
+  const spec = remoteSpec(run, config);
+  const from = addressAt(run, config, wish.to);
+  const own = refOf(spec) ?? '';
+  const goal = updateGoal(run, config, lock, wish);
+  if (own === wish.to || !(isFixed(own) || isOutside(wish.to, own))) return goal;
+  const moved = { ...config, from };
+  return {
+    ...updateGoal(run, moved, lock, wish),
+    stillApplies: goal.stillApplies,
+    editSettings: () => planSourceEdit(run.scope, moved),
+  };
+}
+
+/** The source's address with another ref. It throws for a ref that cannot be one. */
+export function addressAt(run: SyncRun, config: SourceConfig, ref: string): string {
+  const spec = remoteSpec(run, config);
+  const from = spellSource(spec.type === 'file' ? spec : { ...spec, ref });
+  if (!isRange(ref) && refOf(remoteSpec(run, { ...config, from })) === ref) return from;
+  throw new SkillfoldError('USAGE', `${config.name} cannot be moved to "${ref}"`, {
+    hint: "Name one tag, commit or site's release. A range belongs in registry.yaml.",
+  });
+}
+
+function warnOfMissingHost({ workspace, scope, warn }: SyncRun, { name }: SourceConfig, spec: RemoteSpec): void {
+  const host = enterpriseOf(workspace)?.host;
+  if (spec.type !== 'github' || spec.host || !host) return;
+  warn(
+    warningAt(scope.settingsFile, {
+      code: 'hostless-source',
+      message: `${name} names no host, so it means ${host} here, and github.com for anyone without GITHUB_API_URL`,
+      hint: `Write ${spellSource({ ...spec, host })}, or ${spellSource({ ...spec, host: PUBLIC_GITHUB })}.`,
+    }),
+  );
 }
 
 export function removalGoal(run: SyncRun, name: string): Goal {
@@ -69,8 +115,13 @@ export function unknownSource(name: string, known: readonly string[]): Skillfold
 }
 
 /** A source that is suddenly empty is more often a broken deployment than a decision. */
-function refuseEmpty(config: SourceConfig, target: LockedSource, locked: LockedSource | undefined): void {
+function refuseEmpty(run: SyncRun, config: SourceConfig, target: LockedSource, locked: LockedSource | undefined): void {
   if (target.items.length > 0 || locked?.items.length === 0) return;
+  const spec = remoteSpec(run, config);
+  const throughGit =
+    spec.type === 'github'
+      ? ` GitHub's download lacks files marked export-ignore, which ${asGitSource(spec, run.workspace)} has.`
+      : '';
   const filtered = config.only?.length || config.exclude?.length ? ' that its filters let through' : '';
   throw new SkillfoldError(
     'EMPTY_SOURCE',
@@ -78,7 +129,7 @@ function refuseEmpty(config: SourceConfig, target: LockedSource, locked: LockedS
     {
       hint: locked
         ? `Nothing was removed. If that is right, --force removes its ${plural(locked.items.length, 'item')}.`
-        : 'Check the address, its path and any only or exclude. Plugins in other repositories are asked for with --only.',
+        : `Check the address, its path and any only or exclude. Plugins in other repositories are asked for with --only.${throughGit}`,
     },
   );
 }

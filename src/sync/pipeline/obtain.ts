@@ -7,23 +7,38 @@ import { sha256 } from '../../util/sha256.js';
 import { listSome, plural } from '../../util/wording.js';
 import type { BackendOptions } from '../backends/backend.js';
 import { backendFor, type RemoteSpec } from '../backends/table.js';
+import { resolveRef } from '../backends/versions.js';
 import { chooseContent } from './content.js';
 import { openPlugin, withExternalPlugins } from './download.js';
 import type { SyncRun } from './sync-run.js';
 
 // Both ways to obtain a source end alike: with its lock entry, and all its content verified and in the store.
 
+export interface Wish {
+  /** Accept that an installed item has become unreadable. */
+  readonly force?: boolean;
+  /** This tag or commit, instead of what the source asks for. */
+  readonly to?: string;
+}
+
 export function obtainLatest(
   run: SyncRun,
   config: SourceConfig,
   spec: RemoteSpec,
   lock: Lock,
-  force = false,
+  { force = false, to }: Wish = {},
 ): Promise<LockedSource> {
   return run.forSource(config, lock, async (options) => {
     const { locked } = options;
     const backend = backendFor(spec).open(spec, options);
-    const pin = await backend.latest();
+    const pin = await resolveRef(backend, spec, config, to);
+    if (locked?.version && locked.version === pin.version && locked.commit !== pin.commit)
+      run.warn({
+        severity: 'warning',
+        code: 'tag-moved',
+        message: `${config.name}: the tag ${pin.version} has been moved to another commit`,
+        hint: 'Review the change, as a released version should never change.',
+      });
     const missing = locked ? restockStore(run, config.name, locked) : [];
     if (locked && isSameSpec(locked, config) && !options.refresh && (await isLatest(locked, pin, spec, options))) {
       if (missing.length > 0) await fetchPinned(spec, locked, options);
@@ -38,7 +53,7 @@ export function obtainLatest(
       prefer,
       ...pin,
       plugins: download.plugins,
-      ...chooseContent(download, spec, options, force),
+      ...chooseContent({ ...download, unchosen: backend.unchosen }, spec, options, force),
     };
   });
 }
@@ -93,9 +108,9 @@ function restockStore({ store, layout, workspace }: SyncRun, name: string, { fil
 /** Pinned content that cannot be had is an error, never a newer version. */
 async function fetchPinned(spec: RemoteSpec, locked: LockedSource, options: BackendOptions): Promise<void> {
   const { store, config } = options;
-  const gone = (reason: string): SkillfoldError =>
+  const gone = (reason: string, flags = ''): SkillfoldError =>
     new SkillfoldError('INTEGRITY', `the locked version is neither in the store nor on the server: ${reason}`, {
-      hint: `To move to what the server has now, run \`skillfold sync ${config.name}\` and review the lock's diff.`,
+      hint: `To move to what the server has now, run \`skillfold sync ${config.name}${flags}\` and review the lock's diff.`,
     });
   try {
     await backendFor(spec).open(spec, options).fetch(locked);
@@ -104,5 +119,5 @@ async function fetchPinned(spec: RemoteSpec, locked: LockedSource, options: Back
     throw hasCode(error, 'NOT_FOUND', 'INTEGRITY') ? gone(error.message) : error;
   }
   const [path] = [...locked.files].find(([, file]) => !store.has(file.sha256)) ?? [];
-  if (path !== undefined) throw gone(`${path} has another SHA-256 than the lock says`);
+  if (path !== undefined) throw gone(`${path} has another SHA-256 than the lock says`, ' --refresh');
 }

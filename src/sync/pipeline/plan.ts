@@ -23,8 +23,11 @@ export interface Changes {
 /** The way from what is on disk to what one source should be. */
 export interface Plan {
   readonly name: string;
+  readonly locked: LockedSource | undefined;
   /** Undefined when the source is to go. */
   readonly target: LockedSource | undefined;
+  /** What the folder is to hold: the target's files, with any merged edits over them. */
+  readonly files: Files;
   readonly copy: InstalledCopy;
   /** What Skillfold put in the folder, as far as it is still there. */
   readonly previous: Content;
@@ -42,6 +45,7 @@ export function planSource(
   name: string,
   locked: LockedSource | undefined,
   target: LockedSource | undefined,
+  merged?: Files,
 ): Plan {
   const receipt = readReceipt(layout.receipt(name), layout.guard);
   const versions = [receipt?.installed, receipt?.incoming, locked, target].flatMap((version) => version?.files ?? []);
@@ -52,18 +56,20 @@ export function planSource(
     files: new Map([...copy.files].filter(([path]) => !edits.has(path))),
   };
 
-  const wanted = target ?? NOTHING;
+  const wanted = { items: target?.items ?? [], files: merged ?? target?.files ?? NOTHING.files };
   const differing = pathsOf(copy.files, wanted.files).filter(
     (path) => !isInPlace(copy.files.get(path), wanted.files.get(path)),
   );
   const needsSwap = differing.length > 0 || copy.exists !== (target !== undefined);
   // After a kill, or where a teammate's lock is older, the files may be right while the lock is not.
-  const relocked = pathsOf(locked?.files, wanted.files).filter(
-    (path) => locked && !isInPlace(locked.files.get(path), wanted.files.get(path)),
+  const relocked = pathsOf(locked?.files, target?.files).filter(
+    (path) => locked && !isInPlace(locked.files.get(path), target?.files.get(path)),
   );
   return {
     name,
+    locked,
     target,
+    files: wanted.files,
     copy,
     previous,
     edits: [...edits],
@@ -83,6 +89,13 @@ function isSettled(receipt: Receipt | undefined, target: LockedSource | undefine
 
 export function pathsOf(...lists: readonly (Files | undefined)[]): string[] {
   return unique(lists.flatMap((files) => [...(files?.keys() ?? [])]));
+}
+
+export function changesBetween(before: Content | undefined, after: Content): Changes {
+  const paths = pathsOf(before?.files, after.files).filter(
+    (path) => !isInPlace(before?.files.get(path), after.files.get(path)),
+  );
+  return compareItems(before?.items ?? [], after, paths.sort());
 }
 
 function compareItems(before: readonly LockedItem[], after: Content, changedPaths: readonly string[]): Changes {

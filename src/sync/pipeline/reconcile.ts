@@ -6,19 +6,27 @@ import { decodeText } from '../../fs/decode.js';
 import { companionsOf } from '../../fs/mutex.js';
 import { isEntry } from '../../fs/paths.js';
 import type { SettingsEdit } from '../../sources/edit-config.js';
+import type { LockedItem } from '../../sources/lock.js';
 import { formatLock, isSameSource, type Lock, type LockedSource } from '../../sources/lock.js';
 import { findInvisible } from '../../text/invisible.js';
 import { sum } from '../../util/collections.js';
 import { listSome, plural } from '../../util/wording.js';
 import type { SettingsFile } from '../../workspace/settings-file.js';
+import { filesOfItem } from './item-files.js';
+import { findEjected, mergeEjected } from './merge/ejected.js';
+import { withEditsMerged } from './merge/in-place.js';
+import type { Conflict } from './merge/merge-files.js';
+import { MergeConflict } from './merge/merge-files.js';
 import { type Changes, type Plan, planSource } from './plan.js';
-import { describeFailure, type SourceFailure, type SyncReport } from './report.js';
+import { describeFailure, moveOf, type SourceFailure, type SyncReport } from './report.js';
 import { applyPlan, finishSwaps, outdatedGitFiles } from './swap.js';
 import type { SyncRun } from './sync-run.js';
 
 export interface ChangeOptions {
   /** Replace local edits, keeping a backup, and accept a source that has become empty. */
   readonly force?: boolean;
+  /** Merge upstream's changes into local edits and ejected copies. */
+  readonly merge?: boolean;
   /** Report what would change, and change nothing in the project. */
   readonly dryRun?: boolean;
 }
@@ -37,6 +45,8 @@ export interface Goal {
 interface PlanResults {
   readonly plans: Plan[];
   readonly failed: SourceFailure[];
+  readonly merged: string[];
+  readonly conflicts: Conflict[];
 }
 
 type Obtained = Goal & { readonly target: LockedSource | undefined };
@@ -46,6 +56,8 @@ type Obtained = Goal & { readonly target: LockedSource | undefined };
  * installed copies, write the lock. Downloads need no mutex, and a run with nothing to do never takes it.
  */
 export async function reconcile(run: SyncRun, goals: readonly Goal[], options: ChangeOptions): Promise<SyncReport> {
+  if (options.merge && options.force)
+    throw new SkillfoldError('USAGE', 'a merge keeps your edits, and force replaces them', { hint: 'Choose one.' });
   const unreachable: SourceFailure[] = [];
   const obtained: Obtained[] = [];
   const results = await Promise.allSettled(goals.map(async (goal) => ({ ...goal, target: await goal.obtain() })));
@@ -56,7 +68,9 @@ export async function reconcile(run: SyncRun, goals: readonly Goal[], options: C
   await run.downloader.saveEtags();
 
   const preview =
-    options.dryRun || obtained.every(({ editSettings }) => !editSettings) ? planAll(run, obtained, options) : undefined;
+    options.dryRun || (!options.merge && obtained.every(({ editSettings }) => !editSettings))
+      ? planAll(run, obtained, options)
+      : undefined;
   const isDone = preview && (options.dryRun || !hasWork(run, preview));
   const outcome = isDone ? preview : await holdAndApply(run, obtained, options);
   for (const { name, target, isUpToDate } of options.dryRun ? outcome.plans : []) {
@@ -85,21 +99,48 @@ function planAll(
   apply?: (plan: Plan, goal: Goal) => void,
 ): PlanResults {
   const { settings, lock } = run.readFiles();
-  const outcome: PlanResults = { plans: [], failed: [] };
+  const outcome: PlanResults = { plans: [], failed: [], merged: [], conflicts: [] };
+  const ejected = options.merge ? findEjected(run, lock) : [];
+  const fail = (name: string, error: unknown): void => {
+    outcome.failed.push(describeFailure(name, error));
+    if (error instanceof MergeConflict) outcome.conflicts.push(...error.conflicts);
+  };
   for (const goal of goals) {
     try {
       if (!goal.stillApplies(settings, lock)) continue;
-      const plan = planSource(run.layout, goal.name, lock.get(goal.name), goal.target);
-      if (plan.edits.length > 0 && !options.force) throw localEdits(run, plan);
-
+      const plan = withEditsSettled(run, planSource(run.layout, goal.name, lock.get(goal.name), goal.target), options);
       apply?.(plan, goal);
       outcome.plans.push(plan);
+      if (options.merge) outcome.merged.push(...mergedItems(plan));
     } catch (error) {
       // Without the mutex, files can move underfoot; the pass that holds it has the last word.
-      outcome.failed.push(describeFailure(goal.name, error));
+      fail(goal.name, error);
+    }
+  }
+  for (const item of ejected) {
+    const target = outcome.plans.find(({ name }) => name === item.source)?.target;
+    try {
+      if (target && mergeEjected(run, item, target, options.dryRun)) outcome.merged.push(item.id);
+    } catch (error) {
+      fail(item.id, error);
     }
   }
   return outcome;
+}
+
+function withEditsSettled(run: SyncRun, plan: Plan, { force, merge, dryRun }: ChangeOptions): Plan {
+  if (plan.edits.length === 0 || force) return plan;
+  // A link among the edits has no content to carry over.
+  if (!merge || !plan.target || plan.edits.some((path) => plan.copy.files.get(path)?.sha256 === ''))
+    throw localEdits(run, plan);
+  return withEditsMerged(run, plan, plan.target, dryRun);
+}
+
+function mergedItems({ target, edits, changes }: Plan): string[] {
+  const isEdited = (item: LockedItem): boolean => filesOfItem(item, edits).some((path) => edits.includes(path));
+  return (target?.items ?? [])
+    .filter((item) => changes.updated.includes(item.id) && isEdited(item))
+    .map(({ id }) => id);
 }
 
 function hasWork(run: SyncRun, { plans, failed }: PlanResults): boolean {
@@ -114,7 +155,7 @@ function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptio
   const { settings, lock: original } = run.readFiles();
   const lock = new Map(original);
   finishSwaps(run);
-  return planAll(run, goals, options, (plan, goal) => {
+  const outcome = planAll(run, goals, options, (plan, goal) => {
     const writeSettings = goal.editSettings?.();
     if (plan.target) for (const write of outdatedGitFiles(layout, settings.vendor)) write();
     if (!plan.isUpToDate) applyPlan(run, plan);
@@ -124,12 +165,14 @@ function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptio
     else lock.delete(plan.name);
     writeAtomically(scope.lockFile, formatLock(lock), scope.guard);
   });
+  if (options.merge) finishSwaps(run);
+  return outcome;
 }
 
 function localEdits({ scope }: SyncRun, { name, edits }: Plan): SkillfoldError {
   const user = scope.tier === 'user' ? ' --user' : '';
   return new SkillfoldError('LOCAL_EDITS', `local edits in ${plural(edits.length, 'file')}: ${listSome(edits, 3)}`, {
-    hint: `See them with \`skillfold diff ${name}${user}\`. Keep an item's with \`skillfold eject NAME${user}\`, or replace them with --force, which keeps a backup.`,
+    hint: `See them with \`skillfold diff ${name}${user}\`. Keep them with \`skillfold sync --merge${user}\` or \`skillfold eject NAME${user}\`, or replace them with --force, which keeps a backup.`,
   });
 }
 
@@ -148,7 +191,7 @@ async function recordHistory({ state, scope: { lockFile } }: SyncRun, plans: rea
   }
 }
 
-function summarise(run: SyncRun, { plans, failed }: PlanResults): SyncReport {
+function summarise(run: SyncRun, { plans, failed, merged, conflicts }: PlanResults): SyncReport {
   const { backups, traffic, diagnostics, store } = run;
   const ids = (list: keyof Changes): string[] => plans.flatMap(({ changes }) => changes[list]);
   const digests = plans.flatMap(({ target }) => [...(target?.files.values() ?? [])].map(({ sha256 }) => sha256));
@@ -159,6 +202,9 @@ function summarise(run: SyncRun, { plans, failed }: PlanResults): SyncReport {
     unchanged: ids('unchanged'),
     failed,
     changedSources: plans.filter(({ isUpToDate }) => !isUpToDate).map(({ name }) => name),
+    moves: plans.flatMap(({ name, locked, target }) => moveOf(name, locked, target) ?? []),
+    merged,
+    conflicts,
     ...traffic,
     savedBytes: sum(digests.map((digest) => store.sizeIfOld(digest))),
     backups,

@@ -1,5 +1,7 @@
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import { type ErrorCode, toSkillfoldError } from '../../errors/skillfold-error.js';
+import type { Pin } from '../../sources/lock.js';
+import type { Conflict } from './merge/merge-files.js';
 import type { Changes } from './plan.js';
 
 export interface SourceFailure {
@@ -9,11 +11,28 @@ export interface SourceFailure {
   readonly hint: string;
 }
 
+/** One version of a source. Either field is null where it has none. */
+export interface Revision {
+  readonly version: string | null;
+  readonly commit: string | null;
+}
+
+export interface SourceMove {
+  readonly source: string;
+  readonly from: Revision;
+  readonly to: Revision;
+}
+
 export interface SyncReport extends Changes {
-  /** Each of these sources is as it was before. */
+  /** Each of these sources, or ejected items, is as it was before. */
   readonly failed: readonly SourceFailure[];
   /** The sources whose files or lock entry changed, or on a dry run would. */
   readonly changedSources: readonly string[];
+  /** The sources whose commit or version changed. */
+  readonly moves: readonly SourceMove[];
+  /** The edited and ejected items into which upstream's changes were merged. */
+  readonly merged: readonly string[];
+  readonly conflicts: readonly Conflict[];
   readonly requests: number;
   /** Response bodies, as sent. */
   readonly bytes: number;
@@ -24,6 +43,15 @@ export interface SyncReport extends Changes {
   /** The copies in hosts' folders that were written or removed to match. */
   readonly refreshed: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
+}
+
+export function moveOf(source: string, before: Pin | undefined, after: Pin | undefined): SourceMove | undefined {
+  const revisionOf = ({ version, commit }: Pin = {}): Revision => ({
+    version: version ?? null,
+    commit: commit ?? null,
+  });
+  const hasMoved = after && (before?.commit !== after.commit || before?.version !== after.version);
+  return hasMoved ? { source, from: revisionOf(before), to: revisionOf(after) } : undefined;
 }
 
 export function describeFailure(source: string, error: unknown): SourceFailure {

@@ -5,7 +5,7 @@ import { moveEntry, type NewFile, removeEntry } from '../../fs/entries.js';
 import { isEntry } from '../../fs/paths.js';
 import { readIfThere } from '../../fs/read-file.js';
 import type { InstallLayout } from '../../sources/install-layout.js';
-import { type Content, readLock } from '../../sources/lock.js';
+import { readLock } from '../../sources/lock.js';
 import { readReceipt, writeReceipt } from '../../sources/receipt.js';
 import { backUp, lateEditsWarning } from '../../workspace/backups.js';
 import { editsIn, isInPlace, readInstalled } from './installed.js';
@@ -20,7 +20,7 @@ export function applyPlan(run: SyncRun, plan: Plan): void {
   const { name, target, previous } = plan;
   if (plan.needsSwap) {
     try {
-      layout.replace(name, target && filesOf(run, plan, target), () => {
+      layout.replace(name, target && filesOf(run, plan), () => {
         if (target) writeReceipt(layout.receipt(name), { installed: previous, incoming: target }, layout.guard);
       });
     } finally {
@@ -58,7 +58,7 @@ export function finishSwaps(run: SyncRun, expected: readonly string[] = []): voi
   for (const folder of [layout.folder, layout.receipts]) sweepTemporaries(folder, layout.guard);
 }
 
-function filesOf({ layout, store }: SyncRun, { name, copy }: Plan, { files }: Content): NewFile[] {
+function filesOf({ layout, store }: SyncRun, { name, copy, files }: Plan): NewFile[] {
   return [...files].map(([path, file]) => ({
     path,
     executable: file.executable,

@@ -1,0 +1,73 @@
+import { dirname, join } from 'node:path';
+import semver from 'semver';
+import * as z from 'zod';
+import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
+import { writeAtomically } from '../fs/atomic-write.js';
+import type { Guard } from '../fs/guard.js';
+import { isFile, namesIn, statOrUndefined } from '../fs/paths.js';
+import { readBytes } from '../fs/read-file.js';
+import { publishedUrl } from '../sync/backends/site-index.js';
+import { readJsonFile } from '../text/data-file.js';
+import { sha256 } from '../util/sha256.js';
+
+const earlierSchema = z.looseObject({ releases: z.record(z.string(), z.string()).default({}) });
+
+export function checkVersion(written: string): string {
+  const version = semver.valid(written);
+  if (version) return version;
+  throw new SkillfoldError('USAGE', `"${written}" is not a version`, {
+    hint: 'Write three numbers, such as 1.2.0 or 2.0.0-beta.1.',
+  });
+}
+
+/** A release gets an index of its own, which never changes. The main one lists those, and shows the newest content. */
+export function writeIndex(path: string, content: object, release: string | undefined, site: Guard): void {
+  const { releases, ...earlier } = readEarlier(path, site);
+  const known = Object.keys(releases);
+  if (release !== undefined) {
+    const bytes = Buffer.from(`${JSON.stringify(content)}\n`);
+    const digest = sha256(bytes);
+    if ((releases[release] ?? digest) !== digest)
+      throw fileError('ALREADY_EXISTS', `release ${release} is published already, with other content`, {
+        path,
+        hint: 'A release never changes. Give this one a new number.',
+      });
+    writeIfDifferent(join(dirname(path), publishedUrl(digest, 'release')), bytes, site);
+    releases[release] = digest;
+  }
+  // Those who ask for no version are given neither a fix to an old one nor a pre-release.
+  const isAside =
+    release !== undefined &&
+    'skills' in earlier &&
+    known.some(
+      (other) =>
+        semver.valid(other) && !semver.prerelease(other) && (semver.gt(other, release) || semver.prerelease(release)),
+    );
+  const json = JSON.stringify({
+    ...(isAside ? earlier : content),
+    ...(Object.keys(releases).length > 0 && { releases }),
+  });
+  // Where files have a fixed time, nginx's ETag is only their size, and one digest is as long as another.
+  const padding = ' '.repeat(Number.parseInt(sha256(json).slice(0, 2), 16));
+  writeIfDifferent(path, Buffer.from(`${json}${padding}\n`), site);
+}
+
+/** An index that cannot be read is replaced, unless that might lose releases. */
+function readEarlier(path: string, site: Guard): z.output<typeof earlierSchema> {
+  try {
+    return readJsonFile(path, earlierSchema, site);
+  } catch (error) {
+    if (namesIn(join(dirname(path), 'files')).some((name) => name.endsWith('.json')) && isFile(path)) throw error;
+    return { releases: {} };
+  }
+}
+
+export function writeIfDifferent(path: string, bytes: Buffer, guard: Guard): boolean {
+  guard.checkWrite(path);
+  const earlier = statOrUndefined(path);
+  if (earlier?.size === bytes.length && readBytes(path, guard, 'sourceBytes').equals(bytes)) return false;
+  // nginx's ETag is the size and the time in whole seconds, so a second version in one second would pass for the first.
+  const modifiedAt = earlier && new Date(Math.max(Date.now(), earlier.mtimeMs + 1000));
+  writeAtomically(path, bytes, guard, { modifiedAt });
+  return true;
+}

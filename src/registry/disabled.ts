@@ -1,0 +1,46 @@
+import { SkillfoldError } from '../errors/skillfold-error.js';
+import { matchesWildcards } from '../items/filter.js';
+import type { Entry } from '../items/item.js';
+import type { Kind } from '../items/kinds.js';
+import { kindOfFolder, ruleOf } from '../items/kinds.js';
+import { quoteShell } from '../util/escape.js';
+import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
+import { commandIn, scopesOf } from '../workspace/workspace.js';
+
+// An entry under `disabled:` is an id, in which `*` stands for any text. A tier may come before it, as in
+// `bundled:reviewer`, and for all but skills the kind's folder comes first, as in `agents/bundled:reviewer`.
+
+export function disabledEntry(kind: Kind, address: string): string {
+  return kind === 'skill' ? address : `${ruleOf(kind).folder}/${address}`;
+}
+
+export function disables(written: string, { kind, id, tier }: Entry): boolean {
+  const slash = written.indexOf('/');
+  const pattern = written.slice(slash + 1).normalize('NFC');
+  return (
+    kind === (slash < 0 ? 'skill' : kindOfFolder(written.slice(0, slash))) &&
+    (matchesWildcards(pattern, id) || (pattern.startsWith(`${tier}:`) && matchesWildcards(pattern, `${tier}:${id}`)))
+  );
+}
+
+/** The settings that disable an item, where any do. */
+export function disablerOf(entry: Entry, workspace: Workspace): ConfiguredScope | undefined {
+  return scopesOf(workspace).find(({ settings }) => settings.disabled?.some((written) => disables(written, entry)));
+}
+
+/** For an item that is there, and is not to be used. */
+export class WithheldError extends SkillfoldError {
+  readonly reason: string;
+
+  constructor(entry: Entry, workspace: Workspace) {
+    const scope = disablerOf(entry, workspace);
+    const reason = scope ? 'disabled' : 'no longer in the lock';
+    const kind = entry.kind === 'skill' ? '' : ` --kind ${entry.kind}`;
+    super('NOT_FOUND', `the ${entry.kind} ${entry.id} is ${reason}${scope ? ` in ${scope.settingsFile}` : ''}`, {
+      hint: scope
+        ? `To use it, run ${commandIn(scope, workspace, `enable ${quoteShell(entry.id)}${kind}`)}.`
+        : '`skillfold install` removes what is left of it.',
+    });
+    this.reason = reason;
+  }
+}
