@@ -16,7 +16,7 @@ test('exports', () => {
     words('SkillfoldError cacheInfo connect disconnect lint openProject openRegistry openSources pruneCache publish'),
   );
   expect(types.match(/(?<=^export declare (?:interface|type) )\w+/gm).sort()).toEqual(
-    words(`Delivery HostConnection ExampleRequest Miss ScoredItem SkillTest Suggestion TestOptions TestReport
+    words(`Conflict Offer Outdated SourceMove Switched SwitchOptions Delivery HostConnection ExampleRequest Miss ScoredItem SkillTest Suggestion TestOptions TestReport
       ActivateOptions Activation AddOptions CacheInfo Catalog CatalogFormat CatalogOptions ChangeOptions
       CheckOptions CompactOptions Compaction ConnectOptions ConnectReport Diagnostic DiagnosticCode Diff
       DiffOptions Discloser Disclosure Docs DocsOptions DoneOptions Ejection ErrorCode FailOptions FileDiff
@@ -42,7 +42,7 @@ test("the library's objects", async () => {
       'activate catalog diagnostics greet list load read resolve search session stats suggest template test workflows',
       'activate catalog delegate ledger load read reset suggest template tokens',
       'done start status step tracks',
-      'add diff eject install mergeLock remove sync verify',
+      'add diff disable eject enable install mergeLock offer outdated remove sync verify',
       'docs handoff handoffs memoryBank root status',
       'check clean compact fail gate read status write',
     ].map(words),
@@ -53,7 +53,7 @@ test('error codes, each of which the manual explains', () => {
   const codes =
     words(`USAGE NOT_FOUND AMBIGUOUS ALREADY_EXISTS INVALID_CONFIG INVALID_FILE LIMIT_EXCEEDED FORBIDDEN_PATH
     TEMPLATE_CYCLE WRONG_STEP UNMET_NEEDS UNFINISHED NETWORK RATE_LIMITED ACCESS_DENIED INVALID_SOURCE EMPTY_SOURCE
-    INTEGRITY OFFLINE LOCAL_EDITS INVALID_LOCK LOCK_MISMATCH BUSY SQLITE_UNAVAILABLE IO_ERROR INTERNAL`);
+    INTEGRITY OFFLINE LOCAL_EDITS MERGE_CONFLICT INVALID_LOCK LOCK_MISMATCH BUSY SQLITE_UNAVAILABLE IO_ERROR INTERNAL`);
   expect(/type ErrorCode = (.*);/.exec(types)[1].match(/\w+/g).sort()).toEqual(codes);
   const manual = readFileSync(join(REPOSITORY, 'docs/commands.md'), 'utf8');
   expect(codes.filter((code) => !manual.includes(`\`${code}\``))).toEqual([]);
@@ -75,7 +75,7 @@ test('tools and their arguments', async () => {
 });
 
 const REPORT =
-  'added updated removed unchanged failed changedSources requests bytes savedBytes backups refreshed diagnostics';
+  'added updated removed unchanged failed changedSources moves merged conflicts requests bytes savedBytes backups refreshed diagnostics';
 const STEP = 'workflow step text tokens stepsCompleted finished choices changed diagnostics';
 const RUN = 'run state action module phases nextPhase gates failures notes diagnostics';
 const ITEM = 'id name plugin kind tier description path source hidden';
@@ -100,7 +100,10 @@ const RESULTS = [
   ['sync', REPORT],
   ['install', REPORT],
   ['verify', 'ok files problems'],
-  ['diff', 'files failed'],
+  ['diff', 'files moves failed'],
+  ['outdated', 'sources ejected failed', { sources: 'source current wanted latest changed changedInLatest' }],
+  ['disable writing-skills', 'items refreshed diagnostics'],
+  ['enable writing-skills', 'items refreshed diagnostics'],
   ['eject a', 'id kind path edits'],
   ['publish .skills/skills --out site', 'index items written diagnostics'],
   ['cache info', 'path files bytes locks'],

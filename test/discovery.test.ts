@@ -203,7 +203,7 @@ describe('registry.yaml', () => {
   test.each([
     ['budget: [\n', /registry.yaml:\d+: not valid YAML/],
     ['paths: []\nbudget: lots\n', /registry.yaml:2: budget: expected a whole number/],
-    ['version: 2\n', /newer Skillfold/],
+    ['version: 3\n', /newer Skillfold/],
     ['- a\n', /expected settings/],
   ])('%j is refused with its place', async (text, message) => {
     const error = await failureOf(() => sandbox({ 'registry.yaml': text }).open());

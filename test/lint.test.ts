@@ -17,7 +17,7 @@ test.each([
   ['error description-missing 1', '---\nname: a\n---\nText.'],
   ['error description-too-long 3', skill('a', 'x'.repeat(1025))],
   ['error compatibility-too-long 4', skill('a', 'A.', 'B.', `compatibility: ${'x'.repeat(501)}\n`)],
-  ['warning field-type 4', skill('a', 'A.', 'B.', 'metadata:\n  tags: [x]\n')],
+  ['warning field-type 4', skill('a', 'A.', 'B.', 'metadata:\n  tags:\n    - x\n')],
   ['warning unknown-key 4', skill('a', 'A.', 'B.', 'version: 1\n')],
   ['warning frontmatter-value 3', skill('a', 'Use when: asked')],
   ['error broken-reference 7', skill('a', 'A.', 'One.\n[Guide](references/guide.md#top)')],
@@ -102,4 +102,15 @@ test('warnings fail only when strict, and annotations are escaped', async () => 
 test('the bundled content passes', async () => {
   const paths = ['skills', 'agents', 'templates'].map((folder) => `${REPOSITORY}${folder}`);
   expect(await problems({}, { paths })).toEqual([]);
+});
+
+test.each([
+  ['My_Skill', '', 'name-invalid'],
+  ['a--b', '', 'name-invalid'],
+  ['a', 'allowed-tools: [Read, Grep]\n', 'strict-yaml'],
+  ['a', 'license: &terms MIT\n', 'strict-yaml'],
+  ['a', 'compatibility: before --- after\n', 'strict-yaml'],
+])('%s with %j fails as it does in the reference validator', async (name, more, code) => {
+  const box = sandbox({ [`.skills/skills/${name}/SKILL.md`]: skill(name, 'Does it.', 'Body.', more) });
+  expect((await box.json('lint')).diagnostics).toMatchObject([{ code }]);
 });

@@ -83,3 +83,15 @@ test("the docs index and a greeting's session", async () => {
   });
   expect((await box.json('greet', 'skill-author')).text).toMatch(/Taking over from @reviewer.*`\*develop`/);
 });
+
+test('version 2 of registry.yaml and the lock, and the record of an ejection', async () => {
+  const box = sandbox();
+  cpSync(join(REPOSITORY, 'test/fixtures/v2/project'), box.root, { recursive: true });
+  const [sources, lock] = [await box.sources(), box.read('registry.lock.json')];
+  expect(await sources.install({ offline: true })).toMatchObject({ failed: [], changedSources: [] });
+  expect(await box.ids()).toEqual(['team:plan']);
+  expect((await sources.diff('plan', { offline: true })).files).toMatchObject([
+    { side: 'local', patch: expect.stringContaining('+Our way.') },
+  ]);
+  expect(box.read('registry.lock.json')).toBe(lock);
+});

@@ -1,23 +1,16 @@
-import { type Dirent, readdirSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import { memoize } from '../cache/memo.js';
 import { ancestorsOf } from '../fs/paths.js';
 import { TIERS, usableName } from '../items/item.js';
 import { kindOfFolder } from '../items/kinds.js';
 import type { Root } from '../items/root.js';
 import { groupBy, unique } from '../util/collections.js';
-import { formatCount } from '../util/wording.js';
 import { resolveSetting } from '../workspace/environment.js';
 import type { Scope } from '../workspace/scopes.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { scopesOf } from '../workspace/workspace.js';
 
 // A pattern under `paths:` finds the packages of a monorepo. Each is a plugin, so that two may have skills of one name.
-
-const MAX_READ_FOLDERS = 20_000;
-const MAX_DEPTH = 8;
-/** More would let a project's pattern take hours to match. */
-const MAX_STARS_IN_A_NAME = 3;
 
 export function matchFolders(
   written: string,
@@ -28,37 +21,9 @@ export function matchFolders(
   const first = parts.findIndex((part) => /[*?{]/.test(part));
   const cwd = resolveSetting(scope.folder, `${parts.slice(0, first).join('/')}${first > 0 ? '/' : '.'}`, home);
   const pattern = parts.slice(first).join('/');
-  return memoize(cacheFolder, ['glob', cwd, pattern], async (recorder) => {
-    if (parts.some((part) => part.split('*').length > MAX_STARS_IN_A_NAME + 1) || pattern.includes('..'))
-      return { folders: [], problem: 'is too intricate a pattern' };
-    const { default: fastGlob } = await import('fast-glob');
-    let count = 0;
-    const read = (path: string, options: { withFileTypes: true }): Dirent[] => {
-      if (++count > MAX_READ_FOLDERS) return [];
-      recorder.observe(path);
-      return readdirSync(path, options);
-    };
-    // An npm package may have a scope before its name.
-    const patterns = [
-      pattern,
-      ...(basename(cwd) === 'node_modules' && pattern.startsWith('*/') ? [`@*/${pattern}`] : []),
-    ];
-    const folders = fastGlob.sync(patterns, {
-      cwd,
-      onlyDirectories: true,
-      deep: MAX_DEPTH,
-      suppressErrors: true,
-      braceExpansion: false,
-      extglob: false,
-      ignore: pattern.includes('**') && !pattern.includes('node_modules') ? ['**/node_modules/**'] : [],
-      fs: { readdirSync: read as typeof readdirSync },
-    });
-    const problem =
-      count > MAX_READ_FOLDERS
-        ? `reaches more than ${formatCount(MAX_READ_FOLDERS)} folders, so some were not searched`
-        : undefined;
-    return { folders: folders.sort().map((folder) => join(cwd, folder)), problem };
-  });
+  return memoize(cacheFolder, ['glob', cwd, pattern], async (recorder) =>
+    (await import('./glob.js')).globFolders(cwd, pattern, recorder),
+  );
 }
 
 /** Names each matched root after its package's folder, with as many folders above that as it takes to be distinct. */

@@ -33,6 +33,9 @@ export const SCENARIOS = {
   install: [add, { '.skills': null, '../home/.cache': null }, 'install'],
   remove: [add, exported, 'remove team'],
   eject: [add, edits, 'eject a'],
+  'sync --merge': [add, edits, 2, 'sync --merge'],
+  'sync --merge, ejected': [add, edits, 'eject a', 2, 'sync --merge'],
+  disable: [add, exported, 'disable a'],
   'merge-lock': [
     add,
     ['add', '-A'],

@@ -91,6 +91,47 @@ export async function site(skills) {
   return server;
 }
 
+/**
+ * GitHub's API over a real repository, as acme/kit. Like GitHub's, its tarballs come from `git archive`, and a private
+ * repository is not found without its token. `enterprise` puts it below /api/v3.
+ */
+export async function githubOver(repo, { token = '', enterprise = false } = {}) {
+  const base = enterprise ? '/api/v3' : '';
+  const downloads = await serve(
+    new Proxy(
+      {},
+      {
+        get: (_, path) =>
+          execFileSync('git', ['archive', '--format=tar.gz', '--prefix=acme-kit/', String(path).slice(1)], {
+            cwd: repo.folder,
+          }),
+      },
+    ),
+  );
+  const answer = (response, { url, headers: { authorization } }) => {
+    const refuse = (status, message) => response.writeHead(status).end(JSON.stringify({ message }));
+    const [, name, action, rest] = /^\/repos\/acme\/(\w+)\/(\w+)\/?(.*)/.exec(url.slice(base.length)) ?? [];
+    if (authorization && authorization !== `Bearer ${token}`) return refuse(401, 'Bad credentials');
+    if (name === 'renamed') return response.writeHead(301, { location: url.replace('renamed', 'kit') }).end();
+    if (name !== 'kit' || (token && !authorization)) return refuse(404, 'Not Found');
+    const commitOf = (ref) => git(repo.folder, 'rev-parse', '--verify', `${ref}^{commit}`);
+    const tags = () =>
+      git(repo.folder, 'tag')
+        .split('\n')
+        .filter(Boolean)
+        .map((tag) => ({ name: tag, commit: { sha: commitOf(tag) } }));
+    try {
+      if (action === 'tarball')
+        return response.writeHead(302, { location: `${downloads.url}/${commitOf(rest)}` }).end();
+      return response.end(action === 'tags' ? JSON.stringify(tags()) : commitOf(decodeURIComponent(rest)));
+    } catch {
+      return refuse(action === 'tarball' ? 404 : 422, 'No commit found');
+    }
+  };
+  const api = await serve(new Proxy({}, { get: () => answer }));
+  return Object.assign(api, { downloads, host: new URL(api.url).host, env: { GITHUB_API_URL: api.url + base } });
+}
+
 /** GitHub's API for acme/kit, with tarballs on another origin as in life. */
 export async function github(files) {
   const [api, downloads] = [await serve(), await serve()];

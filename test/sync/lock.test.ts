@@ -114,7 +114,7 @@ test.each([
   ['cut short', (text) => text.slice(0, 200), /not valid JSON/],
   ['empty', () => '', /not valid JSON/],
   ['conflicted', (text) => text.replace('\n', '\n<<<<<<< HEAD\n'), /:2: has a merge conflict/],
-  ['newer', (text) => text.replace('"lockfileVersion": 1', '"lockfileVersion": 2'), /newer Skillfold/],
+  ['newer', (text) => text.replace('"lockfileVersion": 1', '"lockfileVersion": 3'), /newer Skillfold/],
   ['of another shape', () => '{}', /lockfileVersion/],
   ['leading outside', (text) => text.replaceAll('skills/b/run.sh', '../../run.sh'), /inside the source/],
 ])('a lock that is %s is reported and left untouched', async (_, damage, message) => {

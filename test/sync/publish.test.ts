@@ -1,13 +1,13 @@
-import { spawn } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync, utimesSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { execFile } from 'node:child_process';
+import { chmodSync, readFileSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { publish } from 'skillfold';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { INDEX, sha256 } from '../support/remotes.js';
-import { agent, plugin, sandbox, skill, treeOf } from '../support/sandbox.js';
+import { expect, test } from 'vitest';
+import { NGINX, nginx } from '../support/nginx.js';
+import { INDEX, serve, sha256 } from '../support/remotes.js';
+import { agent, plugin, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
 
-const NGINX = ['/usr/sbin/nginx', '/usr/local/bin/nginx', '/opt/homebrew/bin/nginx'].find(existsSync);
 const LONG_NAME = `references/${'é'.repeat(60)}.md`;
 
 const LIBRARY = {
@@ -24,25 +24,6 @@ const LIBRARY = {
   'lib/templates/note.md': 'Note.',
   'lib/workflows/ship.yaml': 'name: ship\nsteps: [Build]\n',
 };
-
-async function nginx(box) {
-  const probe = createServer();
-  await new Promise((resolve) => probe.listen(0, '127.0.0.1', resolve));
-  const { port } = probe.address();
-  await new Promise((resolve) => probe.close(resolve));
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi']
-    .map((name) => `${name}_temp_path temp;`)
-    .join(' ');
-  const site = `server { listen 127.0.0.1:${port}; root "${box.path('site')}"; }`;
-  box.write({
-    '../nginx.conf': `daemon off; master_process off; pid nginx.pid; events {} http { access_log off; ${temporary} ${site} }`,
-  });
-  const child = spawn(NGINX, ['-p', box.base, '-c', 'nginx.conf', '-e', 'stderr'], { stdio: 'ignore' });
-  onTestFinished(() => child.kill());
-  const url = `http://127.0.0.1:${port}`;
-  await vi.waitFor(() => fetch(url), { timeout: 20_000 });
-  return url;
-}
 
 test('the index is valid for any v0.2 client', async () => {
   const box = sandbox(LIBRARY);
@@ -111,4 +92,78 @@ test('behind nginx, every publish is seen, even within one second, and old locks
   });
   await latecomer.run('install');
   expect(treeOf(latecomer.root)).toEqual(first);
+});
+
+test("Vercel's client installs every skill of a published site, however it was saved", async () => {
+  const odd = {
+    colon: '---\nname: colon\ndescription: Use when: x\n---\nBody.',
+    hint: '---\nname: hint\ndescription: H.\nargument-hint: [a] [b]\n---\nBody.',
+    bare: '---\nname: bare\n---\nFirst paragraph.',
+    blank: `\n${skill('blank')}`,
+    2048: skill('2048'),
+    windows: `\ufeff${skill('windows').replaceAll('\n', '\r\n')}`,
+    rich: skill('rich'),
+  };
+  const deep = `references/${'a'.repeat(70)}/${'b'.repeat(70)}.md`;
+  const author = sandbox({
+    ...Object.fromEntries(Object.entries(odd).map(([name, text]) => [`lib/${name}/SKILL.md`, text])),
+    [`lib/rich/${deep}`]: 'Deep.',
+  });
+  await author.run('publish', 'lib', '--out', 'site', '--release', '1.0.0');
+  expect(author.has('site/.nojekyll')).toBe(true);
+  const files = Object.keys(treeOf(author.path('site'))).map((file) => [
+    `/${file}`,
+    readFileSync(author.path(`site/${file}`)),
+  ]);
+  const server = await serve(Object.fromEntries(files));
+
+  const user = sandbox({}, { DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' });
+  const client = join(REPOSITORY, 'node_modules/vercel-skills/bin/cli.mjs');
+  await promisify(execFile)(
+    process.execPath,
+    [
+      '--import',
+      new URL('../support/lend-glob.mjs', import.meta.url).href,
+      client,
+      'add',
+      server.url,
+      '--yes',
+      '--skill',
+      '*',
+      '--agent',
+      'claude-code',
+    ],
+    { cwd: user.root, env: user.env },
+  );
+  expect(await user.ids()).toEqual(Object.keys(odd).sort());
+  expect(user.read(`.claude/skills/rich/${deep}`)).toBe('Deep.');
+});
+
+test('behind nginx with a rate limit, a site of many skills still installs', async ({ skip }) => {
+  skip(!NGINX, 'nginx is not installed');
+  const author = sandbox(
+    Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`lib/s${at}/SKILL.md`, skill(`s${at}`)])),
+  );
+  await author.run('publish', 'lib', '--out', 'site');
+  const url = await nginx(author, {
+    http: 'limit_req_zone $binary_remote_addr zone=all:1m rate=10r/s;',
+    server: 'limit_req zone=all;',
+  });
+  expect((await sandbox().json('add', url)).added).toHaveLength(30);
+});
+
+test('a release never changes, and neither an old nor an early one displaces the newest', async () => {
+  const box = sandbox();
+  const release = (version, text = version) => {
+    box.write({ 'lib/a/SKILL.md': skill('a', `Is ${text}.`) });
+    return box.json('publish', 'lib', '--out', 'site', '--release', version);
+  };
+  for (const version of ['1.0.0', '2.0.0', '1.0.1', '3.0.0-beta.1']) await release(version);
+  expect(JSON.parse(box.read(`site${INDEX}`)).skills[0].description).toBe('Is 2.0.0.');
+  expect((await release('1.0.0', 'other')).error.code).toBe('ALREADY_EXISTS');
+  expect((await release('one')).error.code).toBe('USAGE');
+  expect(await box.run('publish', 'lib', '--out', 'site', '--version', '4.0.0')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--release'),
+  });
 });

@@ -234,10 +234,10 @@ describe('source strings', () => {
   test.each([
     ['acme/kit', { type: 'github', repository: 'acme/kit', path: '' }],
     ['github:acme/kit.js/a/b#v5', { type: 'github', repository: 'acme/kit.js', path: 'a/b', ref: 'v5' }],
-    ['github.com/acme/kit.git', { type: 'github', repository: 'acme/kit', path: '' }],
+    ['github.com/acme/kit.git', { type: 'github', host: 'github.com', repository: 'acme/kit', path: '' }],
     [
       'https://github.com/acme/kit/blob/main/a/SKILL.md?plain=1',
-      { type: 'github', repository: 'acme/kit', path: 'a', ref: 'main' },
+      { type: 'github', host: 'github.com', repository: 'acme/kit', path: 'a', ref: 'main' },
     ],
     ['git@example.com:a/b.git#v1', { type: 'git', url: 'git@example.com:a/b.git', path: '', ref: 'v1' }],
     ['git+ssh://git@example.com/a/b.git', { type: 'git', url: 'ssh://git@example.com/a/b.git', path: '' }],

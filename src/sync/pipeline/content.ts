@@ -36,7 +36,9 @@ export function chooseContent(
   const entries = scan.items.map(({ entry }) => entry);
   const chosen = entries.filter((entry) => isWanted(entry, config, plugins, named));
   const read = ({ path }: Entry): Buffer => store.require(tree.files.get(path)?.sha256 ?? '');
-  const withNeeds = new Set(withDeclared(chosen, entries, read, options.limits));
+  const withNeeds = new Set(
+    withDeclared(chosen, entries.filter(compileFilter({ exclude: config.exclude })), read, options.limits),
+  );
   const wanted = scan.items.filter(({ entry }) => !isRepository || withNeeds.has(entry));
   const selection = isRepository
     ? selectPaths(tree, scan, wanted, store)
