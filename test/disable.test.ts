@@ -49,3 +49,11 @@ test("bundled items and whole plugins can be disabled, and a project cannot lift
   await box.run('enable', 'kit', '--user');
   expect(await box.ids()).toEqual(['kit:lint', 'kit:plan', 'lint']);
 });
+
+test('a pattern covers every kind, and is undone whole', async () => {
+  const box = sandbox(FILES);
+  const { items } = await box.json('disable', 'r*');
+  expect(items).toEqual(expect.arrayContaining(['reviewer', 'reviewing-changes']));
+  expect((await box.json('enable', 'r*')).items).toEqual(items);
+  expect(box.read('registry.yaml')).toBe(FILES['registry.yaml']);
+});

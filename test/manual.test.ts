@@ -17,32 +17,35 @@ const blocksOf = (page, language) =>
   [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
 const run = (box, program, ...args) => promisify(execFile)(program, args, { cwd: box.root, env: box.env });
 
-// The lines that call npm are what .ci/run and scripts/check-package.mjs do.
+// test/sync/story.test.ts runs the guide for teams. The lines that call npm are what .ci/run and scripts/check-package.mjs do.
 const scriptOf = (page) =>
   blocksOf(page, 'sh')
     .join('')
     .replace(/^npm .*/gm, '')
     .trim();
 
-test.skipIf(process.platform === 'win32').each(PAGES.filter(scriptOf))('the commands in %s run', async (page) => {
-  const api = await github({ 'skills/systematic-debugging/SKILL.md': skill('systematic-debugging') });
-  for (const [route, answer] of Object.entries(api.routes))
-    api.routes[route.replace('acme/kit', 'obra/superpowers')] = answer;
-  const box = sandbox(
-    {
-      '~/bin/skillfold': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"`,
-      'task.md': 'Review a diff.',
-      '.skills/skills/a/SKILL.md': skill('a'),
-    },
-    api.env,
-  );
-  chmodSync(box.path('~/bin/skillfold'), 0o755);
-  box.env.PATH = box.path('~/bin') + delimiter + box.env.PATH;
-  git(box, 'init');
-  await box.run('add', 'obra/superpowers');
-  for (const message of ['One', 'Two']) commitAll(box, message);
-  expect((await run(box, 'bash', '-ec', scriptOf(page))).stderr).not.toContain('error');
-});
+test.skipIf(process.platform === 'win32').each(PAGES.filter((page) => scriptOf(page) && page !== 'docs/teams.md'))(
+  'the commands in %s run',
+  async (page) => {
+    const api = await github({ 'skills/systematic-debugging/SKILL.md': skill('systematic-debugging') });
+    for (const [route, answer] of Object.entries(api.routes))
+      api.routes[route.replace('acme/kit', 'obra/superpowers')] = answer;
+    const box = sandbox(
+      {
+        '~/bin/skillfold': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"`,
+        'task.md': 'Review a diff.',
+        '.skills/skills/a/SKILL.md': skill('a'),
+      },
+      api.env,
+    );
+    chmodSync(box.path('~/bin/skillfold'), 0o755);
+    box.env.PATH = box.path('~/bin') + delimiter + box.env.PATH;
+    git(box, 'init');
+    await box.run('add', 'obra/superpowers');
+    for (const message of ['One', 'Two']) commitAll(box, message);
+    expect((await run(box, 'bash', '-ec', scriptOf(page))).stderr).not.toContain('error');
+  },
+);
 
 test("the README's first command runs the main job", async () => {
   const [, words] = /^npm ci && npm run -s skills -- (.*)$/m.exec(textOf('README.md'));

@@ -42,3 +42,11 @@ test("a package's registry.yaml says that it hides the root's, or inherits it", 
   expect(await seenWith('inherit: false')).toEqual(['own']);
   expect(await seenWith('inherit: true')).toEqual(['own', 'team:a', 'top']);
 });
+
+test("a package's skill that is disabled from inside it is disabled everywhere, and no other", async () => {
+  const box = sandbox(PACKAGES);
+  await box.run('-C', 'packages/web', 'disable', 'deploy');
+  const seenFrom = (folder) => box.ids({ cwd: box.path(folder) });
+  expect(await seenFrom('packages/web')).toEqual(['api:deploy', 'ui:Theme']);
+  expect(await seenFrom('packages/api')).toEqual(['deploy', 'ui:Theme']);
+});

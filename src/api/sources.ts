@@ -15,9 +15,10 @@ import { type InstallOptions, install, type SyncOptions, sync } from '../sync/co
 import { type Verification, verify } from '../sync/commands/verify.js';
 import type { ChangeOptions } from '../sync/pipeline/reconcile.js';
 import type { SyncReport } from '../sync/pipeline/report.js';
+import { mergeReports } from '../sync/pipeline/report.js';
 import type { RunOptions, SyncTarget } from '../sync/pipeline/sync-run.js';
 import type { LocationOptions } from '../workspace/environment.js';
-import { openWorkspace, writableScope } from '../workspace/workspace.js';
+import { openWorkspace, reopenWorkspace, writableScope } from '../workspace/workspace.js';
 
 export interface SourcesOptions extends LocationOptions {
   /** Defaults to `project`. */
@@ -61,7 +62,21 @@ export function createSources(target: SyncTarget): Sources {
     add: (source, options) => withFollowUp(target, options, (own) => add(own, source, options)),
     remove: (name, options) => withFollowUp(target, options, (own) => remove(own, name, options)),
     sync: (options) => withFollowUp(target, options, (own) => sync(own, options)),
-    install: (options) => withFollowUp(target, options, (own) => install(own, options)),
+    async install(options) {
+      const { workspace, scope } = target;
+      const above = await Promise.all(
+        (scope.tier === 'project' ? workspace.inherited : []).map((other) =>
+          reopenWorkspace(workspace, { cwd: other.folder }),
+        ),
+      );
+      const reports: SyncReport[] = [];
+      for (const one of [
+        ...above.map((other) => ({ workspace: other, scope: writableScope(other, false) })).reverse(),
+        target,
+      ])
+        reports.push(await withFollowUp(one, options, (own) => install(own, options)));
+      return reports.reduce(mergeReports);
+    },
     offer: (source, options) => offer(target, source, options),
     outdated: (options) => outdated(target, options),
     disable: (names, options) => disable(target, names, options),

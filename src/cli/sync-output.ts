@@ -3,7 +3,7 @@ import type { SourceFailure, SourceMove, SyncReport } from '../sync/pipeline/rep
 import type { RunOptions } from '../sync/pipeline/sync-run.js';
 import { quoteShell } from '../util/escape.js';
 import { formatBytes, formatCount, listSome, plural } from '../util/wording.js';
-import { openWorkspace, writableScope } from '../workspace/workspace.js';
+import { commandIn, openWorkspace, writableScope } from '../workspace/workspace.js';
 import type { Flags, Invocation, Outcome } from './command.js';
 import { USER_FLAG } from './open.js';
 import { withProgress } from './progress.js';
@@ -27,6 +27,10 @@ type SourcesInvocation = Pick<Invocation<[], typeof CHANGE_FLAGS>, 'flags' | 'op
 export async function openSourcesFor({ flags, options, terminal }: SourcesInvocation): Promise<Sources> {
   const workspace = await openWorkspace({ ...options, project: !flags.user });
   printWarnings(terminal, workspace.diagnostics);
+  for (const scope of workspace.inherited.filter(({ settings }) => settings.sources))
+    terminal.warn(
+      `the sources of ${displayPath(scope.settingsFile)} are inherited. Apart from install, commands reach them only as ${commandIn(scope, workspace, 'COMMAND')}.`,
+    );
   return createSources({ workspace, scope: writableScope(workspace, flags.user) });
 }
 
@@ -51,7 +55,10 @@ export async function runChange(
   return {
     json: () => report,
     text: () => describeReport(terminal, report, dryRun === true),
-    failed: report.failed.length > 0 || (check && report.changedSources.length > 0),
+    failed:
+      report.failed.length > 0 ||
+      (check &&
+        (report.changedSources.length > 0 || report.diagnostics.some(({ code }) => code === 'update-shadowed'))),
   };
 }
 
@@ -98,7 +105,7 @@ function describeReport({ out, isVerbose }: Terminal, report: SyncReport, isDryR
     ...report.backups.map((folder) => `Your edits are kept in ${displayPath(folder)}`),
     `${state}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}. ${traffic}`,
     ...(isDryRun && changed ? ['Dry run: nothing was changed.'] : []),
-    ...(isDryRun ? report.moves.flatMap(howToTake) : []),
+    ...(isDryRun ? report.moves.flatMap((move) => howToTake(move, report.merged.length > 0)) : []),
   ].join('\n');
 }
 
@@ -110,9 +117,9 @@ export function describeMove({ source, from, to }: SourceMove): string {
 }
 
 /** A branch or a tag may move between the review and the sync. */
-export function howToTake({ source, from, to }: SourceMove): string[] {
+export function howToTake({ source, from, to }: SourceMove, merges: boolean): string[] {
   const ref = to.commit ?? to.version;
   return ref && (from.commit ?? from.version)
-    ? [`To take exactly this: skillfold sync ${quoteShell(source)} --to ${quoteShell(ref)}`]
+    ? [`To take exactly this: skillfold sync ${quoteShell(source)} --to ${quoteShell(ref)}${merges ? ' --merge' : ''}`]
     : [];
 }

@@ -83,6 +83,7 @@ export type DiagnosticCode =
   | 'unmatched-filter'
   | 'update-shadowed'
   | 'user-setting'
+  | 'orphaned-copy'
   | 'hides-settings'
   | 'hostless-source'
   | 'invalid-entry'

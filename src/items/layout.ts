@@ -1,5 +1,5 @@
 import { decodeText } from '../fs/decode.js';
-import { EXPORT_MARKER } from '../workspace/host-table.js';
+import { EXPORT_MARKER, EXPORT_WORK_FOLDER } from '../workspace/host-table.js';
 import type { Item } from './item.js';
 import { KINDS, type Kind, kindOfFolder, ruleOf } from './kinds.js';
 import type { Root } from './root.js';
@@ -63,7 +63,7 @@ export function isSkippedFolder(parent: string, name: string): boolean {
 
 /** Skillfold's synced copies and its backups of edits. They are never the items of the folder around them. */
 export function isOwnState(parent: string, name: string): boolean {
-  return parent === '.skills' && (name === 'sources' || name === 'backups');
+  return name === EXPORT_WORK_FOLDER || (parent === '.skills' && (name === 'sources' || name === 'backups'));
 }
 
 /** A folder of a skill in which a SKILL.md is a sample, not another skill. */

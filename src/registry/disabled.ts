@@ -14,13 +14,16 @@ export function disabledEntry(kind: Kind, address: string): string {
   return kind === 'skill' ? address : `${ruleOf(kind).folder}/${address}`;
 }
 
-export function disables(written: string, { kind, id, tier }: Entry): boolean {
+export function disables(written: string, entry: Entry): boolean {
   const slash = written.indexOf('/');
-  const pattern = written.slice(slash + 1).normalize('NFC');
-  return (
-    kind === (slash < 0 ? 'skill' : kindOfFolder(written.slice(0, slash))) &&
-    (matchesWildcards(pattern, id) || (pattern.startsWith(`${tier}:`) && matchesWildcards(pattern, `${tier}:${id}`)))
-  );
+  const [pattern, id] = [written.slice(slash + 1).normalize('NFC'), lastingId(entry)];
+  const isOfKind = entry.kind === (slash < 0 ? 'skill' : kindOfFolder(written.slice(0, slash)));
+  return isOfKind && matchesWildcards(pattern, pattern.startsWith(`${entry.tier}:`) ? `${entry.tier}:${id}` : id);
+}
+
+/** Inside its package an item has a bare id, which means another item in the next package. */
+export function lastingId({ id, plugin, aliases }: Entry): string {
+  return (plugin === null && aliases.find((alias) => alias.includes(':'))) || id;
 }
 
 /** The settings that disable an item, where any do. */

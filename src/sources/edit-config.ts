@@ -80,10 +80,9 @@ function setList(
 ): string {
   if (earlier.some((entry) => !wanted.includes(entry))) return setKey(text, keys, wanted);
   const added = wanted.filter((entry) => !earlier.includes(entry));
-  return added.reduce(
-    (edited, entry) => appendToList(edited, keys, printScalar(entry)) ?? setKey(edited, keys, wanted),
-    text,
-  );
+  let edited: string | undefined = text;
+  for (const entry of added) edited &&= appendToList(edited, keys, printScalar(entry));
+  return edited || setKey(text, keys, wanted);
 }
 
 /** It is worked out at once, so that a refusal comes before any change, and again when it is written. */

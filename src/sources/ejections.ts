@@ -1,11 +1,13 @@
 import { join, relative } from 'node:path';
 import * as z from 'zod';
 import { writeAtomically } from '../fs/atomic-write.js';
-import { isFile } from '../fs/paths.js';
+import { isFile, pathWithin } from '../fs/paths.js';
 import { pathProblem } from '../fs/portable-path.js';
 import { readJsonFile } from '../text/data-file.js';
 import { printJson } from '../util/wording.js';
 import type { Scope } from '../workspace/scopes.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { scopesOf } from '../workspace/workspace.js';
 
 // An ejected copy remembers the version that it was made from. The text is in the record, which is committed, so that
 // any clone can merge, whatever has become of that version upstream.
@@ -38,4 +40,13 @@ export function readEjection(scope: Scope, copy: string): EjectionRecord | undef
 
 export function writeEjection(scope: Scope, copy: string, record: EjectionRecord): void {
   writeAtomically(ejectionFile(scope, copy), printJson({ version: EJECTION_VERSION, ...record }), scope.guard);
+}
+
+/** The id of the item of which this file is an ejected copy. */
+export function ejectedFrom({ path }: { readonly path: string }, workspace: Workspace): string | undefined {
+  for (const scope of scopesOf(workspace)) {
+    const [folder, name] = pathWithin(scope.itemsFolder, path)?.split('/') ?? [];
+    if (folder && name) return readEjection(scope, join(scope.itemsFolder, folder, name))?.id;
+  }
+  return undefined;
 }

@@ -17,12 +17,15 @@ export interface Receipt {
   readonly installed: Content;
   /** While a swap is under way, the folder holds either this or the other. */
   readonly incoming?: Content;
+  /** The edited files that a merge has carried over. */
+  readonly merged?: readonly string[];
 }
 
 const receiptSchema = z.object({
   receiptVersion: z.literal(RECEIPT_VERSION),
   installed: contentSchema,
   incoming: contentSchema.optional(),
+  merged: z.array(z.string()).optional(),
 });
 
 /** Without a readable receipt, more files count as edits, and edits are never overwritten. */
@@ -34,11 +37,12 @@ export function readReceipt(path: string, guard: Guard): Receipt | undefined {
   }
 }
 
-export function writeReceipt(path: string, { installed, incoming }: Receipt, guard: Guard): void {
+export function writeReceipt(path: string, { installed, incoming, merged }: Receipt, guard: Guard): void {
   const receipt = {
     receiptVersion: RECEIPT_VERSION,
     installed: plainContent(installed),
     incoming: incoming && plainContent(incoming),
+    merged: merged?.length ? merged : undefined,
   };
   writeAtomically(path, printJson(receipt), guard.within(dirname(path)));
 }

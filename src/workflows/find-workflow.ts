@@ -1,16 +1,15 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import { isFile, isFolder, namesIn, pathWithin, realPathOrUndefined, toPosix } from '../fs/paths.js';
+import { isFile, isFolder, namesIn, realPathOrUndefined, toPosix } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
 import { describeItem } from '../items/describe.js';
 import type { Entry } from '../items/item.js';
 import { bareEntry } from '../items/item.js';
-import { isSkillFile, isWorkflowEntry, ruleOf } from '../items/kinds.js';
+import { isSkillFile, isWorkflowEntry } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
-import { readEjection } from '../sources/ejections.js';
+import { ejectedFrom } from '../sources/ejections.js';
 import { firstMatches } from '../util/collections.js';
 import { rememberNamed, wasNamed } from '../workspace/named-paths.js';
-import { scopesOf } from '../workspace/workspace.js';
 import type { WorkflowFile } from './definition.js';
 
 /** What holds a slash or ends like a workflow file is a path; anything else is a name. */
@@ -47,12 +46,7 @@ export function findWorkflow(snapshot: Snapshot, nameOrPath: string, isTyped = f
 
 /** An ejected workflow takes over the runs that were begun from its source's. */
 function ejectedOrSelf(snapshot: Snapshot, workflow: Entry): Entry {
-  const isCopy = ({ path }: Entry): boolean =>
-    scopesOf(snapshot.workspace).some((scope) => {
-      const folder = join(scope.itemsFolder, ruleOf('workflow').folder);
-      const [name] = pathWithin(folder, path)?.split('/') ?? [];
-      return name !== undefined && readEjection(scope, join(folder, name))?.id === workflow.id;
-    });
+  const isCopy = (other: Entry): boolean => ejectedFrom(other, snapshot.workspace) === workflow.id;
   return (workflow.source !== null && snapshot.names('workflow').named(workflow.name).find(isCopy)) || workflow;
 }
 

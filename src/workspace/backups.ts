@@ -27,9 +27,9 @@ export function backupsFolder({ itemsFolder }: Scope): string {
 }
 
 /** `path` lies in the backups' folder. */
-export function writeBackup(scope: Scope, path: string, text: string): void {
+export function writeBackup(scope: Scope, path: string, content: string | Buffer): void {
   ignoreBackups(scope);
-  writeAtomically(path, text, scope.guard.within(backupsFolder(scope)));
+  writeAtomically(path, content, scope.guard.within(backupsFolder(scope)));
 }
 
 function ignoreBackups(scope: Scope): void {

@@ -33,7 +33,10 @@ test.each(['ejected', 'in place'])('edits made %s survive two updates', async (h
     expect(await load()).toContain(`Mine\n\nKept.\n\n${last}`);
     expect([box.read(`${folder}/mine.md`), box.read(`${folder}/new.sh`)]).toEqual(['My notes.', last]);
   }
-  expect(await sources.sync({ merge: true })).toMatchObject({ merged: [], changedSources: [], failed: [] });
+  for (const merge of [true, false])
+    expect(await sources.sync({ merge })).toMatchObject({ merged: [], changedSources: [], failed: [] });
+  expect(await sources.remove('team:ship')).toMatchObject({ removed: ['team:ship'], failed: [] });
+  expect(await load()).toContain('Mine');
 });
 
 test.each(['ejected', 'in place'])('a conflict with edits made %s changes nothing until it is settled', async (how) => {
@@ -43,6 +46,7 @@ test.each(['ejected', 'in place'])('a conflict with edits made %s changes nothin
   const { failed, conflicts } = await sources.sync({ merge: true });
   expect(failed).toMatchObject([{ code: 'MERGE_CONFLICT', message: expect.stringContaining('SKILL.md.conflict') }]);
   expect(box.read(conflicts[0].resolveIn)).toContain('<<<<<<< yours\nMine\n');
+  box.write({ [conflicts[0].resolveIn]: box.read(conflicts[0].resolveIn).replace(/^[<>]{7}.*/gm, '') });
   expect((await box.run('sync', '--merge')).code).toBe(1);
   expect(treeOf(box.path(folder))).toEqual(before);
   box.write({ [conflicts[0].resolveIn]: text('Both', 'Two') });
@@ -54,6 +58,7 @@ test("a fresh clone with other line ends merges, although the lock has left the 
   const { repo, box, sources } = await edited('ejected');
   repo.commit({ [UPSTREAM]: text('One', 'Theirs') });
   expect((await sources.sync()).diagnostics).toMatchObject([{ code: 'update-shadowed' }]);
+  expect((await box.run('sync', '--check')).code).toBe(1);
   const committed = Object.entries(treeOf(box.root)).filter(([file]) => !file.startsWith('.skills/sources'));
   const clone = sandbox(
     Object.fromEntries(committed.map(([file, content]) => [file, content.replaceAll('\n', '\r\n')])),
@@ -105,4 +110,18 @@ test('a merge keeps every change of both sides, or changes nothing', async () =>
     }),
     { seed: 1, numRuns: 12 },
   );
+});
+
+test.each(['ejected', 'in place'])('a file where edits made %s have a folder is a conflict', async (how) => {
+  const { repo, box, sources, folder } = await edited(how);
+  box.write({ [`${folder}/ref/mine.md`]: 'Mine.' });
+  repo.commit({ 'skills/a/ref': 'A file.' });
+  expect((await sources.sync({ merge: true })).failed).toMatchObject([{ code: 'MERGE_CONFLICT' }]);
+  expect(box.read(`${folder}/ref/mine.md`)).toBe('Mine.');
+});
+
+test('a copy whose original is gone is named, and still shows its changes', async () => {
+  const { sources } = await edited('ejected');
+  expect((await sources.remove('team:a')).diagnostics).toMatchObject([{ code: 'orphaned-copy' }]);
+  expect((await sources.diff('a')).files[0]).toMatchObject({ side: 'local', patch: expect.stringContaining('+Mine') });
 });

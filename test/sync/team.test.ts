@@ -53,8 +53,8 @@ test('a sync says what it has broken, shadowed or hidden', async () => {
   await sources.eject('team:a');
   server.publish({ a: skill('a', 'New.'), c: skill('c', 'C.', 'C', 'disable-model-invocation: true\n') });
   expect((await sources.sync()).diagnostics.map(({ code }) => code)).toEqual([
-    'hidden-skills',
     'update-shadowed',
+    'hidden-skills',
     'skill-missing',
   ]);
   expect((await box.run('doctor')).code).toBe(1);

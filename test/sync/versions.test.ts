@@ -25,6 +25,7 @@ test.each([
   ['1.2.0', 'v1.2.0'],
   ['^1.0.0:kit', 'kit--v1.3.0'],
   ['other@^1', 'other@1.4.0'],
+  ['1.3.0:kit', 'kit--v1.3.0'],
 ])('#%s takes %s', async (range, tag) => {
   const box = sandbox();
   await (await box.sources()).add(`${tagged(...TAGS).url}#${range}`, { name: 'team' });
@@ -50,7 +51,7 @@ test.each(['git', 'github'])('outdated, diff and --to agree on what is taken: %s
   const repo = tagged('v1.0.0');
   const box = sandbox({}, (await githubOver(repo)).env);
   await box.run('add', `${type === 'git' ? repo.url : 'acme/kit'}#^1.0.0`, '--name', 'team');
-  const [reviewed] = ['v1.1.0', 'v2.0.0'].map(repo.release);
+  const [reviewed, major] = ['v1.1.0', 'v2.0.0'].map(repo.release);
   expect((await box.json('outdated')).sources).toMatchObject([
     { source: 'team', current: 'v1.0.0', wanted: 'v1.1.0', latest: 'v2.0.0', changed: 1 },
   ]);
@@ -65,7 +66,8 @@ test.each(['git', 'github'])('outdated, diff and --to agree on what is taken: %s
   repo.release('v1.2.0');
   await box.run('sync', 'team', '--to', reviewed);
   expect([await installedIn(box), box.read('registry.yaml').includes('#^1.0.0')]).toEqual(['v1.1.0', true]);
-  await box.run('sync', 'team', '--to', 'v2.0.0');
+  await box.run('sync', 'team', '--to', major);
+  expect(box.read('registry.yaml')).toContain('#v2.0.0');
   expect((await box.json('sync')).changedSources).toEqual([]);
   expect(await installedIn(box)).toBe('v2.0.0');
   for (const args of [

@@ -30,7 +30,14 @@ export default defineCommand({
         paragraphs([
           result.moves.map(describeMove).join('\n'),
           describe(terminal, result.files, flags.stat) || (result.failed.length > 0 ? '' : 'No differences.'),
-          result.moves.flatMap(howToTake).join('\n'),
+          result.moves
+            .flatMap((move) =>
+              howToTake(
+                move,
+                result.files.some(({ side }) => side === 'local'),
+              ),
+            )
+            .join('\n'),
         ]),
       failed: result.failed.length > 0,
     };

@@ -15,7 +15,7 @@ import { readJsonFile } from '../../text/data-file.js';
 import { sha256 } from '../../util/sha256.js';
 import { printJson } from '../../util/wording.js';
 import { backUp, lateEditsWarning } from '../../workspace/backups.js';
-import { EXPORT_MARKER } from '../../workspace/host-table.js';
+import { EXPORT_MARKER, EXPORT_WORK_FOLDER } from '../../workspace/host-table.js';
 import type { Scope } from '../../workspace/scopes.js';
 import { guardFor, type Workspace, writableScope } from '../../workspace/workspace.js';
 import type { ExportTarget } from '../host-paths.js';
@@ -29,8 +29,6 @@ export function markerFor(id: string, files: readonly ItemFile[]): CopyMarker {
   return { version: 1, id, files: Object.fromEntries(files.map(({ path, bytes }) => [path, sha256(bytes)])) };
 }
 
-const WORK_FOLDER = '.skillfold-work';
-
 /** The copies in one host's skills folder. They are replaced as a source's are, and under the same mutex. */
 export class HostCopies extends FolderSwap {
   /** For the edits that had to be copied aside. */
@@ -38,13 +36,13 @@ export class HostCopies extends FolderSwap {
   private readonly scope: Scope;
 
   constructor({ skillsFolder, tier }: ExportTarget, workspace: Workspace) {
-    super(skillsFolder, WORK_FOLDER, guardFor(tier, workspace));
+    super(skillsFolder, EXPORT_WORK_FOLDER, guardFor(tier, workspace));
     this.scope = writableScope(workspace, tier === 'user');
   }
 
   /** Whether a command that was killed has left work behind. */
   get hasLeftovers(): boolean {
-    return namesIn(this.folder).some((name) => name === WORK_FOLDER || isTemporaryName(name));
+    return namesIn(this.folder).some((name) => name === EXPORT_WORK_FOLDER || isTemporaryName(name));
   }
 
   /** The files of a copy as they are now, by digest. One whose line ends git has changed counts as it was written. */
@@ -106,7 +104,7 @@ export function editedFiles(actual: CopyMarker['files'], marker: CopyMarker | un
 
 /** Every entry of a host's skills folder by name, with its marker where it is a copy of ours. */
 export function readCopies(folder: string, guard: Guard): Map<string, CopyMarker | undefined> {
-  const names = namesIn(folder).filter((name) => name !== WORK_FOLDER && !isTemporaryName(name));
+  const names = namesIn(folder).filter((name) => name !== EXPORT_WORK_FOLDER && !isTemporaryName(name));
   return new Map(names.map((name) => [name, markerIn(join(folder, name), guard)]));
 }
 

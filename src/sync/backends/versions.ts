@@ -18,13 +18,12 @@ const TAG = /^(?:(.{1,200}?)(?:--|[-@/_]))??v?(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$/
 
 /** The pin that a source asks for now, or the one that `to` names. */
 export async function resolveRef(backend: Backend, spec: RemoteSpec, config: SourceConfig, to?: string): Promise<Pin> {
-  const own = refOf(spec);
-  const ref = to ?? own;
+  const ref = to ?? refOf(spec);
   if (ref === undefined) return backend.latest();
   if (isRange(ref)) return highestIn(ref, backend, spec, config);
   try {
     const pin = await backend.latest(ref);
-    if (!isRange(own) || pin.version) return pin;
+    if (to === undefined || pin.version) return pin;
     const same = (await versionsOf(backend, spec, config)).filter(({ commit }) => commit === pin.commit);
     return { ...pin, version: (same.find(({ name }) => name === ref) ?? same[0])?.name };
   } catch (error) {
@@ -46,7 +45,7 @@ export async function versionsOf(backend: Backend, spec: RemoteSpec, config: Sou
   });
   const byPlugin = groupBy(tags, ({ plugin }) => plugin);
   const ref = refOf(spec) ?? '';
-  const written = parseTag(ref)?.plugin ?? splitRange(ref).plugin;
+  const written = tags.find(({ name }) => name === ref)?.plugin ?? splitRange(ref).plugin;
   const chosen = unique((config.only ?? []).map((pattern) => pattern.split(':')[0] ?? ''));
   const folder = 'path' in spec ? spec.path.split('/').reverse() : [];
   const guesses = [

@@ -61,8 +61,12 @@ export function diff(target: SyncTarget, name: string | undefined, options: Diff
     const { settings, lock } = run.readFiles();
     const remotes = remoteSources(run, settings);
     const named = remotes.filter((config) => name === undefined || config.name === name);
-    const found = name !== undefined && named.length === 0 ? findInstalledItem(run, remotes, lock, name) : undefined;
-    const ejected = findEjected(run, lock).find(({ id, kind }) => id === found?.item.id && kind === found.item.kind);
+    const copies = findEjected(run, lock);
+    const found =
+      name !== undefined && named.length === 0
+        ? findInstalledItem(run, remotes, lock, name, undefined, copies)
+        : undefined;
+    const ejected = copies.find(({ id, kind }) => id === found?.item.id && kind === found.item.kind);
     if (options.to !== undefined && (name === undefined || options.offline))
       throw new SkillfoldError('USAGE', 'another version needs the name of a source, and the network', {
         hint: 'Run `skillfold diff NAME --to REF`.',

@@ -8,11 +8,12 @@ import type { Entry } from '../../items/item.js';
 import type { Kind } from '../../items/kinds.js';
 import { KINDS } from '../../items/kinds.js';
 import { brokenAgents } from '../../lint/agent-rules.js';
-import { disabledEntry, disablerOf, disables } from '../../registry/disabled.js';
+import { disabledEntry, disablerOf, disables, lastingId } from '../../registry/disabled.js';
 import type { RootOptions } from '../../registry/roots.js';
 import type { Snapshot } from '../../registry/snapshot.js';
 import { openSnapshot } from '../../registry/snapshot.js';
 import { planDisabledEdit } from '../../sources/edit-config.js';
+import { ejectedFrom } from '../../sources/ejections.js';
 import { unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
 import { listSome } from '../../util/wording.js';
@@ -63,7 +64,9 @@ export async function enable(
   const snapshot = (await openSnapshot(workspace, options)).withWithheld();
   const disabled = scopesOf(workspace).find(({ folder }) => folder === scope.folder)?.settings.disabled ?? [];
   // An entry whose item is gone can still be taken out.
-  const written = names.flatMap((name) => (disabled.includes(name) ? name : entriesFor(snapshot, name, options.kind)));
+  const written = names.flatMap((name) =>
+    disabled.includes(name) && !name.includes('*') ? name : entriesFor(snapshot, name, options.kind, disabled),
+  );
   const items = itemsUnder(snapshot, written);
   const isLifted = (entry: string): boolean => {
     const covered = itemsUnder(snapshot, [entry]);
@@ -112,18 +115,20 @@ async function change(
   };
 }
 
-function entriesFor(snapshot: Snapshot, name: string, only: Kind | undefined): string[] {
+function entriesFor(snapshot: Snapshot, name: string, only: Kind | undefined, known: readonly string[] = []): string[] {
   const kinds = only ? [only] : KINDS;
   const kind = name.includes('*')
     ? undefined
     : kinds.find((one) => snapshot.names(one).lookUp(name).outcome !== 'missing');
   if (kind) {
-    const { id, tier } = snapshot.resolve(kind, name);
-    return [disabledEntry(kind, name.startsWith(`${tier}:`) ? `${tier}:${id}` : id)];
+    const entry = snapshot.resolve(kind, name);
+    // The original would otherwise take the place of its ejected copy.
+    const ids = unique([lastingId(entry), ejectedFrom(entry, snapshot.workspace) ?? []].flat());
+    return ids.map((id) => disabledEntry(kind, name.startsWith(`${entry.tier}:`) ? `${entry.tier}:${id}` : id));
   }
   const patterns = kinds
     .map((one) => disabledEntry(one, name.includes('*') ? name : `${name}:*`))
-    .filter((pattern) => itemsUnder(snapshot, [pattern]).length > 0);
+    .filter((pattern) => known.includes(pattern) || itemsUnder(snapshot, [pattern]).length > 0);
   return patterns.length > 0 ? patterns : [snapshot.resolve(only ?? 'skill', name).id];
 }
 

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
+import { extname } from 'node:path';
 import { StampRecorder } from '../../cache/stamps.js';
 import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { pathWithin } from '../../fs/paths.js';
 import { bareEntry, type Entry } from '../../items/item.js';
-import { KINDS, type Kind } from '../../items/kinds.js';
+import { KINDS, type Kind, mainFileFor } from '../../items/kinds.js';
 import { NameIndex } from '../../registry/names.js';
 import { scanWithReceipt } from '../../registry/scan-with-receipt.js';
 import { rootsOfSource } from '../../registry/source-roots.js';
@@ -12,6 +13,7 @@ import type { SourceConfig } from '../../sources/config.js';
 import type { Lock } from '../../sources/lock.js';
 import { readReceipt } from '../../sources/receipt.js';
 import { remoteSpec } from '../pipeline/goals.js';
+import type { EjectedItem } from '../pipeline/merge/ejected.js';
 import type { SyncRun } from '../pipeline/sync-run.js';
 
 export interface InstalledItem {
@@ -27,9 +29,14 @@ export function findInstalledItem(
   lock: Lock,
   address: string,
   kind?: Kind,
+  /** These count too, where their source no longer has them. */
+  ejected: readonly EjectedItem[] = [],
 ): InstalledItem {
   const all = remotes.flatMap((config) =>
-    installedItems(run, config, lock).map((entry) => ({ ...entry, config, item: entry })),
+    [
+      ...installedItems(run, config, lock),
+      ...ejected.filter(({ source }) => source === config.name).flatMap(asEntry),
+    ].map((entry) => ({ ...entry, config, item: entry })),
   );
   for (const candidate of kind ? [kind] : KINDS) {
     const lookup = new NameIndex(all.filter((entry) => entry.kind === candidate)).lookUp(address);
@@ -72,4 +79,9 @@ export function installedItems(run: SyncRun, config: SourceConfig, lock: Lock): 
       return kind ? bareEntry({ kind, name, plugin, path, tier: scope.tier, source: config.name }) : [];
     });
   return [...scanned, ...others];
+}
+
+function asEntry({ id, path, source, ...copy }: EjectedItem): Entry[] {
+  const [kind, [plugin, name = id]] = [KINDS.find((known) => known === copy.kind), id.split(':')];
+  return kind ? [bareEntry({ kind, name, plugin, source, path: mainFileFor(kind, name, extname(path) || '.md') })] : [];
 }

@@ -1,12 +1,12 @@
 import { isOffered } from '../../disclosure/offered.js';
 import { type Diagnostic, type Problem, warningAt } from '../../errors/diagnostics.js';
+import { isWithin } from '../../fs/paths.js';
 import { refreshCopies } from '../../hosts/refresh.js';
 import type { Entry } from '../../items/item.js';
 import { KINDS } from '../../items/kinds.js';
 import { brokenAgents } from '../../lint/agent-rules.js';
 import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
 import { once, unique } from '../../util/collections.js';
-import { quoteShell } from '../../util/escape.js';
 import { plural } from '../../util/wording.js';
 import type { Scope } from '../../workspace/scopes.js';
 import { reopenWorkspace } from '../../workspace/workspace.js';
@@ -41,7 +41,7 @@ export async function withFollowUp(
 
 /** What a sync has done that its list of changes does not show. */
 async function sideEffectsOf(
-  { added, updated, removed, merged, conflicts }: SyncReport,
+  { added, updated, removed, merged, conflicts, diagnostics }: SyncReport,
   { workspace, scope }: SyncTarget,
   before: Snapshot,
 ): Promise<Diagnostic[]> {
@@ -65,9 +65,12 @@ async function sideEffectsOf(
       ({ code, message }) =>
         code === 'plugin-renamed' && !before.diagnostics.some((known) => known.message === message),
     ),
-    ...synced(updated.filter((id) => !merged.includes(id) && !conflicts.some(({ name }) => name === id))).flatMap(
-      (entry) => overridden(snapshot, entry),
-    ),
+    ...synced(updated.filter((id) => !merged.includes(id) && !conflicts.some(({ name }) => name === id)))
+      .flatMap((entry) => overridden(snapshot, entry))
+      .filter(
+        ({ path = '' }) =>
+          !diagnostics.some((known) => known.code === 'update-shadowed' && isWithin(known.path ?? '', path)),
+      ),
     ...(removed.length > 0 ? await brokenAgents(snapshot) : []),
   ];
 }
@@ -77,7 +80,7 @@ function overridden(snapshot: Snapshot, entry: Entry): Diagnostic[] {
   const problem: Problem = {
     code: 'update-shadowed',
     message: `this copy still wins over the updated ${entry.id}`,
-    hint: `See both changes with \`skillfold diff ${quoteShell(entry.id)}\`, and take upstream's with \`skillfold sync --merge\`. Or delete the copy to follow the source.`,
+    hint: `Compare it with ${entry.path}, or delete it to follow the source.`,
   };
   return copy.source === null ? [warningAt(copy.path, problem)] : [];
 }

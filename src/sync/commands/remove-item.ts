@@ -73,6 +73,7 @@ export async function removeItem(
     obtain: () => obtainLocked(run, config, remoteSpec(run, config), new Map([[config.name, remaining]])),
     stillApplies: (_, now) => isSameSource(now.get(config.name), locked),
     editSettings,
+    keepsEdits: true,
   };
   return reconcile(run, [goal], options);
 }

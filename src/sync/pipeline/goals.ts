@@ -62,16 +62,20 @@ export function updateGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish:
 /** Moves a source to one tag or commit. Its address changes too where the next sync would otherwise take it back. */
 export function moveGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Wish & { to: string }): Goal {
   const spec = remoteSpec(run, config);
-  const from = addressAt(run, config, wish.to);
   const own = refOf(spec) ?? '';
   const goal = updateGoal(run, config, lock, wish);
-  if (own === wish.to || !(isFixed(own) || isOutside(wish.to, own))) return goal;
-  const moved = { ...config, from };
-  return {
-    ...updateGoal(run, moved, lock, wish),
-    stillApplies: goal.stillApplies,
-    editSettings: () => planSourceEdit(run.scope, moved),
-  };
+  let moved = config;
+  addressAt(run, config, wish.to);
+  async function obtain(): Promise<LockedSource> {
+    const target = (await goal.obtain()) as LockedSource;
+    const ref = target.version ?? wish.to;
+    const stays = own === ref || !(isFixed(own) || isOutside(ref, own));
+    moved = stays ? config : { ...config, from: addressAt(run, config, ref) };
+    // The lock names a tag only where a range chose it.
+    const keepsVersion = spec.type === 'site' || (stays && (isRange(own) || lock.get(config.name)?.version));
+    return { ...target, from: moved.from, version: keepsVersion ? target.version : undefined };
+  }
+  return { ...goal, obtain, editSettings: () => (moved === config ? () => {} : planSourceEdit(run.scope, moved)) };
 }
 
 /** The source's address with another ref. It throws for a ref that cannot be one. */

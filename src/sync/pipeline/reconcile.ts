@@ -8,12 +8,14 @@ import { isEntry } from '../../fs/paths.js';
 import type { SettingsEdit } from '../../sources/edit-config.js';
 import type { LockedItem } from '../../sources/lock.js';
 import { formatLock, isSameSource, type Lock, type LockedSource } from '../../sources/lock.js';
+import { readReceipt } from '../../sources/receipt.js';
 import { findInvisible } from '../../text/invisible.js';
 import { sum } from '../../util/collections.js';
 import { listSome, plural } from '../../util/wording.js';
 import type { SettingsFile } from '../../workspace/settings-file.js';
+import { isInPlace } from './installed.js';
 import { filesOfItem } from './item-files.js';
-import { findEjected, mergeEjected } from './merge/ejected.js';
+import { findEjected, lagOf, mergeEjected } from './merge/ejected.js';
 import { withEditsMerged } from './merge/in-place.js';
 import type { Conflict } from './merge/merge-files.js';
 import { MergeConflict } from './merge/merge-files.js';
@@ -38,6 +40,8 @@ export interface Goal {
   readonly obtain: () => Promise<LockedSource | undefined>;
   /** Asked under the mutex, since another process may have changed these files during the download. */
   readonly stillApplies: (settings: SettingsFile, lock: Lock) => boolean;
+  /** Edits to files that it does not change are no obstacle. */
+  readonly keepsEdits?: boolean;
   /** The change to registry.yaml that goes with it. */
   readonly editSettings?: () => SettingsEdit;
 }
@@ -47,6 +51,7 @@ interface PlanResults {
   readonly failed: SourceFailure[];
   readonly merged: string[];
   readonly conflicts: Conflict[];
+  readonly warnings: Diagnostic[];
 }
 
 type Obtained = Goal & { readonly target: LockedSource | undefined };
@@ -99,8 +104,8 @@ function planAll(
   apply?: (plan: Plan, goal: Goal) => void,
 ): PlanResults {
   const { settings, lock } = run.readFiles();
-  const outcome: PlanResults = { plans: [], failed: [], merged: [], conflicts: [] };
-  const ejected = options.merge ? findEjected(run, lock) : [];
+  const outcome: PlanResults = { plans: [], failed: [], merged: [], conflicts: [], warnings: [] };
+  const ejected = findEjected(run, lock);
   const fail = (name: string, error: unknown): void => {
     outcome.failed.push(describeFailure(name, error));
     if (error instanceof MergeConflict) outcome.conflicts.push(...error.conflicts);
@@ -108,7 +113,12 @@ function planAll(
   for (const goal of goals) {
     try {
       if (!goal.stillApplies(settings, lock)) continue;
-      const plan = withEditsSettled(run, planSource(run.layout, goal.name, lock.get(goal.name), goal.target), options);
+      const plan = withEditsSettled(
+        run,
+        planSource(run.layout, goal.name, lock.get(goal.name), goal.target),
+        goal,
+        options,
+      );
       apply?.(plan, goal);
       outcome.plans.push(plan);
       if (options.merge) outcome.merged.push(...mergedItems(plan));
@@ -120,7 +130,8 @@ function planAll(
   for (const item of ejected) {
     const target = outcome.plans.find(({ name }) => name === item.source)?.target;
     try {
-      if (target && mergeEjected(run, item, target, options.dryRun)) outcome.merged.push(item.id);
+      if (target && options.merge && mergeEjected(run, item, target, options.dryRun)) outcome.merged.push(item.id);
+      else if (target) outcome.warnings.push(...lagOf(run, item, target));
     } catch (error) {
       fail(item.id, error);
     }
@@ -128,10 +139,23 @@ function planAll(
   return outcome;
 }
 
-function withEditsSettled(run: SyncRun, plan: Plan, { force, merge, dryRun }: ChangeOptions): Plan {
+function withEditsSettled(
+  run: SyncRun,
+  plan: Plan,
+  { keepsEdits }: Goal,
+  { force, merge, dryRun }: ChangeOptions,
+): Plan {
   if (plan.edits.length === 0 || force) return plan;
+  // Edits that a merge has kept need no other, until upstream changes those files again.
+  const { installed, merged = [] } = readReceipt(run.layout.receipt(plan.name), run.layout.guard) ?? {};
+  const isSettled = (path: string): boolean =>
+    (keepsEdits || merged.includes(path)) && isInPlace(installed?.files.get(path), plan.target?.files.get(path));
   // A link among the edits has no content to carry over.
-  if (!merge || !plan.target || plan.edits.some((path) => plan.copy.files.get(path)?.sha256 === ''))
+  if (
+    !(merge || plan.edits.every(isSettled)) ||
+    !plan.target ||
+    plan.edits.some((path) => plan.copy.files.get(path)?.sha256 === '')
+  )
     throw localEdits(run, plan);
   return withEditsMerged(run, plan, plan.target, dryRun);
 }
@@ -191,7 +215,7 @@ async function recordHistory({ state, scope: { lockFile } }: SyncRun, plans: rea
   }
 }
 
-function summarise(run: SyncRun, { plans, failed, merged, conflicts }: PlanResults): SyncReport {
+function summarise(run: SyncRun, { plans, failed, merged, conflicts, warnings }: PlanResults): SyncReport {
   const { backups, traffic, diagnostics, store } = run;
   const ids = (list: keyof Changes): string[] => plans.flatMap(({ changes }) => changes[list]);
   const digests = plans.flatMap(({ target }) => [...(target?.files.values() ?? [])].map(({ sha256 }) => sha256));
@@ -209,7 +233,7 @@ function summarise(run: SyncRun, { plans, failed, merged, conflicts }: PlanResul
     savedBytes: sum(digests.map((digest) => store.sizeIfOld(digest))),
     backups,
     refreshed: [],
-    diagnostics: [...diagnostics, ...plans.flatMap((plan) => warnOfInvisibleText(run, plan))],
+    diagnostics: [...diagnostics, ...warnings, ...plans.flatMap((plan) => warnOfInvisibleText(run, plan))],
   };
 }
 

@@ -30,7 +30,15 @@ export function applyPlan(run: SyncRun, plan: Plan): void {
     for (const [path, { sha256 }] of previous.files)
       if (target?.files.get(path)?.sha256 !== sha256) store.touch(sha256);
   }
-  if (target) writeReceipt(layout.receipt(name), { installed: target }, layout.guard);
+  if (target)
+    writeReceipt(
+      layout.receipt(name),
+      {
+        installed: target,
+        merged: plan.edits.filter((path) => !isInPlace(plan.files.get(path), target.files.get(path))),
+      },
+      layout.guard,
+    );
   else removeEntry(layout.receipt(name), layout.guard);
 }
 

@@ -1,10 +1,11 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { skippedFile } from '../../../errors/diagnostics.js';
+import type { Diagnostic, Problem } from '../../../errors/diagnostics.js';
+import { skippedFile, warningAt } from '../../../errors/diagnostics.js';
 import { decodeText } from '../../../fs/decode.js';
 import { moveEntry, removeEntry, writeFolder } from '../../../fs/entries.js';
 import type { Guard } from '../../../fs/guard.js';
-import { isEntry, isFile, isFolder, namesIn } from '../../../fs/paths.js';
+import { isEntry, isFile, isFolder, namesIn, pathWithin } from '../../../fs/paths.js';
 import { readBytes } from '../../../fs/read-file.js';
 import { idOf } from '../../../items/item.js';
 import { KINDS, ruleOf, SKILL_FILE } from '../../../items/kinds.js';
@@ -13,15 +14,17 @@ import { ejectionFile, readEjection, writeEjection } from '../../../sources/ejec
 import type { InstallLayout } from '../../../sources/install-layout.js';
 import type { Content, Lock, LockedItem } from '../../../sources/lock.js';
 import { readJsonFile } from '../../../text/data-file.js';
+import { quoteShell } from '../../../util/escape.js';
 import { sha256 } from '../../../util/sha256.js';
 import { backUp } from '../../../workspace/backups.js';
+import { commandIn } from '../../../workspace/workspace.js';
 import type { Store } from '../../store/store.js';
 import { readInstalled } from '../installed.js';
 import { filesOfItem, ownedFolder } from '../item-files.js';
 import { pathsOf } from '../plan.js';
 import type { SyncRun } from '../sync-run.js';
 import type { Side } from './merge-files.js';
-import { isSameFile, MergeConflict, mergeFiles } from './merge-files.js';
+import { isSameFile, MergeConflict, mergeFiles, refuseCollision } from './merge-files.js';
 
 /** A copy that `eject` made, with the version that it was made from or last merged with. */
 export interface EjectedItem {
@@ -137,13 +140,15 @@ export function mergeEjected(run: SyncRun, item: EjectedItem, content: Content, 
   if (!theirs || files.length === 0) return false;
 
   const pathOf = (file: string): string => join(item.path, file);
-  const { changes, conflicts } = mergeFiles(files, [item.base, ownSide(item, run), theirs], {
+  const mine = ownSide(item, run);
+  const { changes, conflicts } = mergeFiles(files, [item.base, mine, theirs], {
     name: item.id,
     scope,
     pathOf,
     dryRun,
   });
   if (conflicts.length > 0) throw new MergeConflict(conflicts, run.workspace.root);
+  refuseCollision(item.id, new Map([...mine, ...changes]));
   if (dryRun) return true;
 
   const [folder, name] = [dirname(item.path), basename(item.path)];
@@ -155,6 +160,23 @@ export function mergeEjected(run: SyncRun, item: EjectedItem, content: Content, 
     if (version?.bytes) placeFile(run.layout, pathOf(file), version.bytes, version.executable, scope.guard);
   saveBase(run, { ...item, base: theirs });
   return true;
+}
+
+/** Warns where a copy was made from another version than this one. */
+export function lagOf({ store, scope, workspace }: SyncRun, item: EjectedItem, content: Content): Diagnostic[] {
+  const theirs = upstreamSide(item, content, store);
+  const problem: Problem = theirs
+    ? {
+        code: 'update-shadowed',
+        message: `this copy wins over ${item.id}, and was made from another version`,
+        hint: `See both changes with ${commandIn(scope, workspace, `diff ${quoteShell(item.id)} --offline`)}, and merge them with ${commandIn(scope, workspace, 'install --merge')}.`,
+      }
+    : {
+        code: 'orphaned-copy',
+        message: `${item.source} no longer has ${item.id}, of which this is a copy`,
+        hint: `Delete the copy; or to keep it as your own, delete ${pathWithin(workspace.root, ejectionFile(scope, item.path)) ?? ejectionFile(scope, item.path)}.`,
+      };
+  return !theirs || differingFiles(item.base, theirs).length > 0 ? [warningAt(item.path, problem)] : [];
 }
 
 /** Writes one file aside, and moves it to its place. */

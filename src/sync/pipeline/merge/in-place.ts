@@ -6,7 +6,7 @@ import type { Plan } from '../plan.js';
 import { planSource } from '../plan.js';
 import type { SyncRun } from '../sync-run.js';
 import type { Side } from './merge-files.js';
-import { MergeConflict, mergeFiles } from './merge-files.js';
+import { MergeConflict, mergeFiles, refuseCollision } from './merge-files.js';
 
 /** The plan with the user's edits carried over to the target. It throws where they conflict. */
 export function withEditsMerged(run: SyncRun, plan: Plan, target: LockedSource, dryRun?: boolean): Plan {
@@ -31,6 +31,7 @@ export function withEditsMerged(run: SyncRun, plan: Plan, target: LockedSource, 
     if (version?.bytes) files.set(path, { sha256: store.put(version.bytes), executable: version.executable });
     else files.delete(path);
   }
+  refuseCollision(name, files);
   const merged = planSource(layout, name, locked, target, files);
   // The receipt that is written before the swap must still have the base, in case the run is killed.
   return { ...merged, previous: { ...merged.previous, files: new Map([...merged.previous.files, ...base]) } };

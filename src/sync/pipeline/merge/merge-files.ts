@@ -3,6 +3,7 @@ import { diff3Merge } from 'node-diff3';
 import { SkillfoldError } from '../../../errors/skillfold-error.js';
 import { decodeText, editedBytes } from '../../../fs/decode.js';
 import { pathWithin } from '../../../fs/paths.js';
+import { findCollision } from '../../../fs/portable-path.js';
 import { readIfThere } from '../../../fs/read-file.js';
 import type { FileRecord } from '../../../sources/lock.js';
 import { sha256 } from '../../../util/sha256.js';
@@ -38,7 +39,7 @@ interface MergeSite {
   readonly dryRun?: boolean;
 }
 
-const MARKER = /^(?:<{7} yours|>{7} upstream)/m;
+const MARKER = /^(?:<{7} yours|\|{7} before|>{7} upstream)/m;
 /** Finding what two texts share takes quadratic time. */
 const MAX_MERGED_LINES = 20_000;
 
@@ -53,7 +54,7 @@ export class MergeConflict extends SkillfoldError {
       'MERGE_CONFLICT',
       `upstream's changes conflict with yours, so ${conflicts[0]?.name} was left as it is:${lines.join('')}`,
       {
-        hint: 'Edit each .conflict file into what you want, with no markers left, and run this again. Empty it to delete the file. For a binary file, save the version that you want under that name.',
+        hint: 'Edit each .conflict file into what you want, with no markers left, and run this again. Empty it to delete the file. For a binary file, copy yours or the .upstream beside it to that name. A dry run writes none of these.',
       },
     );
   }
@@ -80,10 +81,23 @@ export function mergeFiles(
       const settled = readIfThere(resolveIn, site.scope.guard);
       if (settled && !MARKER.test(decodeText(settled)?.text ?? '')) take(settled.length > 0 ? settled : undefined);
       else merge.conflicts.push({ name: site.name, path: site.pathOf(file), resolveIn });
-      if (!settled && !site.dryRun && text !== undefined) writeBackup(site.scope, resolveIn, text);
+      if (settled || site.dryRun) continue;
+      if (text === undefined) writeBackup(site.scope, resolveIn.replace(/conflict$/, 'upstream'), other?.bytes ?? '');
+      else writeBackup(site.scope, resolveIn, text);
     }
   }
   return merge;
+}
+
+/** One side may have a file where the other has a folder. Paths with no value are on their way out. */
+export function refuseCollision(name: string, files: ReadonlyMap<string, unknown>): void {
+  const collision = findCollision([...files].flatMap(([path, file]) => (file && path !== '' ? path : [])));
+  if (collision)
+    throw new SkillfoldError(
+      'MERGE_CONFLICT',
+      `${collision.join(' and ')} cannot both exist, so ${name} was left as it is`,
+      { hint: 'Rename yours, and run this again.' },
+    );
 }
 
 /** git may have changed the line ends in a teammate's clone. */
