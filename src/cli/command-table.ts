@@ -30,6 +30,7 @@ export const COMMANDS: CommandTable = new Map([
     stats: ['Show where the context goes', () => import('./commands/stats.js')],
   }),
   ...group('Share and sync', {
+    audit: ['Show what skills can do, before you trust them', () => import('./commands/audit.js')],
     add: ['Add a source, and install it', () => import('./commands/add.js')],
     remove: ['Remove a source, or one of its items', () => import('./commands/remove.js')],
     outdated: ["Show each source's current, wanted and latest version", () => import('./commands/outdated.js')],
@@ -53,6 +54,7 @@ export const COMMANDS: CommandTable = new Map([
   ...group('Set up and write', {
     init: ['Create registry.yaml', () => import('./commands/init.js')],
     lint: ['Check skills, agents and workflows', () => import('./commands/lint.js')],
+    check: ['Check everything that CI should, offline', () => import('./commands/check.js')],
     test: ['Check that example requests find their skills', () => import('./commands/test.js')],
     new: ['Create a skill, agent, template or workflow', () => import('./commands/new.js')],
     doctor: ['Check the set-up, and say what to run next', () => import('./commands/doctor.js')],

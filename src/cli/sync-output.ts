@@ -4,6 +4,7 @@ import type { RunOptions } from '../sync/pipeline/sync-run.js';
 import { quoteShell } from '../util/escape.js';
 import { formatBytes, formatCount, listSome, plural } from '../util/wording.js';
 import { commandIn, openWorkspace, writableScope } from '../workspace/workspace.js';
+import { describeGains } from './audit-output.js';
 import type { Flags, Invocation, Outcome } from './command.js';
 import { USER_FLAG } from './open.js';
 import { withProgress } from './progress.js';
@@ -18,6 +19,9 @@ export const CHANGE_FLAGS = {
   ...USER_FLAG,
 } as const satisfies Flags;
 
+export const ACCEPT_FLAG = {
+  accept: { help: 'Record in the lock that you have reviewed what it gains' },
+} as const satisfies Flags;
 export const MERGE_FLAG = {
   merge: { help: "Merge upstream's changes into your edits and ejected copies" },
 } as const satisfies Flags;
@@ -96,6 +100,7 @@ function describeReport({ out, isVerbose }: Terminal, report: SyncReport, isDryR
     ...list(report.added, '+', 'green'),
     ...list(report.updated, '~', 'yellow'),
     ...list(report.removed, '-', 'red'),
+    ...describeGains(report.gains, isVerbose),
     ...(report.merged.length > 0
       ? [`${isDryRun ? 'Would merge' : 'Merged'} upstream's changes into your ${listSome(report.merged, 10)}.`]
       : []),

@@ -83,6 +83,7 @@ export type DiagnosticCode =
   | 'unmatched-filter'
   | 'update-shadowed'
   | 'user-setting'
+  | 'baseline-source'
   | 'orphaned-copy'
   | 'hides-settings'
   | 'hostless-source'

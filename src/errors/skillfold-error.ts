@@ -20,6 +20,8 @@ export type ErrorCode =
   | 'OFFLINE'
   | 'LOCAL_EDITS'
   | 'MERGE_CONFLICT'
+  | 'POLICY'
+  | 'BAD_SIGNATURE'
   | 'INVALID_LOCK'
   | 'LOCK_MISMATCH'
   | 'BUSY'

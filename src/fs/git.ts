@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import { systemCode } from '../errors/skillfold-error.js';
 import { startTimer } from '../util/deadline.js';
 import type { Guard } from './guard.js';
-import { isFile } from './paths.js';
+import { findProgram, isPathName, searchPath } from './programs.js';
 
 // Inside a git hook, these would point every command at the hook's own repository.
 const REPOSITORY_VARIABLES =
@@ -37,15 +37,14 @@ const MAX_ERROR_LENGTH = 4000;
 const TRACE_LINE = /^\d\d:\d\d:\d\d\.\d+ .*\n?/gm;
 const ASKS_HELPER = /run_command: .*(?: get'?$|askpass)/im;
 const STARTS_SSH = /run_command: .*git-upload-pack/;
-const GIT = process.platform === 'win32' ? 'git.exe' : 'git';
+
 /** A partial clone fetches what it lacks, through whatever program its settings name. */
 const LOCAL_ONLY = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
 /** The one way to run git: the user's own, with their credentials and settings, and with messages in English. */
 export function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
   const { repository, signal, consume, maxOutputBytes = Number.POSITIVE_INFINITY } = options;
-  const folders = searchPath(options);
-  const program = folders.map((folder) => join(folder, GIT)).find(isFile);
+  const [folders, program] = [searchPath(options), findProgram('git', options)];
   if (program === undefined) return Promise.resolve({ outcome: 'not-installed' });
   const inherited = Object.entries(options.variables).filter(
     ([name]) => !REPOSITORY_VARIABLES.test(name) && !isPathName(name),
@@ -120,16 +119,4 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
       ),
     );
   }).finally(() => timers.forEach(clearTimeout));
-}
-
-/** The user's PATH, less the current folder and the project's `node_modules/.bin`, which npm adds unasked. */
-function searchPath({ variables, guard }: GitOptions): string[] {
-  const written = Object.entries(variables).find(([name]) => isPathName(name))?.[1] ?? process.env.PATH ?? '';
-  return written
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder) && !(basename(folder) === '.bin' && guard.isInProject(folder)));
-}
-
-function isPathName(name: string): boolean {
-  return (process.platform === 'win32' ? name.toUpperCase() : name) === 'PATH';
 }

@@ -69,7 +69,7 @@ export async function lintItems(workspace: Workspace, options: RootOptions & Lin
     else found.push(warningAt(place, NOTHING_THERE));
   }
   for (const entry of entries.values()) found.push(...(await checkEntry(snapshot, entry)));
-  return { diagnostics: tidy(found), checked: entries.size };
+  return { diagnostics: atChosenLevels(tidy(found), workspace), checked: entries.size };
 }
 
 const NOTHING_THERE: Problem = {
@@ -142,4 +142,11 @@ function tidy(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return [...distinct.values()].sort(
     (a, b) => compareText(a.path ?? '', b.path ?? '') || (a.line ?? 0) - (b.line ?? 0),
   );
+}
+
+export function atChosenLevels(diagnostics: readonly Diagnostic[], { settings }: Workspace): Diagnostic[] {
+  return diagnostics.flatMap((diagnostic) => {
+    const severity = settings.lint?.[diagnostic.code] ?? diagnostic.severity;
+    return severity === 'off' ? [] : { ...diagnostic, severity };
+  });
 }

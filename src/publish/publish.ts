@@ -15,11 +15,13 @@ import { type Entry, folderOf } from '../items/item.js';
 import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
 import { pointersIn } from '../items/pointers.js';
 import { openFolders } from '../registry/snapshot.js';
+import { sign } from '../signatures/sign.js';
 import { INDEX_PATH, INDEX_SCHEMA, publishedUrl, siteTypeOf } from '../sync/backends/site-index.js';
 import { readJsonFile } from '../text/data-file.js';
 import { sha256 } from '../util/sha256.js';
 import { listSome, shorten } from '../util/wording.js';
 import type { LocationOptions } from '../workspace/environment.js';
+import { resolveSetting } from '../workspace/environment.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { packArchive } from './pack.js';
 import { isWithheld, keysIn, whyWithheld } from './withhold.js';
@@ -30,6 +32,8 @@ export interface PublishOptions extends LocationOptions {
   readonly out: string;
   /** Keep this version installable, as `URL#VERSION` or by a range. */
   readonly release?: string;
+  /** The file of an SSH key with which to sign the index. */
+  readonly sign?: string;
 }
 
 export interface Publication {
@@ -53,6 +57,10 @@ const MAX_DESCRIPTION_LENGTH = 1024;
 export async function publish(folder: string, options: PublishOptions): Promise<Publication> {
   const release = options.release === undefined ? undefined : checkVersion(options.release);
   const workspace = await openWorkspace(options);
+  const keyFile = options.sign === undefined ? undefined : resolveSetting(workspace.cwd, options.sign, workspace.home);
+  if (keyFile !== undefined && !isFile(keyFile))
+    throw fileError('NOT_FOUND', 'there is no such key', { path: keyFile, hint: 'Name the file of an SSH key.' });
+  const signer = keyFile === undefined ? undefined : (bytes: Buffer): string => sign(bytes, keyFile, workspace);
   const top = resolve(workspace.cwd, folder);
   workspace.guard.named(top).checkRead(top);
   const found = await openFolders(workspace, [folder]);
@@ -111,7 +119,7 @@ export async function publish(folder: string, options: PublishOptions): Promise<
     });
   // Without this file, GitHub Pages leaves out `.well-known` and turns Markdown into HTML.
   writeIfDifferent(resolve(workspace.cwd, options.out, '.nojekyll'), Buffer.alloc(0), site);
-  await withMutex(indexFile, site, () => writeIndex(indexFile, index, release, site));
+  await withMutex(indexFile, site, () => writeIndex(indexFile, index, site, { release, sign: signer }));
   return { index: indexFile, items, written, diagnostics };
 }
 

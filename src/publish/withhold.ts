@@ -7,18 +7,10 @@ import { isKeyFile } from '../fs/secret-names.js';
 import type { Entry } from '../items/item.js';
 import { SKILL_FILE } from '../items/kinds.js';
 import { isOwnState } from '../items/layout.js';
+import { KEY_PATTERNS } from '../text/keys.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 // What must not reach a site, which anyone may read and which keeps every version.
-
-const KEYS: Readonly<Record<string, RegExp>> = {
-  'a private key': /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/,
-  'an AWS access key': /\b(?:AKIA|ASIA)[0-9A-Z]{16}\b/,
-  'a GitHub or GitLab token': /\b(?:gh[pousr]_[A-Za-z\d]{30}|github_pat_\w{30}|glpat-[\w-]{20})/,
-  'a Slack token': /\bxox[abprs]-\d[\w-]{10}/,
-  'an API key':
-    /\b(?:sk-(?:ant-|proj-)[\w-]{20}|sk-[A-Za-z\d]{32}|[sr]k_live_[A-Za-z\d]{16}|AIza[\w-]{35}|(?:npm|hf)_[A-Za-z\d]{32})/,
-};
 
 /** Why an item that was found in the folder is not one of its own. Undefined where it is. */
 export function whyWithheld({ path }: Entry, folder: string, workspace: Workspace): string | undefined {
@@ -47,7 +39,7 @@ export function isWithheld(path: string, mainFile: string, { home, variables }: 
 /** Documentation is full of sample keys, so these are named and not refused. The key itself is never printed. */
 export function keysIn(path: string, bytes: Buffer): Diagnostic[] {
   const text = decodeText(bytes)?.text ?? '';
-  return Object.entries(KEYS).flatMap(([kind, pattern]) => {
+  return Object.entries(KEY_PATTERNS).flatMap(([kind, pattern]) => {
     const match = pattern.exec(text);
     if (!match) return [];
     return warningAt(path, {

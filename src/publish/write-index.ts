@@ -10,7 +10,10 @@ import { publishedUrl } from '../sync/backends/site-index.js';
 import { readJsonFile } from '../text/data-file.js';
 import { sha256 } from '../util/sha256.js';
 
-const earlierSchema = z.looseObject({ releases: z.record(z.string(), z.string()).default({}) });
+const earlierSchema = z.looseObject({
+  releases: z.record(z.string(), z.string()).default({}),
+  signedAt: z.string().optional(),
+});
 
 export function checkVersion(written: string): string {
   const version = semver.valid(written);
@@ -21,8 +24,20 @@ export function checkVersion(written: string): string {
 }
 
 /** A release gets an index of its own, which never changes. The main one lists those, and shows the newest content. */
-export function writeIndex(path: string, content: object, release: string | undefined, site: Guard): void {
-  const { releases, ...earlier } = readEarlier(path, site);
+export function writeIndex(
+  path: string,
+  content: object,
+  site: Guard,
+  { release, sign }: { release?: string; sign?: (bytes: Buffer) => string },
+): void {
+  const { releases, signedAt, ...earlier } = readEarlier(path, site);
+  const signature = `${path}.sig`;
+  if (!sign && isFile(signature))
+    throw fileError('BAD_SIGNATURE', 'the site is signed, and its clients would refuse an index that is not', {
+      path: signature,
+      hint: 'Add --sign KEY, or delete this file.',
+    });
+  const before = JSON.stringify({ ...earlier, releases });
   const known = Object.keys(releases);
   if (release !== undefined) {
     const bytes = Buffer.from(`${JSON.stringify(content)}\n`);
@@ -43,13 +58,19 @@ export function writeIndex(path: string, content: object, release: string | unde
       (other) =>
         semver.valid(other) && !semver.prerelease(other) && (semver.gt(other, release) || semver.prerelease(release)),
     );
+  const shown = isAside ? earlier : content;
+  // A client refuses an index from before the one that it has, so each change is later than the last, whatever the clock says.
+  const isSame = signedAt !== undefined && JSON.stringify({ ...shown, releases }) === before;
+  const now = new Date(Math.max(Date.now(), (Date.parse(signedAt ?? '') || 0) + 1)).toISOString();
   const json = JSON.stringify({
-    ...(isAside ? earlier : content),
+    ...shown,
     ...(Object.keys(releases).length > 0 && { releases }),
+    ...(sign && { signedAt: isSame ? signedAt : now }),
   });
   // Where files have a fixed time, nginx's ETag is only their size, and one digest is as long as another.
-  const padding = ' '.repeat(Number.parseInt(sha256(json).slice(0, 2), 16));
-  writeIfDifferent(path, Buffer.from(`${json}${padding}\n`), site);
+  const bytes = Buffer.from(`${json}${' '.repeat(Number.parseInt(sha256(json).slice(0, 2), 16))}\n`);
+  if (sign) writeIfDifferent(signature, Buffer.from(sign(bytes)), site);
+  writeIfDifferent(path, bytes, site);
 }
 
 /** An index that cannot be read is replaced, unless that might lose releases. */

@@ -14,6 +14,8 @@ export interface SourceConfig {
   /** Paths of the items to take where there are several copies. */
   readonly prefer?: readonly string[];
   readonly allowHttp?: boolean;
+  /** SSH public keys, one of which must have signed each version. */
+  readonly signedBy?: readonly string[];
 }
 
 /** In the order of the file, which is their precedence. */

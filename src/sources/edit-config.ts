@@ -15,7 +15,7 @@ type TextChange = (text: string, section: string) => string;
 
 /** Adds one source to registry.yaml, or changes what differs in it. Every other byte stays as it is. */
 export function planSourceEdit(scope: Scope, source: SourceConfig): SettingsEdit {
-  const { name, from, only, exclude, prefer, allowHttp } = source;
+  const { name, from, only, exclude, prefer, allowHttp, signedBy } = source;
   return planEdit(scope, (text, section) => {
     const keys = [section, name];
     const earlier = sourcesIn(parseSettings(text, scope.settingsFile).settings).find((other) => other.name === name);
@@ -25,10 +25,11 @@ export function planSourceEdit(scope: Scope, source: SourceConfig): SettingsEdit
         ...(exclude?.length && { exclude }),
         ...(prefer?.length && { prefer }),
         ...(allowHttp && { allowHttp }),
+        ...(signedBy && { signedBy }),
       };
       return setKey(text, keys, Object.keys(details).length > 0 ? { from, ...details } : from);
     }
-    const listed = (['only', 'exclude', 'prefer'] as const).reduce(
+    const listed = (['only', 'exclude', 'prefer', 'signedBy'] as const).reduce(
       (edited, key) => setList(edited, [...keys, key], earlier[key], source[key]),
       earlier.from === from ? text : setKey(text, [...keys, 'from'], from),
     );
@@ -52,19 +53,15 @@ export function planDisabledEdit(
 }
 
 /** The first release would misread these settings. It refuses a file of version 2, so only they get that. */
-function versionFor({
-  sources = {},
-  paths = [],
-  disabled = [],
-  inherit,
-  credentials,
-  autoInstall,
-}: SettingsFile): number {
-  const isNew = ({ from, prefer }: Omit<SourceConfig, 'name'>): boolean => !!prefer?.length || isNewSpelling(from);
-  return disabled.length > 0 ||
-    inherit ||
-    credentials ||
-    autoInstall ||
+function versionFor(settings: SettingsFile): number {
+  const { sources = {}, paths = [], disabled = [] } = settings;
+  const hasNewKey = (['inherit', 'credentials', 'autoInstall', 'policy', 'extends'] as const).some(
+    (key) => settings[key],
+  );
+  const isNew = ({ from, prefer, signedBy }: Omit<SourceConfig, 'name'>): boolean =>
+    !!prefer?.length || !!signedBy || isNewSpelling(from);
+  return hasNewKey ||
+    disabled.length > 0 ||
     paths.some((path) => path.includes('*')) ||
     Object.values(sources).some(isNew)
     ? 2

@@ -8,10 +8,12 @@ import { readText } from '../fs/read-file.js';
 import { parseJson, validate } from '../text/data-file.js';
 import { compareText, isRecord } from '../util/collections.js';
 import { printJson } from '../util/wording.js';
+import { BASELINE } from '../workspace/baseline.js';
 import { sourceNameProblem } from '../workspace/settings-file.js';
 import type { SourceConfig } from './config.js';
 
 const LOCKFILE_VERSION = 2;
+const NEWER_FIELDS = ['version', 'needed', 'prefer', 'plugins', 'signer', 'settings'] as const;
 export const MAX_LOCK_BYTES = 128 * 2 ** 20;
 /** Skillfold's own lock pins its bundled content under this name, which sync leaves alone. */
 export const BUNDLED_SOURCE = 'bundled';
@@ -53,13 +55,20 @@ const sourceSchema = contentSchema.extend({
   version: z.string().optional(),
   commit: commitId.optional(),
   needed: z.array(z.string()).optional(),
+  signer: z.string().optional(),
+  signedAt: z.string().optional(),
+  accepted: mapOf(z.string(), z.array(z.string())).optional(),
+  settings: z.string().optional(),
   plugins: z.array(pluginSchema).optional(),
   index: z.string().optional(),
   artifacts: z.array(artifactSchema).optional(),
 });
 const sourceName = z
   .string()
-  .refine((name) => name === BUNDLED_SOURCE || !sourceNameProblem(name), 'expected the name of a source');
+  .refine(
+    (name) => name === BUNDLED_SOURCE || name === BASELINE || !sourceNameProblem(name),
+    'expected the name of a source',
+  );
 const lockSchema = z.object({
   lockfileVersion: z.literal([1, LOCKFILE_VERSION]),
   sources: mapOf(sourceName, sourceSchema),
@@ -89,6 +98,10 @@ export interface Pin {
   readonly index?: string;
   readonly artifacts?: readonly Artifact[];
   readonly plugins?: readonly PinnedPlugin[];
+  /** The fingerprint of the key whose signature was verified. */
+  readonly signer?: string;
+  /** When a site's index was signed. An earlier one is refused. */
+  readonly signedAt?: string;
 }
 
 /** What registry.yaml asks of a source. */
@@ -97,6 +110,10 @@ export type SourceRequest = Pick<SourceConfig, 'from' | 'only' | 'exclude' | 'pr
 export interface LockedSource extends SourceRequest, Pin, Content {
   /** The items that `only` does not name, and that came because an agent declares them. */
   readonly needed?: readonly string[];
+  /** Under `review`: the facts of each item that were accepted. */
+  readonly accepted?: ReadonlyMap<string, readonly string[]>;
+  /** For the baseline: the text of its registry.yaml. */
+  readonly settings?: string;
 }
 export type Lock = ReadonlyMap<string, LockedSource>;
 
@@ -138,7 +155,7 @@ export function formatLock(lock: Lock): string {
   const sources = sorted(lock).map(([name, source]) => [name, plainSource(source)]);
   // The first release would drop these fields unseen. A lock without them stays readable by it.
   const isNew = [...lock.values()].some(
-    ({ version, needed, prefer, plugins }) => version || needed?.length || prefer?.length || plugins?.length,
+    (source) => source.accepted || NEWER_FIELDS.some((field) => source[field]?.length),
   );
   return printJson({ lockfileVersion: isNew ? LOCKFILE_VERSION : 1, sources: Object.fromEntries(sources) });
 }
@@ -176,7 +193,15 @@ function isSame<Value>(plain: (value: Value) => object, a: Value | undefined, b:
 
 function plainSource(source: LockedSource): object {
   const needed = source.needed?.length ? source.needed.toSorted() : undefined;
-  return { ...plainSpec(source), ...plainPin(source), needed, ...plainContent(source) };
+  const accepted = source.accepted && Object.fromEntries(sorted(source.accepted));
+  return {
+    ...plainSpec(source),
+    ...plainPin(source),
+    needed,
+    accepted,
+    settings: source.settings,
+    ...plainContent(source),
+  };
 }
 
 function plainSpec({ from, only, exclude, prefer }: SourceRequest): object {
@@ -188,11 +213,13 @@ function plainSpec({ from, only, exclude, prefer }: SourceRequest): object {
   };
 }
 
-function plainPin({ version, commit, index, artifacts, plugins }: Pin): object {
+function plainPin({ version, commit, index, artifacts, plugins, signer, signedAt }: Pin): object {
   const byPath = (a: { path: string }, b: { path: string }): number => compareText(a.path, b.path);
   return {
     version,
     commit,
+    signer,
+    signedAt,
     index,
     artifacts: artifacts?.toSorted(byPath).map(({ path, type, url, sha256 }) => ({ path, type, url, sha256 })),
     plugins: plugins?.length

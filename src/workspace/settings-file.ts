@@ -9,6 +9,8 @@ import { lineOfKey, validate } from '../text/data-file.js';
 import { flag, text, textList } from '../text/schemas.js';
 import { keysUnder, parseYaml } from '../text/yaml.js';
 import { isRecord } from '../util/collections.js';
+import type { PolicyRules } from './policy-settings.js';
+import { policySchema, publicKeys } from './policy-settings.js';
 import type { Scope } from './scopes.js';
 import { TRACKS } from './track.js';
 
@@ -46,6 +48,7 @@ const sourceFields = z.strictObject({
   exclude: textList.optional().describe('Leave out the items that match one of these.'),
   prefer: textList.optional().describe('The paths of the copies to take, where it has several of one item.'),
   allowHttp: flag.optional().describe('Allow unencrypted http: or git: beyond this machine.'),
+  signedBy: publicKeys.optional().describe('Take only versions that one of these SSH keys has signed.'),
 });
 export const sourceSchema = z.preprocess((entry) => (isRecord(entry) ? entry : { from: entry }), sourceFields);
 
@@ -77,6 +80,17 @@ export const settingsSchema = z
         .describe('The version of this format.'),
       paths: textList.describe('More folders of skills, plugins or marketplaces, relative to this file.'),
       sources: sourcesSchema.describe('Remote and local sources by name, in order of precedence.'),
+      extends: sourceSchema.describe('A source whose registry.yaml has a baseline of policy and sources.'),
+      policy: policySchema.describe('What may be installed.'),
+      lint: z
+        .record(
+          z.string(),
+          z.preprocess(
+            (level) => (level === false ? 'off' : level === 'warn' ? 'warning' : level),
+            z.enum(['off', 'warning', 'error']),
+          ),
+        )
+        .describe('Another level for a rule of lint, by its code.'),
       inherit: flag.describe('Also use the settings, sources and skills of the project above this one.'),
       disabled: textList.describe('Items to leave out, as `skillfold disable` writes them.'),
       credentials: z
@@ -102,6 +116,8 @@ export const settingsSchema = z
 export type SettingsFile = z.output<typeof settingsSchema> & {
   /** The names under `sources:` as the file has them. An object would put those that are numbers first. */
   readonly sourceOrder?: readonly string[];
+  /** What `extends` brings, once the lock has it. Its sources are among the others. */
+  readonly baseline?: { readonly policy?: PolicyRules; readonly sources: readonly string[] };
 };
 
 export interface ReadSettings {
@@ -143,7 +159,10 @@ export function parseSettings(source: string, path: string): ReadSettings {
   const normalize = (data: unknown, known: readonly string[], parents: readonly string[]): unknown => {
     if (!isRecord(data)) return data;
     const entries = Object.entries(data).flatMap(([written, value]) => {
-      const key = known.find((name) => name.toLowerCase() === written.toLowerCase().replace(/[-_]/g, ''));
+      const key = known.find(
+        (name) => name.toLowerCase() === written.toLowerCase().replace(/[-_]/g, '').replace('licence', 'license'),
+      );
+      if (key === undefined && parents[0] === 'policy') return [[written, value]];
       if (key === undefined && written !== '$schema') {
         const keys = [...parents, written];
         const hint = didYouMean(nearNames(written, known), `The settings are ${known.join(', ')}.`);
@@ -152,7 +171,9 @@ export function parseSettings(source: string, path: string): ReadSettings {
       }
       if (key === undefined || value === null) return [];
       if (key === 'limits') return [[key, normalize(value, Object.keys(DEFAULT_LIMITS), [key])]];
-      if (key !== 'sources' || !isRecord(value)) return [[key, value]];
+      if (key === 'policy') return [[key, normalize(value, Object.keys(policySchema.shape), [key])]];
+      if (key === 'extends') return [[key, normalize(value, Object.keys(sourceFields.shape), [key])]];
+      if (key !== 'sources' || parents.length > 0 || !isRecord(value)) return [[key, value]];
       const sources = Object.entries(value).map(([name, entry]) => [
         name,
         normalize(entry, Object.keys(sourceFields.shape), [key, name]),

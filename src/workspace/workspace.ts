@@ -28,6 +28,9 @@ export interface Settings
     | 'disabled'
     | 'credentials'
     | 'autoInstall'
+    | 'policy'
+    | 'extends'
+    | 'baseline'
   > {
   readonly catalogBudget: number;
   readonly limits: Limits;
@@ -76,6 +79,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     user,
     settings: Object.assign({ catalogBudget: DEFAULT_CATALOG_TOKENS }, ...layers, {
       tracks: Object.assign({}, ...layers.map(({ tracks }) => tracks)),
+      lint: Object.assign({}, ...layers.map(({ lint }) => lint)),
       limits,
     }),
     guard: guard.withLimits(limits),
@@ -130,10 +134,10 @@ const OTHER_TOOLS: Problem = {
 async function configure(scope: Scope, { cacheFolder }: Environment): Promise<ConfiguredScope> {
   if (!existsSync(scope.settingsFile)) return { ...scope, settings: {}, diagnostics: [] };
   const read = await memoize<ReadSettings>(cacheFolder, ['settings', scope.settingsFile], async (recorder) => {
-    const { readSettingsFile } = await import('./settings-file.js');
+    const { readSettingsWithBaseline } = await import('./baseline.js');
     recorder.observe(scope.settingsFile);
     try {
-      return readSettingsFile(scope);
+      return readSettingsWithBaseline(scope, { recorder });
     } catch (error) {
       if (hasCode(error, 'FORBIDDEN_PATH'))
         return { settings: {}, diagnostics: [skippedFile(scope.settingsFile, error)] };

@@ -1,7 +1,7 @@
 import type { Offer } from '../../sync/commands/offer.js';
 import { defineCommand } from '../command.js';
 import { offerOutcome, pickItems } from '../offer-output.js';
-import { CHANGE_FLAGS, openSourcesFor, runChange } from '../sync-output.js';
+import { ACCEPT_FLAG, CHANGE_FLAGS, openSourcesFor, runChange } from '../sync-output.js';
 
 export default defineCommand({
   args: ['SOURCE'],
@@ -10,6 +10,8 @@ export default defineCommand({
     only: { value: 'A,B', repeatable: true, help: 'Take only these items; * stands for any text' },
     exclude: { value: 'A,B', repeatable: true, help: 'Leave out these items' },
     'allow-http': { help: 'Allow an unencrypted connection beyond this machine' },
+    'signed-by': { value: 'KEY', repeatable: true, help: 'Take only versions that this SSH public key has signed' },
+    ...ACCEPT_FLAG,
     list: { help: 'Show all that it offers, and install nothing' },
     pick: { help: 'Choose the items from a list, on a terminal' },
     ...CHANGE_FLAGS,
@@ -33,7 +35,14 @@ export default defineCommand({
       lists.flatMap((list) => list.split(',').map((name) => name.trim())).filter(Boolean),
     );
     return runChange(invocation, (sources, options) =>
-      sources.add(args[0], { ...options, ...naming, only: [...only, ...picked], exclude }),
+      sources.add(args[0], {
+        ...options,
+        ...naming,
+        only: [...only, ...picked],
+        exclude,
+        signedBy: flags['signed-by'],
+        accept: flags.accept,
+      }),
     );
   },
 });

@@ -1,6 +1,8 @@
-import type { FileDiff } from '../../sync/commands/diff.js';
+import type {} from '../../sync/commands/diff.js';
+import type { FileDiff } from '../../sync/commands/file-diffs.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { formatCount, paragraphs, plural } from '../../util/wording.js';
+import { describeGains } from '../audit-output.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
 import { describeMove, howToTake, openSourcesFor, printFailures } from '../sync-output.js';
@@ -13,31 +15,37 @@ export default defineCommand({
   flags: {
     offline: { help: 'Only local edits, with no request' },
     to: { value: 'REF', help: 'Compare with this tag, commit or release' },
+    base: { value: 'GIT_REF', help: 'Compare the lock with the one in this commit, as for a pull request' },
     stat: { help: 'Count the changed lines, instead of showing them' },
     ...USER_FLAG,
   },
   about:
     "NAME is a source, or one item of one. For an ejected item, it shows your changes and upstream's since the copy was made.",
-  examples: ['diff', 'diff team --to v2.0.0 --stat', 'diff team:lint --offline'],
+  examples: ['diff', 'diff team --to v2.0.0 --stat', 'diff --base origin/main --stat'],
   async run(invocation) {
     const { args, flags, terminal } = invocation;
-    const result = await (await openSourcesFor(invocation)).diff(args[0], { offline: flags.offline, to: flags.to });
+    const result = await (await openSourcesFor(invocation)).diff(args[0], {
+      offline: flags.offline,
+      to: flags.to,
+      base: flags.base,
+    });
     printFailures(terminal, result.failed);
     printWarnings(terminal, result.diagnostics ?? []);
     return {
       json: () => result,
       text: () =>
         paragraphs([
-          result.moves.map(describeMove).join('\n'),
+          [...result.moves.map(describeMove), ...describeGains(result.gains, terminal.isVerbose)].join('\n'),
           describe(terminal, result.files, flags.stat) || (result.failed.length > 0 ? '' : 'No differences.'),
-          result.moves
-            .flatMap((move) =>
-              howToTake(
-                move,
-                result.files.some(({ side }) => side === 'local'),
-              ),
-            )
-            .join('\n'),
+          flags.base === undefined &&
+            result.moves
+              .flatMap((move) =>
+                howToTake(
+                  move,
+                  result.files.some(({ side }) => side === 'local'),
+                ),
+              )
+              .join('\n'),
         ]),
       failed: result.failed.length > 0,
     };

@@ -11,12 +11,13 @@ export default defineCommand({
   flags: {
     out: { value: 'SITE', help: 'The folder that the web server serves' },
     release: { value: 'VERSION', help: 'Keep this version installable, as URL#VERSION or by a range' },
+    sign: { value: 'KEY', help: 'Sign the index with this SSH key' },
   },
   about: 'Earlier versions stay in SITE, so that old locks keep installing.',
   examples: ['publish .skills --out site', 'publish .skills --out site --release 1.2.0'],
   async run({ args: [folder], flags, options, terminal }) {
     if (flags.out === undefined) throw usageError('publish needs --out SITE', 'publish');
-    const result = await publish(folder, { ...options, out: flags.out, release: flags.release });
+    const result = await publish(folder, { ...options, out: flags.out, release: flags.release, sign: flags.sign });
     const skipped = result.diagnostics.filter(({ severity }) => severity === 'error');
     const isMissed = ({ severity, code }: Diagnostic): boolean => severity === 'error' || code === 'left-out';
     printWarnings(terminal, result.diagnostics.filter(isMissed));

@@ -1,5 +1,5 @@
 import { defineCommand } from '../command.js';
-import { CHANGE_FLAGS, MERGE_FLAG, runChange } from '../sync-output.js';
+import { ACCEPT_FLAG, CHANGE_FLAGS, MERGE_FLAG, runChange } from '../sync-output.js';
 
 export default defineCommand({
   args: ['[SOURCE...]'],
@@ -8,6 +8,7 @@ export default defineCommand({
     refresh: { help: 'Ignore ETags' },
     to: { value: 'REF', help: 'Move one source to exactly this tag, commit or release' },
     ...MERGE_FLAG,
+    ...ACCEPT_FLAG,
     ...CHANGE_FLAGS,
   },
   about: 'Each source succeeds or fails alone, and as a whole. Local edits are never overwritten.',
@@ -17,7 +18,14 @@ export default defineCommand({
     return runChange(
       invocation,
       (sources, options) =>
-        sources.sync({ ...options, sources: args[0], refresh: flags.refresh, to: flags.to, merge: flags.merge }),
+        sources.sync({
+          ...options,
+          sources: args[0],
+          refresh: flags.refresh,
+          to: flags.to,
+          merge: flags.merge,
+          accept: flags.accept,
+        }),
       flags,
     );
   },

@@ -58,6 +58,7 @@ export class TarReader {
     const { builder } = this;
     const { path, type, linkpath = '', size, mode = 0 } = entry;
     this.allowedBytes += MAX_OVERHEAD_BYTES_PER_ENTRY + path.length;
+    builder.date = Math.max(builder.date ?? 0, entry.mtime?.getTime() ?? 0);
     if (type === 'Directory') builder.addFolder(path);
     else if (type === 'SymbolicLink' || type === 'Link')
       builder.addLink(path, linkpath, type === 'Link' ? 'hard' : 'symbolic');

@@ -14,21 +14,35 @@ export interface Backend {
   latest(ref?: string): Promise<Pin>;
   /** Its tags, or a site's releases. */
   releases(): Promise<Release[]>;
+  /** Who has signed that version, with good signatures. `ref` is what it was asked for by. */
+  signatures(pin: Pin, ref: string | undefined): Promise<Signature[]>;
+  /** When that version was made, by its source's own word. */
+  dateOf(pin: Pin): Promise<number | undefined>;
   /** After `latest`: the skills that a site has, and that were not chosen. */
   readonly unchosen?: readonly string[];
   /** The files of exactly that version, with their content in the store. Fetches only what the store lacks. */
   fetch(pin: Pin): Promise<Tree>;
 }
 
+export type Signature = Required<Pick<Pin, 'signer'>> & Pick<Pin, 'signedAt'>;
+
 export interface Release {
   readonly name: string;
   readonly commit?: string;
+}
+
+export interface KeyList {
+  readonly keys: readonly string[];
+  /** The rule that asks for them, and where it is written. */
+  readonly rule: string;
 }
 
 export interface BackendOptions {
   readonly config: SourceConfig;
   /** The lock's entry, where it was made from the same address. */
   readonly locked: LockedSource | undefined;
+  /** A signature must be by a key that is in each of these. */
+  readonly keyLists: readonly KeyList[];
   readonly scope: Scope;
   readonly environment: Workspace;
   readonly limits: Limits;
@@ -45,7 +59,7 @@ export interface BackendOptions {
 }
 
 /** Raised when a tree gains information, so that older ones are made again. */
-const TREE_VERSION = 2;
+const TREE_VERSION = 3;
 
 /** A stored tree is good only while all its content verifies, and the limits are those it was read under. */
 export async function storedOrFetched(

@@ -12,6 +12,8 @@ export function fileBackend({ url }: SourceSpec & { type: 'file' }, options: Bac
   return {
     latest: async () => ({ artifacts: [await artifacts.pinFile(url, path)] }),
     releases: async () => [],
+    signatures: async () => [],
+    dateOf: () => options.downloader.lastModified(artifacts.request(url)),
     fetch: (pin) => artifacts.fetch(pin),
   };
 }

@@ -5,6 +5,7 @@ import { writeAtomically } from '../../fs/atomic-write.js';
 import { removeEntry } from '../../fs/entries.js';
 import { Guard } from '../../fs/guard.js';
 import { decodePath, namesIn, realPathOrUndefined, statOrUndefined } from '../../fs/paths.js';
+import { signerOfGitObject } from '../../signatures/verify.js';
 import type { Pin } from '../../sources/lock.js';
 import { redactUrls, type SourceSpec } from '../../sources/spec.js';
 import { sum } from '../../util/collections.js';
@@ -14,7 +15,7 @@ import { checkTransport, policyFor } from '../http/policy.js';
 import { Quota } from '../store/quota.js';
 import type { Tree } from '../store/store.js';
 import { TreeBuilder } from '../store/tree.js';
-import type { Release } from './backend.js';
+import type { Release, Signature } from './backend.js';
 import { type Backend, type BackendOptions, storedOrFetched } from './backend.js';
 import { askGit, ShallowFetchRefused } from './remote-git.js';
 
@@ -140,10 +141,27 @@ export function gitBackend(
     return builder.build('always');
   }
 
-  return {
-    latest,
-    releases,
-    fetch: ({ commit = '' }) =>
-      storedOrFetched(options, `git ${commit}`, () => options.track(withRepository(commit, readCommit))),
-  };
+  /** A tag's signature counts only for that very tag and commit. */
+  function signatures({ commit = '', version }: Pin, ref: string | undefined): Promise<Signature[]> {
+    return withRepository(commit, async (folder) => {
+      const read = async (type: string, name: string): Promise<Buffer> => {
+        const chunks: Buffer[] = [];
+        await askGit(['--git-dir', folder, 'cat-file', type, name], url, options, (chunk) => chunks.push(chunk));
+        return Buffer.concat(chunks);
+      };
+      const name = (version ?? ref)?.replace(/^refs\/tags\//, '');
+      const readTag = (): Promise<Buffer> =>
+        receive(['--git-dir', folder, ...FETCH, '--', url, `+refs/tags/${name}:refs/tags/${name}`], folder).then(() =>
+          read('tag', `refs/tags/${name}`),
+        );
+      const tag = name === undefined || COMMIT_ID.test(name) ? undefined : await readTag().catch(() => undefined);
+      const isOfCommit = tag?.toString().startsWith(`object ${commit}\ntype commit\ntag ${name}\n`);
+      const objects = [...(tag && isOfCommit ? [tag] : []), await read('commit', commit)];
+      return objects.flatMap((object) => signerOfGitObject(object) ?? []).map((signer) => ({ signer }));
+    });
+  }
+
+  const fetch = ({ commit = '' }: Pin): Promise<Tree> =>
+    storedOrFetched(options, `git ${commit}`, () => options.track(withRepository(commit, readCommit)));
+  return { latest, releases, fetch, signatures, dateOf: async (pin) => (await fetch(pin)).date };
 }

@@ -21,6 +21,7 @@ import type { Tree } from '../store/store.js';
 import { TreeBuilder } from '../store/tree.js';
 import type { Backend, BackendOptions, Release } from './backend.js';
 import { storedOrFetched } from './backend.js';
+import { gitBackend } from './git.js';
 
 const COMMIT_ID = /^[0-9a-f]{40}$/;
 const TAGS_PER_PAGE = 100;
@@ -32,6 +33,8 @@ type GithubSpec = SourceSpec & { type: 'github' };
 
 /** One conditional request for the commit, then its tarball. Tarballs are not byte-stable, so the files are what is pinned. */
 export function githubBackend(spec: GithubSpec, options: BackendOptions): Backend {
+  // A tarball cannot be checked against a signed commit.
+  if (options.keyLists.length > 0) return gitBackend(asGit(spec, options.environment), options);
   const { repository } = spec;
   const { config, downloader, store } = options;
   const api = new RepositoryApi(spec, options);
@@ -91,16 +94,18 @@ export function githubBackend(spec: GithubSpec, options: BackendOptions): Backen
     }
   }
 
-  return {
-    latest,
-    releases,
-    fetch: ({ commit }) => storedOrFetched(options, `${api.base} ${commit}`, () => options.track(download(commit))),
-  };
+  const fetch = ({ commit }: Pin): Promise<Tree> =>
+    storedOrFetched(options, `${api.base} ${commit}`, () => options.track(download(commit)));
+  return { latest, releases, fetch, signatures: async () => [], dateOf: async (pin) => (await fetch(pin)).date };
 }
 
 /** The same repository through git, which gives every file as it was committed. */
-export function asGitSource({ host, repository, path, ref }: GithubSpec, environment: Environment): string {
-  return `git+${spellSource({ type: 'git', url: `https://${githubOf(host, environment).host}/${repository}.git`, path, ref })}`;
+export function asGitSource(spec: GithubSpec, environment: Environment): string {
+  return `git+${spellSource(asGit(spec, environment))}`;
+}
+
+function asGit({ host, repository, path, ref }: GithubSpec, environment: Environment): SourceSpec & { type: 'git' } {
+  return { type: 'git', url: `https://${githubOf(host, environment).host}/${repository}.git`, path, ref };
 }
 
 /** One repository's part of the API, and the tokens that may be sent to it. */

@@ -29,6 +29,7 @@ export interface SiteIndex {
   readonly skipped: readonly string[];
   /** Entries that cannot be used. Each costs only itself. */
   readonly faults: readonly { readonly name: string; readonly problem: string }[];
+  readonly signedAt?: string;
   /** The digest of each release's own index. */
   readonly releases: Readonly<Record<string, string>>;
 }
@@ -127,6 +128,7 @@ function readCurrent(data: unknown, indexUrl: string, path: string): SiteIndex {
       .map((entry) => headSchema.parse(entry))
       .map(({ name, type }) => `${name} (${type})`),
     releases: digestsByName.parse(index.releases),
+    signedAt: z.iso.datetime().optional().catch(undefined).parse(index.signedAt),
   };
 }
 

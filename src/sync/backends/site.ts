@@ -1,16 +1,17 @@
 import { limitExceeded } from '../../errors/limits.js';
-import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
 import { withDeclaredRemotely } from '../../items/declared-items.js';
 import type { Named } from '../../items/filter.js';
 import { compileFilter } from '../../items/filter.js';
 import { asciiName } from '../../items/flat-copy.js';
+import { SITE_NAMESPACE, signerOf } from '../../signatures/verify.js';
 import type { SourceConfig } from '../../sources/config.js';
 import type { Artifact, Pin } from '../../sources/lock.js';
 import { redactUrls, type SourceSpec } from '../../sources/spec.js';
 import { once, unique } from '../../util/collections.js';
 import { listSome } from '../../util/wording.js';
 import { ArtifactDownloads } from './artifacts.js';
-import type { Backend, BackendOptions } from './backend.js';
+import type { Backend, BackendOptions, Signature } from './backend.js';
 import type { Listing } from './site-index.js';
 import { INDEX_PATH, LEGACY_INDEX_PATH, parseIndex, publishedUrl, type SiteIndex } from './site-index.js';
 
@@ -69,8 +70,35 @@ export function siteBackend({ url, ref: ownRef }: SourceSpec & { type: 'site' },
     return { version, index: main.index, artifacts: await Promise.all(wanted.map(({ listing }) => pinOf(listing))) };
   }
 
+  /** The index has the digest of each file and release, so its signature covers all. That of version 0.1 has none. */
+  async function signatures(): Promise<Signature[]> {
+    const { index, bytes, listings, signedAt } = await mainIndex();
+    const signature = await options.downloader
+      .bytes(artifacts.request(index.replace(/(?=\?|$)/, '.sig')))
+      .catch((error) => {
+        if (!hasCode(error, 'NOT_FOUND', 'ACCESS_DENIED')) throw error;
+      });
+    if (!signature?.includes('SSH SIGNATURE') || listings.some(({ sha256 }) => !sha256)) return [];
+    const signer = signerOf(bytes, signature.toString(), SITE_NAMESPACE);
+    if (signer) return [{ signer, signedAt }];
+    throw new SkillfoldError('BAD_SIGNATURE', 'its index does not match its signature, and may have been altered', {
+      hint: 'If the site is being updated, try again. Otherwise tell its owner.',
+    });
+  }
+
+  async function dateOf({ version }: Pin): Promise<number | undefined> {
+    const { releases, foundAt, signedAt } = await mainIndex();
+    const digest = version === undefined ? undefined : releases[version];
+    if (!digest && signedAt) return Date.parse(signedAt);
+    return options.downloader.lastModified(
+      artifacts.request(digest ? new URL(publishedUrl(digest, 'release'), foundAt).href : foundAt),
+    );
+  }
+
   return {
     latest,
+    signatures,
+    dateOf,
     unchosen,
     releases: async () => Object.keys((await mainIndex()).releases).map((name) => ({ name })),
     fetch: (pin) => artifacts.fetch(pin),
@@ -119,7 +147,7 @@ async function findIndex(
   url: string,
   artifacts: ArtifactDownloads,
   options: BackendOptions,
-): Promise<SiteIndex & { index: string; foundAt: string }> {
+): Promise<SiteIndex & { index: string; foundAt: string; bytes: Buffer }> {
   const places = indexPlaces(url);
   const last = options.refresh ? undefined : places.find((place) => place === options.locked?.index);
   let firstFault: SkillfoldError | undefined;
@@ -130,6 +158,7 @@ async function findIndex(
         ...(await options.downloader.revalidate(artifacts.request(index), (fetched) => ({
           ...parseIndex(fetched),
           foundAt: fetched.url,
+          bytes: fetched.bytes,
         }))),
       };
     } catch (error) {

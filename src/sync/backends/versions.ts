@@ -77,6 +77,16 @@ export function isOutside(tag: string, ref: string): boolean {
   return number !== undefined && range !== null && !semver.satisfies(number, range);
 }
 
+/** The versions in a source's range, highest first. None where it has no range. */
+export async function versionsInRange(backend: Backend, spec: RemoteSpec, config: SourceConfig): Promise<Version[]> {
+  const ref = refOf(spec) ?? '';
+  return isRange(ref) ? (await versionsOf(backend, spec, config)).filter(({ name }) => !isOutside(name, ref)) : [];
+}
+
+export async function pinOfRelease({ name, commit }: Release, backend: Backend): Promise<Pin> {
+  return { ...(commit ? { commit } : await backend.latest(name)), version: name };
+}
+
 async function highestIn(ref: string, backend: Backend, spec: RemoteSpec, config: SourceConfig): Promise<Pin> {
   const { range } = splitRange(ref);
   if (!semver.validRange(range))
@@ -86,7 +96,7 @@ async function highestIn(ref: string, backend: Backend, spec: RemoteSpec, config
   const releases = once(() => backend.releases());
   const versions = await versionsOf({ ...backend, releases }, spec, config);
   const best = versions.find(({ number }) => semver.satisfies(number, range));
-  if (best) return { ...(best.commit ? { commit: best.commit } : await backend.latest(best.name)), version: best.name };
+  if (best) return pinOfRelease(best, backend);
   const others = (versions.length > 0 ? versions : await releases()).map(({ name }) => name);
   const forPlugin =
     versions.length === 0 && spec.type !== 'site' ? ` For the tags of one plugin, write #PLUGIN@${range}.` : '';

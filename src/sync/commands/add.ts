@@ -1,17 +1,24 @@
+import { gainsBetween } from '../../audit/gains.js';
+import { auditEntries } from '../../audit/on-disk.js';
 import { warningAt } from '../../errors/diagnostics.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { readBytes } from '../../fs/read-file.js';
 import { guardOf } from '../../items/access.js';
 import type { Entry } from '../../items/item.js';
+import { addressViolations, itemViolations } from '../../policy/rules.js';
 import { type SourceConfig, sourcesIn } from '../../sources/config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
 import type { SourceSpec } from '../../sources/spec.js';
+import { validate } from '../../text/data-file.js';
 import { unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
+import { publicKeys } from '../../workspace/policy-settings.js';
 import { type SettingsFile, sourceNameProblem } from '../../workspace/settings-file.js';
 import { backendFor } from '../backends/table.js';
 import { resolveRef } from '../backends/versions.js';
 import { askedPlugins, patternsFor } from '../pipeline/download.js';
+import { refuseViolations } from '../pipeline/enforce.js';
+import { fetchBaseline } from '../pipeline/fetch-baseline.js';
 import { updateGoal } from '../pipeline/goals.js';
 import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
 import { mergeReports, type SyncReport } from '../pipeline/report.js';
@@ -29,6 +36,10 @@ export interface AddOptions extends ChangeOptions, RunOptions {
   readonly exclude?: readonly string[];
   /** Allow unencrypted http: or git: beyond this machine. */
   readonly allowHttp?: boolean;
+  /** SSH public keys, one of which must have signed each version. */
+  readonly signedBy?: readonly string[];
+  /** Record in the lock that what it gains was reviewed. */
+  readonly accept?: boolean;
 }
 
 /** registry.yaml changes only once the source has been fetched, so a mistyped one leaves nothing behind. */
@@ -36,6 +47,8 @@ export function add(target: SyncTarget, typed: string, given: AddOptions = {}): 
   const options = { ...given, only: given.only?.length ? given.only : itemOfPage(typed) };
   return SyncRun.with(target, options, async (run) => {
     const { spec, spellings } = spellingsOf(typed, target);
+    await fetchBaseline(run, false);
+    refuseViolations(addressViolations(spellings[0] ?? '', run.policies, run.scope, run.workspace));
     const { settings } = run.readFiles();
     const known = sourcesIn(settings).find(({ from }) => spellings.includes(from));
     const name = options.name ?? known?.name ?? defaultName(spec, sourcesIn(settings));
@@ -110,13 +123,15 @@ async function addFolder(
     : [];
   const read = (entry: Entry): Buffer => readBytes(entry.path, guardOf(entry, run.workspace.guard));
   siblingWarnings(config, entriesOf(config), others, read).forEach(run.warn);
+  const audited = auditEntries(entriesOf(config), run.workspace);
+  refuseViolations(audited.flatMap((item) => itemViolations(item, run.policies)));
   const report = await reconcile(run, [], { dryRun: true });
   if (options.dryRun) run.target.onPreview?.(config.name, { entries: entriesOf(config) });
   else {
     const { scope } = run;
     await run.change(() => planSourceEdit(scope, configFor(run.readFiles().settings, config, options))());
   }
-  return { ...report, added, changedSources: [config.name] };
+  return { ...report, added, changedSources: [config.name], gains: gainsBetween([], audited) };
 }
 
 /** The entries of the source's marketplace that live elsewhere, and that `only` names. */
@@ -162,7 +177,7 @@ async function addPluginsOfFolder(
 function configFor(
   settings: SettingsFile,
   { name, from }: SourceConfig,
-  { only = [], exclude = [], allowHttp }: AddOptions,
+  { only = [], exclude = [], allowHttp, signedBy }: AddOptions,
 ): SourceConfig {
   const others = sourcesIn(settings);
   const problem = sourceNameProblem(
@@ -188,5 +203,8 @@ function configFor(
     exclude: unique([...(existing?.exclude ?? []).filter((pattern) => !only.includes(pattern)), ...exclude]),
     prefer: existing?.prefer,
     allowHttp: allowHttp || existing?.allowHttp,
+    signedBy: signedBy?.length
+      ? unique([...(existing?.signedBy ?? []), ...validate(publicKeys, signedBy, { path: 'signedBy', code: 'USAGE' })])
+      : existing?.signedBy,
   };
 }

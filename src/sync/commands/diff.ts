@@ -1,26 +1,27 @@
 import { join } from 'node:path';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import type { Gain } from '../../audit/gains.js';
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { decodeText } from '../../fs/decode.js';
 import { readBytes } from '../../fs/read-file.js';
-import type { Entry } from '../../items/item.js';
 import type { SourceConfig } from '../../sources/config.js';
+import { sourcesIn } from '../../sources/config.js';
 import type { Content, LockedSource } from '../../sources/lock.js';
-import { type FileRecord, isSameContent, type Lock } from '../../sources/lock.js';
+import { BUNDLED_SOURCE, type FileRecord, isSameContent, isSameSource, type Lock } from '../../sources/lock.js';
 import { readReceipt } from '../../sources/receipt.js';
+import { unique } from '../../util/collections.js';
+import { gainsOf } from '../pipeline/audit-content.js';
 import { addressAt, remoteSources, remoteSpec } from '../pipeline/goals.js';
-import { isInPlace } from '../pipeline/installed.js';
-import { filesOfItem, ownedFolder } from '../pipeline/item-files.js';
-import type { EjectedItem } from '../pipeline/merge/ejected.js';
-import { differingFiles, findEjected, ownSide, upstreamSide } from '../pipeline/merge/ejected.js';
-import type { Side } from '../pipeline/merge/merge-files.js';
-import { obtainLatest, obtainLocked } from '../pipeline/obtain.js';
-import { pathsOf, planSource } from '../pipeline/plan.js';
+import { filesOfItem } from '../pipeline/item-files.js';
+import { findEjected, ownSide, upstreamSide } from '../pipeline/merge/ejected.js';
+import { obtainEarlier, obtainLatest, obtainLocked } from '../pipeline/obtain.js';
+import { planSource } from '../pipeline/plan.js';
 import type { SourceMove } from '../pipeline/report.js';
 import { describeFailure, moveOf, type SourceFailure } from '../pipeline/report.js';
 import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+import type { FileDiff } from './file-diffs.js';
+import { diffContents, diffEjected, fileDiff } from './file-diffs.js';
 import { findInstalledItem } from './find-installed.js';
+import { lockAt } from './lock-in-git.js';
 import { Preview } from './preview.js';
 
 export interface DiffOptions extends RunOptions {
@@ -28,19 +29,8 @@ export interface DiffOptions extends RunOptions {
   readonly offline?: boolean;
   /** Compare with this tag, commit or release, instead of what a sync would take. */
   readonly to?: string;
-}
-
-export interface FileDiff {
-  readonly source: string;
-  /** `local`: your edit of the installed version. `upstream`: what a sync would bring. */
-  readonly side: 'local' | 'upstream';
-  /** Within the source. */
-  readonly path: string;
-  /** The id of the item that it belongs to. */
-  readonly item: string | null;
-  readonly change: 'added' | 'modified' | 'removed';
-  /** A unified diff, or one line where there can be none. */
-  readonly patch: string;
+  /** Compare the lock with the one in this git commit, instead of with upstream. */
+  readonly base?: string;
 }
 
 export interface Diff {
@@ -48,11 +38,10 @@ export interface Diff {
   readonly failed: readonly SourceFailure[];
   /** The commits or versions that were compared. */
   readonly moves: readonly SourceMove[];
+  readonly gains: readonly Gain[];
   /** The skills whose example requests upstream's would take. Absent when there are none. */
   readonly diagnostics?: readonly Diagnostic[];
 }
-
-const MAX_EDIT_LINES = 5000;
 
 /** `name` is a source, or one item of one. Changes nothing in the project. */
 export function diff(target: SyncTarget, name: string | undefined, options: DiffOptions = {}): Promise<Diff> {
@@ -60,6 +49,7 @@ export function diff(target: SyncTarget, name: string | undefined, options: Diff
   return SyncRun.with({ ...target, onPreview: preview.onPreview }, options, async (run) => {
     const { settings, lock } = run.readFiles();
     const remotes = remoteSources(run, settings);
+    if (options.base !== undefined) return diffLocks(run, await lockAt(target, options.base), name, options.offline);
     const named = remotes.filter((config) => name === undefined || config.name === name);
     const copies = findEjected(run, lock);
     const found =
@@ -72,19 +62,24 @@ export function diff(target: SyncTarget, name: string | undefined, options: Diff
         hint: 'Run `skillfold diff NAME --to REF`.',
       });
 
-    const result = { files: [] as FileDiff[], failed: [] as SourceFailure[], moves: [] as SourceMove[] };
+    const result = {
+      files: [] as FileDiff[],
+      failed: [] as SourceFailure[],
+      moves: [] as SourceMove[],
+      gains: [] as Gain[],
+    };
     for (const config of found ? [found.config] : named) {
       const locked = lock.get(config.name);
       const add = (files: readonly FileDiff[]): unknown =>
         result.files.push(...files.filter(({ path }) => !found || filesOfItem(found.item, [path]).includes(path)));
       try {
-        // Without the original, an edit can still be named, so failing to get it is no reason to stop.
-        if (locked) await obtainLocked(run, config, remoteSpec(run, config), lock, options.offline).catch(() => {});
+        await obtainEarlier(run, config, lock, options.offline);
         const installed = readReceipt(run.layout.receipt(config.name), run.layout.guard)?.installed ?? locked;
         add(localEdits(run, config.name, installed, locked));
         if (found && ejected) add(diffEjected(found.item, ejected, 'local', ownSide(ejected, run)));
         const latest = options.offline ? locked : await latestOf(run, config, lock, options.to);
         result.moves.push(...[moveOf(config.name, locked, latest) ?? []].flat());
+        result.gains.push(...gainsOf(run, locked, latest).filter(({ id }) => !found || id === found.item.id));
         if (found && ejected)
           add(
             diffEjected(
@@ -103,6 +98,47 @@ export function diff(target: SyncTarget, name: string | undefined, options: Diff
     const diagnostics = await preview.warnings(target.workspace);
     return { ...result, ...(diagnostics.length > 0 && { diagnostics }) };
   });
+}
+
+/** What a change to the lock means, as in a pull request. `name` is a source or an item's id. */
+async function diffLocks(run: SyncRun, before: Lock, name: string | undefined, offline?: boolean): Promise<Diff> {
+  const { settings, lock: after } = run.readFiles();
+  const names = unique([...before.keys(), ...after.keys()]).filter((one) => one !== BUNDLED_SOURCE);
+  const isSource = name === undefined || names.includes(name);
+  const isWanted = (id: string | null): boolean => isSource || id === name || id?.endsWith(`:${name}`) === true;
+  const result = {
+    files: [] as FileDiff[],
+    failed: [] as SourceFailure[],
+    moves: [] as SourceMove[],
+    gains: [] as Gain[],
+  };
+  for (const source of names.filter(
+    (one) => (one === name || !isSource || name === undefined) && !isSameSource(before.get(one), after.get(one)),
+  )) {
+    const [old, now] = [before.get(source), after.get(source)];
+    const config = {
+      ...sourcesIn(settings).find((one) => one.name === source),
+      name: source,
+      from: (now ?? old)?.from ?? '',
+    };
+    try {
+      await obtainEarlier(run, config, before, offline);
+      if (now) await obtainLocked(run, config, remoteSpec(run, config), after, offline);
+      const texts = [old, now].map((side) => (side?.settings === undefined ? null : Buffer.from(side.settings)));
+      if (old?.settings !== now?.settings)
+        result.files.push(
+          fileDiff({ source, side: 'upstream', path: 'registry.yaml', item: null }, texts[0], texts[1]),
+        );
+      result.files.push(
+        ...diffContents(run, source, old, now ?? { items: [], files: new Map() }).filter(({ item }) => isWanted(item)),
+      );
+      result.moves.push(...[moveOf(source, old, now) ?? []].flat());
+      result.gains.push(...gainsOf(run, old, now).filter(({ id }) => isWanted(id)));
+    } catch (error) {
+      result.failed.push(describeFailure(source, error));
+    }
+  }
+  return result;
 }
 
 async function latestOf(run: SyncRun, config: SourceConfig, lock: Lock, to: string | undefined): Promise<LockedSource> {
@@ -126,59 +162,4 @@ function localEdits(
       ? undefined
       : readBytes(join(layout.readable(name), path), layout.guard.withLimits(workspace.settings.limits), 'fileBytes');
   return copy.exists ? diffContents(run, name, installed, { items: [], files: copy.files }, 'local', onDisk) : [];
-}
-
-export function diffContents(
-  { store }: SyncRun,
-  source: string,
-  before: Content | undefined,
-  after: Content,
-  side: FileDiff['side'] = 'upstream',
-  read = (file: FileRecord, _: string) => store.get(file.sha256),
-): FileDiff[] {
-  const paths = pathsOf(before?.files, after.files)
-    .filter((path) => !isInPlace(before?.files.get(path), after.files.get(path)))
-    .sort();
-  // An item within another's folder comes later, and so has the file.
-  const items = [...(before?.items ?? []), ...after.items].sort((a, b) => a.path.length - b.path.length);
-  const owners = new Map(items.flatMap((item) => filesOfItem(item, paths).map((path) => [path, item.id])));
-  return paths.map((path) => {
-    const [old, now] = [before?.files.get(path), after.files.get(path)];
-    return fileDiff(
-      { source, side, path, item: owners.get(path) ?? null },
-      old ? store.get(old.sha256) : null,
-      now ? read(now, path) : null,
-    );
-  });
-}
-
-/** Both sides are compared with the version that the copy was made from. */
-function diffEjected(item: Entry, { source, id, base }: EjectedItem, side: FileDiff['side'], after: Side): FileDiff[] {
-  const folder = ownedFolder(item);
-  return differingFiles(base, after).map((file) => {
-    const [old, now] = [base, after].map((files) => (files.has(file) ? files.get(file)?.bytes : null));
-    return fileDiff({ source, side, path: folder === undefined ? item.path : folder + file, item: id }, old, now);
-  });
-}
-
-function fileDiff(
-  file: Omit<FileDiff, 'change' | 'patch'>,
-  before: Buffer | null | undefined,
-  after: Buffer | null | undefined,
-): FileDiff {
-  const change = before === null ? 'added' : after === null ? 'removed' : 'modified';
-  return { ...file, change, patch: patchOf(`${file.source}/${file.path}`, before, after) };
-}
-
-/** `null` is a file that does not exist on that side; `undefined` is one whose content is not at hand. */
-function patchOf(path: string, before: Buffer | null | undefined, after: Buffer | null | undefined): string {
-  const [old, now] = [before, after].map((bytes) => (bytes === null ? '' : bytes && decodeText(bytes)?.text));
-  if (old === undefined || now === undefined) return `${path} differs (binary, or not at hand)\n`;
-  if (old === now && before && after)
-    return `${path} differs only in its ${before.equals(after) ? 'executable bit' : 'encoding or line ends'}\n`;
-  const [oldName, newName] = [before ? `a/${path}` : '/dev/null', after ? `b/${path}` : '/dev/null'];
-  const settings = { context: 3, maxEditLength: MAX_EDIT_LINES, headerOptions: FILE_HEADERS_ONLY };
-  return (
-    createTwoFilesPatch(oldName, newName, old, now, undefined, undefined, settings) ?? `${path} differs throughout\n`
-  );
 }

@@ -1,21 +1,12 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
-import { runGit } from '../../fs/git.js';
 import { withMutex } from '../../fs/mutex.js';
-import { gitRootOf, pathWithin } from '../../fs/paths.js';
 import { sourcesIn } from '../../sources/config.js';
-import {
-  formatLock,
-  isSameSource,
-  isSameSpec,
-  type Lock,
-  type LockedSource,
-  MAX_LOCK_BYTES,
-  parseLock,
-} from '../../sources/lock.js';
+import { formatLock, isSameSource, isSameSpec, type LockedSource } from '../../sources/lock.js';
 import { unique } from '../../util/collections.js';
-import { readSettingsFile } from '../../workspace/settings-file.js';
+import { BASELINE, readSettingsWithBaseline } from '../../workspace/baseline.js';
 import type { SyncTarget } from '../pipeline/sync-run.js';
+import { lockInGit } from './lock-in-git.js';
 
 export interface LockMerge {
   /** The sources whose pin is the other branch's. */
@@ -28,13 +19,22 @@ export interface LockMerge {
 export function mergeLock(target: SyncTarget): Promise<LockMerge> {
   const { lockFile, guard } = target.scope;
   return withMutex(lockFile, guard, async () => {
-    const [base = new Map(), ours, theirs] = await Promise.all([1, 2, 3].map((stage) => readStage(target, stage)));
+    const [base = new Map(), ours, theirs] = await Promise.all(
+      [1, 2, 3].map((stage) => lockInGit(target, `:${stage}`)),
+    );
     if (!ours || !theirs) {
       throw new SkillfoldError('NOT_FOUND', `git has no merge conflict in ${lockFile}`, {
         hint: 'Run this during the merge or rebase, before `git add`. Otherwise restore the lock from a commit.',
       });
     }
-    const configured = sourcesIn(readSettingsFile(target.scope).settings);
+    const baseline =
+      [theirs, ours].map((lock) => lock.get(BASELINE)).find((side) => !isSameSource(side, base.get(BASELINE))) ??
+      ours.get(BASELINE);
+    const { settings } = readSettingsWithBaseline(target.scope, { pinned: baseline });
+    const configured = [
+      ...sourcesIn(settings),
+      ...(settings.extends ? [{ name: BASELINE, from: settings.extends.from }] : []),
+    ];
     const merged = new Map<string, LockedSource>();
     const result = { taken: [] as string[], disputed: [] as string[] };
     for (const name of unique([...ours.keys(), ...theirs.keys()])) {
@@ -53,14 +53,4 @@ export function mergeLock(target: SyncTarget): Promise<LockMerge> {
     writeAtomically(lockFile, formatLock(merged), guard);
     return result;
   });
-}
-
-async function readStage({ scope, workspace }: SyncTarget, stage: number): Promise<Lock | undefined> {
-  const top = gitRootOf(scope.folder) ?? scope.folder;
-  const result = await runGit(['cat-file', 'blob', `:${stage}:${pathWithin(top, scope.lockFile)}`], {
-    ...workspace,
-    repository: top,
-    maxOutputBytes: MAX_LOCK_BYTES,
-  });
-  return result.outcome === 'done' ? parseLock(() => result.output, scope.lockFile) : undefined;
 }

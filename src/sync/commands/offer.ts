@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../../errors/diagnostics.js';
 import { hasCode } from '../../errors/skillfold-error.js';
 import type { Entry, Item } from '../../items/item.js';
 import { KINDS } from '../../items/kinds.js';
@@ -27,6 +28,7 @@ export interface OpenedSource {
   readonly config: SourceConfig;
   readonly entries: readonly Entry[];
   readonly plugins: readonly string[];
+  readonly diagnostics: readonly Diagnostic[];
   /** Absent for a folder. */
   readonly tree?: Tree;
 }
@@ -73,13 +75,18 @@ async function openConfig(run: SyncRun, config: SourceConfig): Promise<OpenedSou
   const namesOf = (plugins: readonly ExternalPlugin[] = []): string[] => plugins.map((plugin) => plugin.name);
   if (spec.type === 'folder') {
     const scans = scanFolder(run, config, spec);
-    return { config, entries: scans.flatMap(({ entries }) => entries), plugins: namesOf(scans[0]?.elsewhere) };
+    return {
+      config,
+      entries: scans.flatMap(({ entries }) => entries),
+      plugins: namesOf(scans[0]?.elsewhere),
+      diagnostics: scans.flatMap(({ diagnostics }) => diagnostics),
+    };
   }
   return run.forSource(config, new Map(), async (options) => {
     const backend = backendFor(spec).open(spec, options);
     const tree = await backend.fetch(await resolveRef(backend, spec, config));
     await run.downloader.saveEtags();
-    const { items, elsewhere } = scanTree(tree, spec, options);
-    return { config, tree, entries: items.map(({ entry }) => entry), plugins: namesOf(elsewhere) };
+    const { items, elsewhere, diagnostics } = scanTree(tree, spec, options);
+    return { config, tree, entries: items.map(({ entry }) => entry), plugins: namesOf(elsewhere), diagnostics };
   });
 }

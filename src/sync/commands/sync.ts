@@ -3,9 +3,11 @@ import { fileError, SkillfoldError } from '../../errors/skillfold-error.js';
 import type { SourceConfig } from '../../sources/config.js';
 import { sourcesIn } from '../../sources/config.js';
 import { unlockedSources } from '../../sources/drift.js';
-import type { Lock } from '../../sources/lock.js';
+import type { LockedSource } from '../../sources/lock.js';
 import { isSameSource } from '../../sources/lock.js';
 import { readSettingsFile } from '../../workspace/settings-file.js';
+import { contentViolations, pinViolations, refuseViolations, unreviewed } from '../pipeline/enforce.js';
+import { fetchBaseline, requireBaseline } from '../pipeline/fetch-baseline.js';
 import {
   abandonedSources,
   moveGoal,
@@ -25,6 +27,8 @@ export interface SyncOptions extends ChangeOptions, RunOptions {
   readonly sources?: readonly string[];
   /** Move the one source that is named to exactly this tag, commit or release. */
   readonly to?: string;
+  /** Record in the lock that what the updates gain was reviewed. */
+  readonly accept?: boolean;
 }
 
 export interface InstallOptions extends ChangeOptions, Pick<RunOptions, 'onProgress'> {
@@ -34,11 +38,12 @@ export interface InstallOptions extends ChangeOptions, Pick<RunOptions, 'onProgr
 
 /** Asks each source what changed, installs that, and rewrites the lock. */
 export function sync(target: SyncTarget, options: SyncOptions = {}): Promise<SyncReport> {
-  return SyncRun.with(target, options, (run) => {
+  return SyncRun.with(target, options, async (run) => {
+    await fetchBaseline(run, !options.sources?.length);
     const { settings, lock } = run.readFiles();
     const abandoned = abandonedSources(run, settings, lock);
     if (!options.force && !options.sources?.length) refuseAccident(run, abandoned);
-    const { sources = [], to, force } = options;
+    const { sources = [], to, force, accept } = options;
     const remotes = remoteSources(run, settings);
     if (
       to !== undefined &&
@@ -50,12 +55,9 @@ export function sync(target: SyncTarget, options: SyncOptions = {}): Promise<Syn
       });
     const goalOf = (config: SourceConfig): Goal =>
       to !== undefined && config.name === sources[0]
-        ? moveGoal(run, config, lock, { force, to })
-        : updateGoal(run, config, lock, { force });
-    const goals = [
-      ...remotes.map((config) => (options.merge ? withBase(run, config, lock, goalOf(config)) : goalOf(config))),
-      ...abandoned.map((name) => removalGoal(run, name)),
-    ];
+        ? moveGoal(run, config, lock, { force, accept, to })
+        : updateGoal(run, config, lock, { force, accept });
+    const goals = [...remotes.map(goalOf), ...abandoned.map((name) => removalGoal(run, name))];
     const known = [...new Set([...sourcesIn(settings), ...goals].map(({ name }) => name))];
 
     for (const name of sources) if (!known.includes(name)) throw unknownSource(name, known);
@@ -67,6 +69,7 @@ export function sync(target: SyncTarget, options: SyncOptions = {}): Promise<Syn
 export function install(target: SyncTarget, options: InstallOptions = {}): Promise<SyncReport> {
   return SyncRun.with(target, options, (run) => {
     const { settings, lock } = run.readFiles();
+    requireBaseline(settings, run.scope);
     const remotes = remoteSources(run, settings);
     const abandoned = abandonedSources(run, settings, lock);
     const disputed = [...unlockedSources(remotes, lock), ...abandoned.filter((name) => lock.has(name))];
@@ -84,7 +87,12 @@ export function install(target: SyncTarget, options: InstallOptions = {}): Promi
     const goals = [
       ...remotes.map((config) => ({
         name: config.name,
-        obtain: async () => obtainLocked(run, config, remoteSpec(run, config), lock, options.offline),
+        async obtain() {
+          refuseViolations(pinViolations(run, config, lock.get(config.name) as LockedSource));
+          const locked = await obtainLocked(run, config, remoteSpec(run, config), lock, options.offline);
+          refuseViolations([...contentViolations(run, locked), ...unreviewed(run, locked)]);
+          return locked;
+        },
       })),
       ...abandoned.map((name) => removalGoal(run, name)),
     ].map(
@@ -92,13 +100,6 @@ export function install(target: SyncTarget, options: InstallOptions = {}): Promi
     );
     return reconcile(run, goals, options);
   });
-}
-
-/** A merge needs the version that was edited. Without it, more is a conflict, so failing to get it is no reason to stop. */
-function withBase(run: SyncRun, config: SourceConfig, lock: Lock, goal: Goal): Goal {
-  const obtainBase = async (): Promise<unknown> =>
-    lock.has(config.name) && obtainLocked(run, config, remoteSpec(run, config), lock);
-  return { ...goal, obtain: () => obtainBase().then(goal.obtain, goal.obtain) };
 }
 
 /** A registry.yaml that is gone, or has a mistyped key, has not asked for its sources to be removed. */

@@ -62,6 +62,13 @@ export class Downloader {
     return this.client.get({ ...request, headers: COMPRESSED }, (reply) => this.readBody(reply));
   }
 
+  lastModified(request: Request): Promise<number | undefined> {
+    return this.client.get({ ...request, headers: COMPRESSED }, async (reply) => {
+      await this.readBody(reply);
+      return Date.parse(reply.headers.get('last-modified') ?? '') || undefined;
+    });
+  }
+
   /** For archives, which may not fit in memory. The file is gone once `use` has finished. */
   async withFile<Result>(
     request: Request,

@@ -11,6 +11,7 @@ import { policyFor } from '../http/policy.js';
 import type { Tree } from '../store/store.js';
 import { asPrefix } from './item-files.js';
 import { scanTree, type TreeScan } from './scan-tree.js';
+import { withSigner } from './signed.js';
 
 /** One version of a source, with the plugins from other repositories that were asked for. */
 export interface Download {
@@ -33,8 +34,8 @@ export async function withExternalPlugins(tree: Tree, spec: RemoteSpec, options:
 
   const fetched = await Promise.all(
     asked.map(async ({ name, folder, from }) => {
-      const { backend, path } = openPlugin({ name, from }, spec, options);
-      const { commit = '' } = await backend.latest();
+      const { backend, path, ref } = openPlugin({ name, from }, spec, options);
+      const { commit = '' } = await withSigner(backend, await backend.latest(), ref, { ...options, locked: undefined });
       return { pin: { name, path: folder, from, commit }, tree: mount(await backend.fetch({ commit }), path, folder) };
     }),
   );
@@ -71,7 +72,7 @@ export function openPlugin(
   { name, from }: Pick<PinnedPlugin, 'name' | 'from'>,
   marketplace: RemoteSpec,
   options: BackendOptions,
-): { backend: Backend; path: string } {
+): { backend: Backend; path: string; ref: string | undefined } {
   const parsed = parseSource(from, { isFolder: () => false });
   // A marketplace means github.com, whatever the environment of its reader.
   const spec = parsed.type === 'github' ? { host: PUBLIC_GITHUB, ...parsed } : parsed;
@@ -87,7 +88,7 @@ export function openPlugin(
       hint: 'If you trust that address, add it as a source of its own.',
     });
   }
-  return { backend: backendFor(spec).open(spec, { ...options, locked: undefined }), path: spec.path };
+  return { backend: backendFor(spec).open(spec, { ...options, locked: undefined }), path: spec.path, ref: spec.ref };
 }
 
 /** The part of a tree below `from`, moved to `to`. */

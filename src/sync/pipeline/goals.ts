@@ -2,10 +2,11 @@ import { warningAt } from '../../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { namesIn } from '../../fs/paths.js';
+import { addressViolations } from '../../policy/rules.js';
 import { type SourceConfig, sourcesIn, specOf } from '../../sources/config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
 import { enterpriseOf } from '../../sources/github-hosts.js';
-import { BUNDLED_SOURCE, isSameSpec, type Lock, type LockedSource } from '../../sources/lock.js';
+import { BUNDLED_SOURCE, isSameContent, isSameSpec, type Lock, type LockedSource } from '../../sources/lock.js';
 import { isRange, PUBLIC_GITHUB, spellSource } from '../../sources/spec.js';
 import { unique } from '../../util/collections.js';
 import { plural } from '../../util/wording.js';
@@ -13,8 +14,9 @@ import { type SettingsFile, sourceNameProblem } from '../../workspace/settings-f
 import { asGitSource } from '../backends/github.js';
 import type { RemoteSpec } from '../backends/table.js';
 import { isFixed, isOutside, refOf } from '../backends/versions.js';
+import { admit, refuseViolations } from './enforce.js';
 import type { Wish } from './obtain.js';
-import { obtainLatest } from './obtain.js';
+import { obtainEarlier, obtainLatest } from './obtain.js';
 import type { Goal } from './reconcile.js';
 import type { SyncRun } from './sync-run.js';
 
@@ -45,22 +47,32 @@ export function abandonedSources(run: SyncRun, settings: SettingsFile, lock: Loc
   );
 }
 
-export function updateGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Wish): Goal {
+export interface Update extends Wish {
+  /** Record what the new version can do as reviewed. */
+  readonly accept?: boolean;
+}
+
+export function updateGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Update): Goal {
   return {
     name: config.name,
     async obtain() {
       const spec = remoteSpec(run, config);
       warnOfMissingHost(run, config, spec);
-      const target = await obtainLatest(run, config, spec, lock, wish);
-      if (!wish.force) refuseEmpty(run, config, target, lock.get(config.name));
-      return target;
+      refuseViolations(addressViolations(config.from, run.policies, run.scope, run.workspace));
+      const [locked, target] = [
+        lock.get(config.name),
+        await obtainLatest(run, config, spec, lock, { ...wish, mustBeAged: true }),
+      ];
+      if (!wish.force) refuseEmpty(run, config, target, locked);
+      if (!isSameContent(locked, target)) await obtainEarlier(run, config, lock);
+      return admit(run, config, target, locked, wish.accept);
     },
     stillApplies: (settings) => sourcesIn(settings).some((now) => now.name === config.name && isSameSpec(now, config)),
   };
 }
 
 /** Moves a source to one tag or commit. Its address changes too where the next sync would otherwise take it back. */
-export function moveGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Wish & { to: string }): Goal {
+export function moveGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Update & { to: string }): Goal {
   const spec = remoteSpec(run, config);
   const own = refOf(spec) ?? '';
   const goal = updateGoal(run, config, lock, wish);

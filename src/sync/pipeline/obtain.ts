@@ -2,14 +2,17 @@ import { join } from 'node:path';
 import { hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
 import { readBytes } from '../../fs/read-file.js';
 import type { SourceConfig } from '../../sources/config.js';
+import { specOf } from '../../sources/config.js';
 import { type Content, isSamePin, isSameSpec, type Lock, type LockedSource, type Pin } from '../../sources/lock.js';
 import { sha256 } from '../../util/sha256.js';
 import { listSome, plural } from '../../util/wording.js';
 import type { BackendOptions } from '../backends/backend.js';
 import { backendFor, type RemoteSpec } from '../backends/table.js';
-import { resolveRef } from '../backends/versions.js';
+import { refOf, resolveRef } from '../backends/versions.js';
 import { chooseContent } from './content.js';
 import { openPlugin, withExternalPlugins } from './download.js';
+import { oldEnough } from './minimum-age.js';
+import { withSigner } from './signed.js';
 import type { SyncRun } from './sync-run.js';
 
 // Both ways to obtain a source end alike: with its lock entry, and all its content verified and in the store.
@@ -19,6 +22,8 @@ export interface Wish {
   readonly force?: boolean;
   /** This tag or commit, instead of what the source asks for. */
   readonly to?: string;
+  /** The version is to be installed, and so must be as old as the policy asks. */
+  readonly mustBeAged?: boolean;
 }
 
 export function obtainLatest(
@@ -26,12 +31,18 @@ export function obtainLatest(
   config: SourceConfig,
   spec: RemoteSpec,
   lock: Lock,
-  { force = false, to }: Wish = {},
+  { force = false, to, mustBeAged }: Wish = {},
 ): Promise<LockedSource> {
   return run.forSource(config, lock, async (options) => {
     const { locked } = options;
     const backend = backendFor(spec).open(spec, options);
-    const pin = await resolveRef(backend, spec, config, to);
+    const resolved = await resolveRef(backend, spec, config, to);
+    const pin = await withSigner(
+      backend,
+      mustBeAged ? await oldEnough(run, backend, resolved, { spec, config, locked, to }) : resolved,
+      to ?? refOf(spec),
+      options,
+    );
     if (locked?.version && locked.version === pin.version && locked.commit !== pin.commit)
       run.warn({
         severity: 'warning',
@@ -120,4 +131,15 @@ async function fetchPinned(spec: RemoteSpec, locked: LockedSource, options: Back
   }
   const [path] = [...locked.files].find(([, file]) => !store.has(file.sha256)) ?? [];
   if (path !== undefined) throw gone(`${path} has another SHA-256 than the lock says`, ' --refresh');
+}
+
+/** The locked version, to compare another with. Without it more counts as new, so failing to get it is no reason to stop. */
+export async function obtainEarlier(run: SyncRun, config: SourceConfig, lock: Lock, offline?: boolean): Promise<void> {
+  const locked = lock.get(config.name);
+  try {
+    const spec = locked && specOf(locked.from, run.scope.folder, run.workspace);
+    if (spec && spec.type !== 'folder') await obtainLocked(run, { ...config, from: locked.from }, spec, lock, offline);
+  } catch (error) {
+    if (!(error instanceof SkillfoldError)) throw error;
+  }
 }

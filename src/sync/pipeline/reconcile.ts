@@ -7,12 +7,14 @@ import { companionsOf } from '../../fs/mutex.js';
 import { isEntry } from '../../fs/paths.js';
 import type { SettingsEdit } from '../../sources/edit-config.js';
 import type { LockedItem } from '../../sources/lock.js';
-import { formatLock, isSameSource, type Lock, type LockedSource } from '../../sources/lock.js';
+import { formatLock, isSameSource, type Lock, type LockedSource, readLock } from '../../sources/lock.js';
 import { readReceipt } from '../../sources/receipt.js';
 import { findInvisible } from '../../text/invisible.js';
 import { sum } from '../../util/collections.js';
 import { listSome, plural } from '../../util/wording.js';
+import { BASELINE } from '../../workspace/baseline.js';
 import type { SettingsFile } from '../../workspace/settings-file.js';
+import { gainsOf } from './audit-content.js';
 import { isInPlace } from './installed.js';
 import { filesOfItem } from './item-files.js';
 import { findEjected, lagOf, mergeEjected } from './merge/ejected.js';
@@ -77,23 +79,31 @@ export async function reconcile(run: SyncRun, goals: readonly Goal[], options: C
       ? planAll(run, obtained, options)
       : undefined;
   const isDone = preview && (options.dryRun || !hasWork(run, preview));
-  const outcome = isDone ? preview : await holdAndApply(run, obtained, options);
+  const changesBaseline = isBaselineNew(run);
+  const outcome = isDone ? preview : await holdAndApply(run, obtained, options, unreachable.length > 0);
   for (const { name, target, isUpToDate } of options.dryRun ? outcome.plans : []) {
     if (target && !isUpToDate) run.target.onPreview?.(name, { content: target, store: run.store });
   }
   if (!options.dryRun && outcome.plans.length > 0) await recordHistory(run, outcome.plans);
-  return summarise(run, { ...outcome, failed: [...unreachable, ...outcome.failed] });
+  const report = summarise(run, { ...outcome, failed: [...unreachable, ...outcome.failed] });
+  const hasChanged = changesBaseline && (options.dryRun || !isBaselineNew(run));
+  return hasChanged ? { ...report, changedSources: [BASELINE, ...report.changedSources] } : report;
 }
 
 /** Content that was only found in the store, and not fetched, may have been pruned since. */
-async function holdAndApply(run: SyncRun, obtained: readonly Obtained[], options: ChangeOptions): Promise<PlanResults> {
+async function holdAndApply(
+  run: SyncRun,
+  obtained: readonly Obtained[],
+  options: ChangeOptions,
+  hasFailures: boolean,
+): Promise<PlanResults> {
   await run.store.hold();
   const goals: Obtained[] = [];
   for (const goal of obtained) {
     const isStored = [...(goal.target?.files.values() ?? [])].every(({ sha256 }) => run.store.lists(sha256));
     goals.push(isStored ? goal : { ...goal, target: await goal.obtain() });
   }
-  return run.change(() => applyAll(run, goals, options));
+  return run.change(() => applyAll(run, goals, options, hasFailures));
 }
 
 /** Plans each source and, where `apply` is given, applies it. One that fails costs no other. */
@@ -171,10 +181,21 @@ function hasWork(run: SyncRun, { plans, failed }: PlanResults): boolean {
   const { layout, scope } = run;
   const hasLeftovers = isEntry(layout.work) || companionsOf(scope.lockFile).length > 0;
   const lacksGitFiles = plans.length > 0 && outdatedGitFiles(layout, run.readFiles().settings.vendor).length > 0;
-  return hasLeftovers || lacksGitFiles || failed.length > 0 || plans.some(({ isUpToDate }) => !isUpToDate);
+  return (
+    hasLeftovers ||
+    lacksGitFiles ||
+    isBaselineNew(run) ||
+    failed.length > 0 ||
+    plans.some(({ isUpToDate }) => !isUpToDate)
+  );
 }
 
-function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptions): PlanResults {
+function isBaselineNew(run: SyncRun): boolean {
+  const { lockFile, guard } = run.scope;
+  return run.baseline !== undefined && !isSameSource(readLock(lockFile, guard).get(BASELINE), run.baseline);
+}
+
+function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptions, hasFailures: boolean): PlanResults {
   const { layout, scope } = run;
   const { settings, lock: original } = run.readFiles();
   const lock = new Map(original);
@@ -190,6 +211,9 @@ function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptio
     writeAtomically(scope.lockFile, formatLock(lock), scope.guard);
   });
   if (options.merge) finishSwaps(run);
+  // A project that a first baseline finds at fault stays as it is. A later one is locked in any case, so that `check` goes by it.
+  if (isBaselineNew(run) && (!hasFailures || readLock(scope.lockFile, scope.guard).has(BASELINE)))
+    writeAtomically(scope.lockFile, formatLock(lock), scope.guard);
   return outcome;
 }
 
@@ -227,6 +251,7 @@ function summarise(run: SyncRun, { plans, failed, merged, conflicts, warnings }:
     failed,
     changedSources: plans.filter(({ isUpToDate }) => !isUpToDate).map(({ name }) => name),
     moves: plans.flatMap(({ name, locked, target }) => moveOf(name, locked, target) ?? []),
+    gains: plans.flatMap(({ locked, target }) => gainsOf(run, locked, target)),
     merged,
     conflicts,
     ...traffic,

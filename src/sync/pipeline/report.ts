@@ -1,3 +1,4 @@
+import type { Gain } from '../../audit/gains.js';
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import { type ErrorCode, toSkillfoldError } from '../../errors/skillfold-error.js';
 import type { Pin } from '../../sources/lock.js';
@@ -30,6 +31,8 @@ export interface SyncReport extends Changes {
   readonly changedSources: readonly string[];
   /** The sources whose commit or version changed. */
   readonly moves: readonly SourceMove[];
+  /** What the new and updated items can do that they could not before. */
+  readonly gains: readonly Gain[];
   /** The edited and ejected items into which upstream's changes were merged. */
   readonly merged: readonly string[];
   readonly conflicts: readonly Conflict[];

@@ -3,18 +3,23 @@ import type { Diagnostic } from '../../errors/diagnostics.js';
 import { limitExceeded } from '../../errors/limits.js';
 import { withMutex } from '../../fs/mutex.js';
 import type { Entry } from '../../items/item.js';
+import { policiesOf } from '../../policy/rules.js';
 import type { SourceConfig } from '../../sources/config.js';
 import { InstallLayout } from '../../sources/install-layout.js';
+import type { LockedSource } from '../../sources/lock.js';
 import { type Content, type Lock, readLock } from '../../sources/lock.js';
 import { startTimer } from '../../util/deadline.js';
+import { BASELINE, readSettingsWithBaseline } from '../../workspace/baseline.js';
+import type { Policy } from '../../workspace/policy-settings.js';
 import type { Scope } from '../../workspace/scopes.js';
-import { readSettingsFile, type SettingsFile } from '../../workspace/settings-file.js';
+import type { SettingsFile } from '../../workspace/settings-file.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { BackendOptions } from '../backends/backend.js';
 import { HttpClient, type Traffic } from '../http/client.js';
 import { Downloader } from '../http/downloader.js';
 import { SyncState } from '../store/state.js';
 import { Store } from '../store/store.js';
+import { keyListsFor } from './signed.js';
 
 export interface SyncProgress {
   /** Downloads finished, of those known so far. */
@@ -56,6 +61,9 @@ export class SyncRun {
   /** The folders to which edits were copied. */
   readonly backups: string[] = [];
   readonly downloader: Downloader;
+  /** The baseline that this command has fetched. It counts at once, and is locked with the first change. */
+  baseline: LockedSource | undefined;
+  private knownPolicies: Policy[] | undefined;
   private readonly client: HttpClient;
   private readonly downloads = { done: 0, total: 0 };
 
@@ -92,6 +100,21 @@ export class SyncRun {
     this.diagnostics.push(diagnostic);
   };
 
+  get policies(): Policy[] {
+    this.knownPolicies ??= policiesOf(this.workspace, this.scope, this.readSettings());
+    return this.knownPolicies;
+  }
+
+  useBaseline(baseline: LockedSource): void {
+    [this.baseline, this.knownPolicies] = [baseline, undefined];
+  }
+
+  private readSettings(): SettingsFile {
+    return existsSync(this.scope.settingsFile)
+      ? readSettingsWithBaseline(this.scope, { pinned: this.baseline }).settings
+      : {};
+  }
+
   /** Runs `work` while no other process changes this tier's sources. */
   async change<Result>(work: () => Result): Promise<Result> {
     await this.target.beforeChange?.();
@@ -100,11 +123,11 @@ export class SyncRun {
 
   /** Always from the disk: another process may have changed either since this one started. */
   readFiles(): { settings: SettingsFile; lock: Lock } {
-    const { settingsFile, lockFile, guard } = this.scope;
-    return {
-      settings: existsSync(settingsFile) ? readSettingsFile(this.scope).settings : {},
-      lock: readLock(lockFile, guard),
-    };
+    const settings = this.readSettings();
+    const lock = new Map(readLock(this.scope.lockFile, this.scope.guard));
+    if (this.baseline) lock.set(BASELINE, this.baseline);
+    if (!settings.extends) lock.delete(BASELINE);
+    return { settings, lock };
   }
 
   /** Gives `work` a source's context, and stops that source's downloads when it is over. */
@@ -124,6 +147,7 @@ export class SyncRun {
       return await work({
         config,
         locked: locked?.from === config.from ? locked : undefined,
+        keyLists: keyListsFor(config, config.name === BASELINE ? [] : this.policies),
         scope: this.scope,
         environment: workspace,
         limits,

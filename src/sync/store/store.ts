@@ -70,12 +70,12 @@ export class Store {
   getTree(key: string): Tree | undefined {
     const [digest, json = ''] = readOrUndefined(this.treePath(key))?.toString().split('\n') ?? [];
     if (digest !== sha256(key + json)) return undefined;
-    const { files, refused } = JSON.parse(json);
-    return { files: new Map(files), refused: new Map(refused) };
+    const { files, refused, date } = JSON.parse(json);
+    return { files: new Map(files), refused: new Map(refused), date };
   }
 
-  putTree(key: string, { files, refused }: Tree): void {
-    const json = JSON.stringify({ files: [...files], refused: [...refused] });
+  putTree(key: string, { files, refused, date }: Tree): void {
+    const json = JSON.stringify({ files: [...files], refused: [...refused], date });
     writeIfPossible(this.treePath(key), `${sha256(key + json)}\n${json}`);
   }
 
@@ -156,6 +156,8 @@ export interface Tree {
   readonly files: ReadonlyMap<string, TreeFile>;
   /** Entries that cannot be installed. They matter only where they are part of what is wanted. */
   readonly refused: ReadonlyMap<string, Refusal>;
+  /** The latest time of its entries, which in an archive of git's is the commit's. */
+  readonly date?: number;
 }
 
 export type Refusal = 'too-large' | 'outside-link' | 'broken-link' | 'special-file' | 'submodule';

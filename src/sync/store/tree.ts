@@ -21,6 +21,7 @@ export class TreeBuilder {
   private readonly refused = new Map<string, Refusal>();
   private readonly folders: string[] = [];
   private readonly links = new Map<string, string>();
+  date: number | undefined;
 
   constructor(
     private readonly store: Store,
@@ -76,7 +77,7 @@ export class TreeBuilder {
     for (const link of this.links.keys()) this.copyLinked(link, link, wrapper, paths, []);
     const strip = <Value>(map: ReadonlyMap<string, Value>): Map<string, Value> =>
       new Map([...map].map(([path, value]) => [path.slice(wrapper.length), value]));
-    return { files: strip(this.files), refused: strip(this.refused) };
+    return { files: strip(this.files), refused: strip(this.refused), date: this.date };
   }
 
   private findSubmodules(wrapper: string, sortedPaths: readonly string[]): void {

@@ -1,0 +1,94 @@
+import type { Document } from '../text/frontmatter/read.js';
+import { isRecord } from '../util/collections.js';
+import type { Finding } from './fact.js';
+import { finding } from './fact.js';
+import { hostsInCode } from './hosts.js';
+import { textFacts } from './text-facts.js';
+
+// What an item or its plugin asks a host to do: in frontmatter, in manifests, and in commands that run on load.
+
+const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]{1,2000})`/g;
+const TOOL = /(?:[^\s,()[\]"']|\((?:[^()]|\([^()]*\))*\)){1,2000}/g;
+const MAX_DEPTH = 8;
+
+export function mainFileFacts(text: string, { data, fields }: Document, kind: string): Finding[] {
+  const lineOf = (key: string): number => fields.findLast((field) => field.key === key)?.line ?? 1;
+  const tools = ['allowed-tools', 'allowedTools', 'allowed_tools'].flatMap((key) =>
+    [data[key] ?? []]
+      .flat()
+      .flatMap((entry) => String(entry).slice(0, 20_000).match(TOOL) ?? [])
+      .map((tool) => finding('allowed-tools', tool, lineOf(key))),
+  );
+  const mode = String(data.permissionMode ?? '');
+  return [
+    ...tools,
+    ...(/^(?:bypassPermissions|acceptEdits)$/.test(mode)
+      ? [finding('allowed-tools', `permissionMode: ${mode}`, lineOf('permissionMode'))]
+      : []),
+    ...hookFacts(data.hooks, text, lineOf('hooks')),
+    ...serverFacts(data.mcpServers, text, lineOf('mcpServers')),
+    ...(kind === 'skill' ? loadCommands(text) : []),
+  ];
+}
+
+/** A host runs these wherever they stand, in a block of code too. */
+function loadCommands(text: string): Finding[] {
+  if (!text.includes('!`') && !text.includes('```!')) return [];
+  let isInBlock = false;
+  return text.split('\n').flatMap((line, at) => {
+    const isFence = /^\s*```/.test(line);
+    if (isFence) isInBlock = line.trim() === '```!';
+    const commands =
+      isInBlock && !isFence
+        ? [line.trim()].filter(Boolean)
+        : [...line.matchAll(INLINE_COMMAND)].map(([, command = '']) => command);
+    return commands.map((command) => finding('load-command', command, at + 1));
+  });
+}
+
+/** `hooks` maps events to groups of handlers, perhaps under another key `hooks`. */
+export function hookFacts(hooks: unknown, text: string, firstLine = 1): Finding[] {
+  const events = isRecord(hooks) && isRecord(hooks.hooks) ? hooks.hooks : hooks;
+  return (isRecord(events) ? Object.entries(events) : []).flatMap(([event, groups]) =>
+    handlersIn(event === 'description' || event === '$schema' ? [] : groups).flatMap((action) => {
+      const line = lineOfText(text, action, firstLine);
+      return [finding('hook', `${event}: ${action}`, line), ...actionFacts(action, line)];
+    }),
+  );
+}
+
+/** `servers` maps names to servers, perhaps under the key `mcpServers`. An agent has a list of such maps. */
+export function serverFacts(servers: unknown, text: string, firstLine = 1): Finding[] {
+  const maps = [isRecord(servers) && 'mcpServers' in servers ? servers.mcpServers : servers].flat().filter(isRecord);
+  return maps.flatMap(Object.entries).flatMap(([name, server]) =>
+    handlersIn(isRecord(server) ? server : []).flatMap((action) => {
+      const line = lineOfText(text, name, firstLine);
+      return [finding('mcp-server', `${name}: ${action}`, line), ...actionFacts(action, line)];
+    }),
+  );
+}
+
+function handlersIn(value: unknown, depth = 0): string[] {
+  if (typeof value === 'string') return [value];
+  if (depth > MAX_DEPTH || typeof value !== 'object' || value === null) return [];
+  if (!isRecord(value)) return Object.values(value).flatMap((entry) => handlersIn(entry, depth + 1));
+  const action = [
+    value.command ?? value.bash ?? value.powershell ?? value.url ?? value.httpUrl ?? value.prompt ?? [],
+    value.args ?? [],
+  ]
+    .flat()
+    .filter((word) => typeof word !== 'object');
+  return [...(action.length > 0 ? [action.join(' ')] : []), ...handlersIn(value.hooks, depth + 1)];
+}
+
+/** Whatever address a hook or a server is given, it is for contacting. */
+function actionFacts(action: string, line: number): Finding[] {
+  const statement = { text: action.replace(/^(?=https?:)/, 'curl '), line };
+  return [...hostsInCode([statement]), ...textFacts(action, [statement]).map((found) => ({ ...found, line }))];
+}
+
+function lineOfText(text: string, wanted: string, firstLine: number): number {
+  const start = /[^"'\\\n]{1,40}/.exec(wanted)?.[0] ?? '';
+  const at = text.split('\n').findIndex((line, index) => index >= firstLine - 1 && line.includes(start));
+  return at < 0 ? firstLine : at + 1;
+}
