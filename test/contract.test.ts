@@ -13,10 +13,12 @@ const types = readFileSync(join(REPOSITORY, 'dist/lib/index.d.ts'), 'utf8');
 
 test('exports', () => {
   expect(keysOf(library)).toEqual(
-    words('SkillfoldError cacheInfo connect disconnect lint openProject openRegistry openSources pruneCache publish'),
+    words(
+      'SkillfoldError audit cacheInfo check connect disconnect lint openProject openRegistry openSources pruneCache publish',
+    ),
   );
   expect(types.match(/(?<=^export declare (?:interface|type) )\w+/gm).sort()).toEqual(
-    words(`Conflict Offer Outdated SourceMove Switched SwitchOptions Delivery HostConnection ExampleRequest Miss ScoredItem SkillTest Suggestion TestOptions TestReport
+    words(`Audit AuditOptions AuditedItem Check Fact FactKind Gain Conflict Offer Outdated SourceMove Switched SwitchOptions Delivery HostConnection ExampleRequest Miss ScoredItem SkillTest Suggestion TestOptions TestReport
       ActivateOptions Activation AddOptions CacheInfo Catalog CatalogFormat CatalogOptions ChangeOptions
       CheckOptions CompactOptions Compaction ConnectOptions ConnectReport Diagnostic DiagnosticCode Diff
       DiffOptions Discloser Disclosure Docs DocsOptions DoneOptions Ejection ErrorCode FailOptions FileDiff
@@ -53,7 +55,7 @@ test('error codes, each of which the manual explains', () => {
   const codes =
     words(`USAGE NOT_FOUND AMBIGUOUS ALREADY_EXISTS INVALID_CONFIG INVALID_FILE LIMIT_EXCEEDED FORBIDDEN_PATH
     TEMPLATE_CYCLE WRONG_STEP UNMET_NEEDS UNFINISHED NETWORK RATE_LIMITED ACCESS_DENIED INVALID_SOURCE EMPTY_SOURCE
-    INTEGRITY OFFLINE LOCAL_EDITS MERGE_CONFLICT INVALID_LOCK LOCK_MISMATCH BUSY SQLITE_UNAVAILABLE IO_ERROR INTERNAL`);
+    INTEGRITY OFFLINE LOCAL_EDITS MERGE_CONFLICT POLICY BAD_SIGNATURE INVALID_LOCK LOCK_MISMATCH BUSY SQLITE_UNAVAILABLE IO_ERROR INTERNAL`);
   expect(/type ErrorCode = (.*);/.exec(types)[1].match(/\w+/g).sort()).toEqual(codes);
   const manual = readFileSync(join(REPOSITORY, 'docs/commands.md'), 'utf8');
   expect(codes.filter((code) => !manual.includes(`\`${code}\``))).toEqual([]);
@@ -75,7 +77,7 @@ test('tools and their arguments', async () => {
 });
 
 const REPORT =
-  'added updated removed unchanged failed changedSources moves merged conflicts requests bytes savedBytes backups refreshed diagnostics';
+  'added updated removed unchanged failed changedSources moves gains merged conflicts requests bytes savedBytes backups refreshed diagnostics';
 const STEP = 'workflow step text tokens stepsCompleted finished choices changed diagnostics';
 const RUN = 'run state action module phases nextPhase gates failures notes diagnostics';
 const ITEM = 'id name plugin kind tier description path source hidden';
@@ -100,7 +102,9 @@ const RESULTS = [
   ['sync', REPORT],
   ['install', REPORT],
   ['verify', 'ok files problems'],
-  ['diff', 'files moves failed'],
+  ['diff', 'files moves gains failed'],
+  ['audit', 'items diagnostics', { items: 'id kind path license facts' }],
+  ['check', 'ok diagnostics'],
   ['outdated', 'sources ejected failed', { sources: 'source current wanted latest changed changedInLatest' }],
   ['disable writing-skills', 'items refreshed diagnostics'],
   ['enable writing-skills', 'items refreshed diagnostics'],

@@ -3,7 +3,8 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import type { Limits } from '../errors/limits.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { decodeText } from '../fs/decode.js';
-import { isMarkdown, isReadme, isSkillFile } from '../items/kinds.js';
+import { isSecretPath } from '../fs/secret-names.js';
+import { isMarkdown, isSkillFile } from '../items/kinds.js';
 import { MARKETPLACE_MANIFESTS, PLUGIN_MANIFESTS } from '../items/layout.js';
 import { pointersIn } from '../items/pointers.js';
 import { checkJsonSize } from '../text/data-file.js';
@@ -85,15 +86,10 @@ export class Auditor {
         continue;
       const bases = { folders: unique([file, item.path].map(posix.dirname)), plugin: plugin || top || '.', tops: [] };
       for (const { path, isCertain } of pointersIn(this.textOf(file, item), bases)) {
-        const isItem = isSkillFile(posix.basename(path)) || /(?:^|\/)(?:agents|commands)\/[^/]+\.md$/.test(path);
-        if (
-          (isCertain || plugin !== undefined) &&
-          !isItem &&
-          !isReadme(posix.basename(path)) &&
-          path.startsWith(top) &&
-          this.files.has(path) &&
-          (isCertain || !isMarkdown(path))
-        )
+        const isItem =
+          isSkillFile(posix.basename(path)) || /(?:^|\/)(?:(?:agents|commands)\/[^/]+|readme)\.md$/i.test(path);
+        const isMeant = isCertain || (plugin !== undefined && !isMarkdown(path));
+        if (isMeant && !isItem && path.startsWith(top) && !isSecretPath(path.slice(top.length)) && this.files.has(path))
           reached.add(path);
       }
     }

@@ -10,6 +10,7 @@ import { textFacts } from './text-facts.js';
 const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]{1,2000})`/g;
 const TOOL = /(?:[^\s,()[\]"']|\((?:[^()]|\([^()]*\))*\)){1,2000}/g;
 const MAX_DEPTH = 8;
+const MAX_SEARCHED_LINES = 5000;
 
 export function mainFileFacts(text: string, { data, fields }: Document, kind: string): Finding[] {
   const lineOf = (key: string): number => fields.findLast((field) => field.key === key)?.line ?? 1;
@@ -17,7 +18,7 @@ export function mainFileFacts(text: string, { data, fields }: Document, kind: st
     [data[key] ?? []]
       .flat()
       .flatMap((entry) => String(entry).slice(0, 20_000).match(TOOL) ?? [])
-      .map((tool) => finding('allowed-tools', tool, lineOf(key))),
+      .map((tool) => finding('allowed-tools', tool, lineOfText(text, tool, lineOf(key)))),
   );
   const mode = String(data.permissionMode ?? '');
   return [
@@ -62,7 +63,7 @@ export function serverFacts(servers: unknown, text: string, firstLine = 1): Find
   const maps = [isRecord(servers) && 'mcpServers' in servers ? servers.mcpServers : servers].flat().filter(isRecord);
   return maps.flatMap(Object.entries).flatMap(([name, server]) =>
     handlersIn(isRecord(server) ? server : []).flatMap((action) => {
-      const line = lineOfText(text, name, firstLine);
+      const line = lineOfText(text, action, lineOfText(text, name, firstLine));
       return [finding('mcp-server', `${name}: ${action}`, line), ...actionFacts(action, line)];
     }),
   );
@@ -77,7 +78,7 @@ function handlersIn(value: unknown, depth = 0): string[] {
     value.args ?? [],
   ]
     .flat()
-    .filter((word) => typeof word !== 'object');
+    .filter((word) => typeof word !== 'object' && word !== '');
   return [...(action.length > 0 ? [action.join(' ')] : []), ...handlersIn(value.hooks, depth + 1)];
 }
 
@@ -87,8 +88,12 @@ function actionFacts(action: string, line: number): Finding[] {
   return [...hostsInCode([statement]), ...textFacts(action, [statement]).map((found) => ({ ...found, line }))];
 }
 
+/** The first line from `firstLine` on that has a text, as it is or as JSON writes it; failing that, its start. */
 function lineOfText(text: string, wanted: string, firstLine: number): number {
-  const start = /[^"'\\\n]{1,40}/.exec(wanted)?.[0] ?? '';
-  const at = text.split('\n').findIndex((line, index) => index >= firstLine - 1 && line.includes(start));
-  return at < 0 ? firstLine : at + 1;
+  const lines = text.split('\n', firstLine + MAX_SEARCHED_LINES).slice(firstLine - 1);
+  const spellings = [wanted, JSON.stringify(wanted).slice(1, -1), /[^"'\\\s]{1,40}/.exec(wanted)?.[0] ?? ''];
+  return (
+    firstLine +
+    (spellings.map((spelling) => lines.findIndex((line) => line.includes(spelling))).find((at) => at >= 0) ?? 0)
+  );
 }

@@ -36,7 +36,13 @@ export function hostsInCode(statements: readonly Statement[]): Finding[] {
     return hostsIn(statement, (before) => {
       const name = ASSIGNS_ADDRESS.exec(before)?.[1];
 
-      const isAssigned = name !== undefined && ADDRESS_NAME.test(name) && !NOT_CONTACTED.test(name) && usesNetwork();
+      // A quoted key, or a plain `url:`, is more often data than a setting.
+      const isAssigned =
+        name !== undefined &&
+        !/^\s*(?:["']|url:)/.test(before) &&
+        ADDRESS_NAME.test(name) &&
+        !NOT_CONTACTED.test(name) &&
+        usesNetwork();
       return isArgument(before) || IN_CALL.test(opened + before.trimStart().slice(-200)) || isAssigned;
     });
   });
@@ -48,7 +54,7 @@ export function hostsInProse(statement: Statement): Finding[] {
     statement,
     (before) =>
       isArgument(before.slice(before.lastIndexOf('`') + 1)) &&
-      !/\]\($|[.,:] \w+ \w+ \w+ /.test(before.slice(before.search(NETWORK_COMMAND))),
+      !/\]\($|[.,:] \w+ \w+ \w+ |,[^,"']{0,80},$/.test(before.slice(before.search(NETWORK_COMMAND))),
   );
 }
 

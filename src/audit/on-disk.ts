@@ -1,4 +1,5 @@
-import { join, posix } from 'node:path';
+import { join, posix, resolve } from 'node:path';
+import { Guard } from '../fs/guard.js';
 import { ancestorsOf, gitRootOf, isFile, isWithin, namesIn, realPathOrUndefined, toPosix } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
 import { isSecretPath } from '../fs/secret-names.js';
@@ -10,6 +11,7 @@ import { MARKETPLACE_MANIFESTS } from '../items/layout.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { Auditor, folderOfFile } from './audit-items.js';
 import type { Auditable, AuditedItem } from './fact.js';
+import { LICENSE_FILE } from './license.js';
 
 export type AuditProgress = (done: number, total: number) => void;
 
@@ -51,7 +53,18 @@ export function auditEntries(
       read(path, item) {
         try {
           const isSecret = isSecretPath(posix.basename(realPathOrUndefined(path) ?? path));
-          return isSecret ? undefined : readBytes(path, guardOf(entryOf(item), guard), 'fileBytes');
+          // A licence or a marketplace may lie above all that the item itself may read.
+          const isAbove =
+            LICENSE_FILE.test(posix.basename(path)) ||
+            MARKETPLACE_MANIFESTS.some((manifest) => path.endsWith(`/${manifest}`));
+          const isReal = realPathOrUndefined(path) === resolve(path);
+          return isSecret
+            ? undefined
+            : readBytes(
+                path,
+                isAbove && isReal ? Guard.trusting(guard.limits) : guardOf(entryOf(item), guard),
+                'fileBytes',
+              );
         } catch {
           return undefined;
         }

@@ -11,8 +11,8 @@ const COMMANDS =
   memory-bank construction;docs api --yes;status;workflow done out/run.md;workflow start w --output out/run.md
   workflow done out/run.md;workflow start y --output y.md;workflow tracks;handoff read r _work/notes.md
   handoff write r phase-01-a.json --from in.json --final;handoff gate r 1 passed;handoff compact r;handoff read r
-  handoff clean r;list --verbose;list --kind agent;search notes;suggest notes;test;resolve s;stats --html report.html;lint;doctor;diff;verify
-  outdated;disable t;enable t;install;sync --force;eject b;sync --merge;merge-lock;publish . --out site;connect claude codex agents-md
+  handoff clean r;list --verbose;list --kind agent;search notes;suggest notes;test;resolve s;stats --html report.html;lint;check;doctor;diff;verify
+  audit;audit ./plugins/p;outdated;disable t;enable t;install;sync --force;eject b;sync --merge;merge-lock;publish . --out site;connect claude codex agents-md
   connect claude --export --no-user --force;new skill fresh;init --import;add ./plugins/p;disconnect --force
   remove team --force;cache prune --days 0;completion bash`
     .split(/[;\n]/)

@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { connect, openProject, openRegistry, openSources, SkillfoldError } from 'skillfold';
+import { audit, connect, openProject, openRegistry, openSources, SkillfoldError } from 'skillfold';
 import { Header, Pax } from 'tar';
 import yazl from 'yazl';
 
@@ -90,6 +90,14 @@ export function readersIn(cwd, env) {
         const other = await openSources({ ...options, cwd: join(cwd, 'other') });
         return settleAll([(await sources()).install({ offline: true }), other.verify()]);
       },
+    ),
+    audit: reader(
+      (text) => ({
+        [SKILL]: `---\nname: s\nallowed-tools: ${JSON.stringify(text)}\nlicense: ${JSON.stringify(text.slice(0, 5000))}\n---\ncurl ${text}\n\`\`\`\nfetch(${text}`,
+        '.skills/skills/s/run.sh': `curl https://${text}`,
+        '.skills/skills/s/.claude-plugin/plugin.json': `{"hooks":{"Stop":${JSON.stringify(text)}},"mcpServers":${text}}`,
+      }),
+      () => audit(undefined, options),
     ),
     settings: reader((text) => ({ 'registry.yaml': `budget: 1\n${text}` }), registry),
     'host settings': reader(

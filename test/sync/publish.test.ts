@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { chmodSync, readFileSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -109,7 +109,8 @@ test("Vercel's client installs every skill of a published site, however it was s
     ...Object.fromEntries(Object.entries(odd).map(([name, text]) => [`lib/${name}/SKILL.md`, text])),
     [`lib/rich/${deep}`]: 'Deep.',
   });
-  await author.run('publish', 'lib', '--out', 'site', '--release', '1.0.0');
+  const hasKey = spawnSync('ssh-keygen', ['-q', '-N', '', '-t', 'ed25519', '-f', author.path('key')]).status === 0;
+  await author.run('publish', 'lib', '--out', 'site', '--release', '1.0.0', ...(hasKey ? ['--sign', 'key'] : []));
   expect(author.has('site/.nojekyll')).toBe(true);
   const files = Object.keys(treeOf(author.path('site'))).map((file) => [
     `/${file}`,

@@ -86,7 +86,9 @@ async function entriesAt(path: string, workspace: Workspace): Promise<[Entry[], 
   );
   for (const top of unique([plugin ?? folder, folder])) {
     const snapshot = await openFolders(workspace, [top]);
-    const entries = allEntries(snapshot).filter(
+    const entries = (
+      isFolder(path) && path === top ? KINDS.flatMap((kind) => snapshot.winners(kind)) : allEntries(snapshot)
+    ).filter(
       (entry) => isWithin(path, entry.path) || (ownsFolder(entry) && !entry.isRoot && isWithin(folderOf(entry), path)),
     );
     if (entries.length > 0) return [entries, snapshot.diagnostics.filter((found) => isWithin(path, found.path ?? ''))];
