@@ -1,5 +1,6 @@
 import type { Document } from '../text/frontmatter/read.js';
 import { isRecord } from '../util/collections.js';
+import { sha256 } from '../util/sha256.js';
 import type { Finding } from './fact.js';
 import { finding } from './fact.js';
 import { hostsInCode } from './hosts.js';
@@ -51,9 +52,12 @@ function loadCommands(text: string): Finding[] {
 export function hookFacts(hooks: unknown, text: string, firstLine = 1): Finding[] {
   const events = isRecord(hooks) && isRecord(hooks.hooks) ? hooks.hooks : hooks;
   return (isRecord(events) ? Object.entries(events) : []).flatMap(([event, groups]) =>
-    handlersIn(event === 'description' || event === '$schema' ? [] : groups).flatMap((action) => {
-      const line = lineOfText(text, action, firstLine);
-      return [finding('hook', `${event}: ${action}`, line), ...actionFacts(action, line)];
+    (event === 'description' || event === '$schema' ? [] : [groups].flat()).flatMap((group) => {
+      const matcher = isRecord(group) && typeof group.matcher === 'string' && group.matcher ? `(${group.matcher})` : '';
+      return handlersIn(group).flatMap((action) => {
+        const line = lineOfText(text, action, lineOfName(text, event, firstLine));
+        return [finding('hook', `${event}${matcher}: ${action}`, line), ...actionFacts(action, line)];
+      });
     }),
   );
 }
@@ -61,12 +65,26 @@ export function hookFacts(hooks: unknown, text: string, firstLine = 1): Finding[
 /** `servers` maps names to servers, perhaps under the key `mcpServers`. An agent has a list of such maps. */
 export function serverFacts(servers: unknown, text: string, firstLine = 1): Finding[] {
   const maps = [isRecord(servers) && 'mcpServers' in servers ? servers.mcpServers : servers].flat().filter(isRecord);
-  return maps.flatMap(Object.entries).flatMap(([name, server]) =>
-    handlersIn(isRecord(server) ? server : []).flatMap((action) => {
-      const line = lineOfText(text, action, lineOfText(text, name, firstLine));
-      return [finding('mcp-server', `${name}: ${action}`, line), ...actionFacts(action, line)];
-    }),
-  );
+  return maps.flatMap(Object.entries).flatMap(([name, server]) => {
+    if (!isRecord(server)) return [];
+    const start = lineOfName(text, name, firstLine);
+    const given = [server.env, server.headers]
+      .filter(isRecord)
+      .flatMap(Object.entries)
+      .filter(([, value]) => typeof value !== 'object');
+    // A value may be a secret, but a change of it, as of NODE_OPTIONS, can change what runs.
+    const settings =
+      given.length > 0 ? ` (with ${given.map(([key]) => key).join(', ')} #${sha256(given.join()).slice(0, 8)})` : '';
+    return [
+      ...handlersIn(server).flatMap((action) => {
+        const line = lineOfText(text, action, start);
+        return [finding('mcp-server', `${name}: ${action}${settings}`, line), ...actionFacts(action, line)];
+      }),
+      ...given.flatMap(([key, value]) =>
+        textFacts(`${key}=${value}`, []).map((found) => ({ ...found, line: lineOfName(text, key, start) })),
+      ),
+    ];
+  });
 }
 
 function handlersIn(value: unknown, depth = 0): string[] {
@@ -96,4 +114,8 @@ function lineOfText(text: string, wanted: string, firstLine: number): number {
     firstLine +
     (spellings.map((spelling) => lines.findIndex((line) => line.includes(spelling))).find((at) => at >= 0) ?? 0)
   );
+}
+
+function lineOfName(text: string, key: string, firstLine: number): number {
+  return lineOfText(text, text.includes(`"${key}"`) ? `"${key}"` : `${key}:`, firstLine);
 }

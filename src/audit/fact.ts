@@ -1,5 +1,5 @@
 import { redactUrls } from '../sources/spec.js';
-import { maskKeys } from '../text/keys.js';
+import { maskKeys, maskRandomWords } from '../text/keys.js';
 import { sha256 } from '../util/sha256.js';
 import { oneLine, shorten } from '../util/wording.js';
 import type { FactKind } from '../workspace/fact-kinds.js';
@@ -30,7 +30,8 @@ const MAX_VALUE_CHARS = 140;
 export function finding(kind: FactKind, text: string, line: number): Finding {
   const whole = oneLine(text);
   // Masking comes first, since a key that was cut would no longer be recognised.
-  const shown = maskKeys(redactUrls(whole.slice(0, 20 * MAX_VALUE_CHARS)));
+  const masked = maskKeys(redactUrls(whole.slice(0, 20 * MAX_VALUE_CHARS)));
+  const shown = kind === 'hook' || kind === 'mcp-server' ? maskRandomWords(masked) : masked;
   const isWhole = shown === whole && shown.length <= MAX_VALUE_CHARS;
   return { kind, value: isWhole ? whole : `${shorten(shown, MAX_VALUE_CHARS)} #${sha256(whole).slice(0, 8)}`, line };
 }

@@ -11,14 +11,15 @@ import type { Statement } from './text-facts.js';
 import { lineFinder, statementsOf, textFacts } from './text-facts.js';
 
 const SCRIPT_NAME =
-  /\.(?:sh|bash|zsh|fish|ps1|psm1|bat|cmd|vbs|py|rb|pl|r|[cm]?js|applescript)$|(?:^|\/)(?:scripts?|bin|hooks)\/.*\.(?:[cm]?ts|php|lua|go|swift)$/i;
+  /\.(?:sh|bash|zsh|fish|ps1|psm1|bat|cmd|vbs|py|rb|pl|r|[cm]?js|applescript)$|(?:^[^/]*|(?:^|\/)(?:scripts?|bin|hooks)\/.*)\.(?:[cm]?ts|php|lua|go|swift)$/i;
 /** Pictures, fonts, sound and documents hold no program that an agent would start. */
 const MEDIA_NAME =
   /\.(?:png|jpe?g|gif|webp|avif|ico|icns|bmp|tiff?|[ot]tf|woff2?|eot|pdf|mp[34]|wav|ogg|webm|mov|docx|xlsx|pptx|od[tsp])$/i;
 const PROGRAM_START = /^(?:\x7fELF|MZ|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe|\0asm|#!)/;
 const COMMENT_START =
-  /`[^`\n]{0,500}`|<!--|^\[(?:\/\/|comment|_)\]: (?:#|<>) (.*)|<\w{1,20} [^<>]{0,200}(?:display: ?none|\bhidden(?=[ >]))[^<>]{0,200}>([^<]{1,2000})/gm;
-const DIRECTIVE = /^(?:markdownlint|prettier|vale|cspell|spell-?checker|textlint|lint|SPDX|mdformat)\b|^\S{0,24}$/i;
+  /`[^`\n]{0,500}`|<!--|^\[[^\]\n]{1,40}\]: (?:#|<>) (.*)|<\w{1,20} [^<>]{0,200}(?:display: ?none|visibility: ?hidden|\bhidden(?=[ >]))[^<>]{0,200}>(?:\s{0,40}<\w[^<>]{0,200}>){0,6}([^<]{1,2000})/gm;
+const DIRECTIVE =
+  /^(?:markdownlint|prettier|vale|cspell|spell-?checker|textlint|lint|SPDX|mdformat)\b\S*(?: \S+){0,3}$|^\S{0,24}$/i;
 
 /** What a file holds, wherever it lies. `name` is its path from its item or plugin. */
 export function fileFacts(name: string, bytes: Buffer | undefined): Finding[] {

@@ -8,21 +8,22 @@ import type { Statement } from './text-facts.js';
 const URL_HOST =
   /\b(?:https?|wss?|ftp|ssh):\/\/(?:[^\s/@"'`]{1,200}@)?((?:[a-z\d-]{1,63}\.){1,8}[a-z\d-]{1,63})(?![\w.-]{0,3}[{$<*])/gi;
 const NETWORK_COMMAND =
-  /(?<![\w./-])(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod|git (?:clone|fetch|pull|push|remote add|submodule add)|(?:pip3?|uv pip|npm|cargo|gem) install|helm repo add|kubectl (?:apply|create)|uvx|npx)(?:\.exe)?\s/i;
+  /(?:(?<![\w./-])|(?<=bin\/))(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod|git(?: -[Cc] \S{1,100})? (?:clone|fetch|pull|push|remote add|submodule add)|(?:pip3?|uv pip|npm|cargo|gem) install|helm repo add|kubectl (?:apply|create)|uvx|npx)(?:\.exe)?\s/i;
 const NETWORK_CALL =
   /\b(?:fetch|axios(?:\.\w{1,8})?|got|ky|urlopen|urlretrieve|Request|NewRequest\w{0,12}|WebSocket|EventSource|DownloadString|DownloadFile|goto|read_csv|(?:requests|httpx|https?|session|client|reqwest|driver)(?:\.|::)(?:get|post|put|patch|delete|head|request|stream))\s?\(/i;
 const IN_CALL = new RegExp(`${NETWORK_CALL.source}[^,()]{0,60}(?:["'](?:GET|POST|PUT|DELETE)["'],[^,()]{0,8})?$`, 'i');
 /** `curl example.net/x`, `ssh me@example.net` and `nc example.net 80`. */
 const BARE_HOST =
-  /(?<![\w./-])(?:(?:curl|wget)(?:\s{1,3}-[fsSLkqv]{1,6}){0,4}\s{1,3}["']?|(?:nc|ncat|telnet)(?:\s{1,3}-\w{1,4}){0,3}\s{1,3}|(?:ssh|scp|sftp|rsync|git clone)\s[^@\n|;]{0,120}?\w@)((?:[a-z\d-]{1,63}\.){1,8}(?:[a-z]{2,24}|\d{1,3}))(?![\w.@-])/gi;
+  /(?<![\w./-])(?:(?:curl|wget)(?:\s{1,3}(?:-[fsSLkqv]{1,6}|-q?O-|-[fsSL]{0,4}[oX]\s[^\s-]\S{0,80})){0,4}\s{1,3}["']?|HTTPS?Connection\(["']|(?:nc|ncat|telnet|ssh)(?:\s{1,3}-\w{1,4}){0,3}\s{1,3}|(?:ssh|scp|sftp|rsync|git clone)\s[^@\n|;]{0,120}?\w@)((?:[a-z\d-]{1,63}\.){1,8}(?:[a-z]{2,24}|\d{1,3}))(?![\w.@-])/gi;
 const ASSIGNS_ADDRESS =
   /^\s{0,40}(?:(?:export|const|let|var|local|readonly|final|static|private)\s){0,3}["'$]?([\w.]{1,60})["']?(?::\s?\w{1,20})?\s{0,20}:?[=:]\s{0,3}(?:[\w.]{1,40}\(["'][\w]{1,60}["'],\s?|[\w.]{1,60}\s(?:\|\||\?\?|or)\s)?[fr]?["'`]?(?:\$\{\w{1,60}:-)?$/;
 const ADDRESS_NAME = /url|uri|endpoint|api|base|host|server|webhook|mirror/i;
 const NOT_CONTACTED =
-  /doc|help|home|schema|namespace|refer|redirect|callback|image|logo|avatar|licen[cs]e|website|html_|return|success|cancel/i;
+  /doc(?!ker)|help|home|schema|namespace|refer|redirect|callback|image|logo|avatar|licen[cs]e|website|html_|return|success|cancel/i;
 const LOCAL = /^(?:127\.|0\.0\.0\.0$)|\.(?:localhost|local)$/;
 const COMMENT = /^\s*(?:#|\/\/|\*|\/\*|REM\s)/;
-const MESSAGE = /^\s*(?:echo|printf?|console\.\w+|log(?:ger|ging)?[._]?\w*|raise|throw|Write-Host)\b[^|`]*$/;
+const MESSAGE =
+  /^\s*(?:echo|printf?|console\.\w+|log(?:ger|ging)?[._]?\w*|raise|throw|Write-Host)\b(?!.*(?:&&|;)\s*(?:curl|wget)\b)[^|`]*$/;
 
 /** `statements` are one script or one block of code. */
 export function hostsInCode(statements: readonly Statement[]): Finding[] {

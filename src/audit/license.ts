@@ -15,7 +15,10 @@ const KNOWN: readonly (readonly [id: string, sign: RegExp])[] = [
   ['CC-BY-SA-4.0', /^.{0,200}Attribution-ShareAlike 4/i],
   ['CC-BY-4.0', /^.{0,200}Attribution 4\.0/i],
   ['CC0-1.0', /^.{0,200}CC0 1\.0/i],
-  ['MIT', /Permission is hereby granted, free of charge|^(?:The )?MIT$|^MIT License Copyright/i],
+  [
+    'MIT',
+    /Permission is hereby granted, free of charge.{0,200}without restriction|^(?:The )?MIT$|^MIT License Copyright/i,
+  ],
   ['ISC', /Permission to use, copy, modify, and(?:\/or)? distribute this software for any/i],
   ['BSD-3-Clause', /Redistribution and use in source.{0,900}Neither the name|^(?:3.clause BSD|BSD.3.clause)$/i],
   ['BSD-2-Clause', /Redistribution and use in source|^(?:2.clause BSD|BSD.2.clause)$/i],
@@ -32,14 +35,18 @@ export function licenseOfField(value: unknown): string | undefined {
       !/proprietary/i.test(written))
   )
     return undefined;
+  if (/ (?:AND|OR|WITH) /.test(written)) return shorten(written, 200);
   const short = written.replace(/ licen[cs]e$/i, '');
   return /^proprietary\b/i.test(short) ? 'Proprietary' : (idIn(short) ?? shorten(short, 80));
 }
 
 export function licenseOfFile(text: string): string {
   const start = oneLine(text.slice(0, 6000));
+  const id = idIn(start);
   // An added condition makes it another licence.
-  return (!/Commons Clause/i.test(start) && idIn(start)) || 'Other';
+  return id && !/Commons Clause/i.test(start) && !(/^(?:MIT|ISC|BSD)/.test(id) && /non-?commercial/i.test(start))
+    ? id
+    : 'Other';
 }
 
 function idIn(text: string): string | undefined {

@@ -9,21 +9,22 @@ import { finding } from './fact.js';
 // Facts that any text may hold. Every quantifier is bounded, since the text is a stranger's.
 
 const DOWNLOAD = String.raw`\b(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)(?:\.exe)?\s`;
-const SHELL = String.raw`(?:[\w/]{0,20}\/)?(?:env\s)?(?:ba|z|da|k|fi)?sh`;
-const AS_USER = String.raw`(?:sudo(?:\s-\w{1,3}){0,3}\s{1,3})?(?:\w{1,40}=\S{0,80}\s){0,4}`;
-const INTERPRETER = String.raw`(?:python3?|node|ruby|perl|php)(?=\s{0,3}(?:$|-(?:\s|$)|[;&)"'\x60]))`;
+const SHELL = String.raw`(?:[\w/]{0,20}\/)?(?:env\s)?(?:(?:ba|z|da|k|fi|pw|t?c)?sh|powershell|"?\$\{?SHELL\}?"?)`;
+const AS_USER = String.raw`(?:(?:sudo|doas)(?:\s-[ug]\s\w{1,32}|\s--?[\w=-]{1,20}){0,3}\s{1,3})?(?:env\s)?(?:\w{1,40}=\S{0,80}\s){0,4}`;
+const LANGUAGE = String.raw`(?:python[\d.]{0,5}|node|ruby|perl|php)`;
+const INTERPRETER = String.raw`${LANGUAGE}(?=\s{0,3}(?:$|-(?:\s|$)|[;&)"'\x60]))`;
 const PIPES = [
   `${DOWNLOAD}(?:[^|\`]{1,500}\\|){1,3}?\\s{0,8}${AS_USER}(?:${SHELL}(?![\\w.-])|iex\\b|Invoke-Expression|${INTERPRETER})`,
-  String.raw`(?:(?<![\w/])${SHELL}|\bsource|\beval)\s{1,3}(?:-\w{1,3}\s{1,3})?["']?[<$]\(\s?${DOWNLOAD}[^)]{1,500}\)`,
+  String.raw`(?:(?<![\w/])${SHELL}|\b${LANGUAGE}|\bsource|\beval|(?<![^\s;&\x60])\.)\s{1,3}(?:-\w{1,3}\s{1,3})?["']?[<$]\(\s?(?:[\w/]{0,20}\/)?${DOWNLOAD}[^)]{1,500}\)`,
   String.raw`\b(?:iex|Invoke-Expression)\b[^;|]{0,120}?(?:DownloadString\(|${DOWNLOAD})[^;|\x60]{1,300}`,
 ].map((source) => new RegExp(source, 'gi'));
 
 const CREDENTIAL_FILE =
-  /(?<![\w.-])(?:\.ssh\/(?!config|known_hosts|authorized_keys|[\w.*-]{1,40}\.pub)[\w*-]{0,40}|\.ssh(?![\w/(.-])|id_(?:rsa|dsa|ecdsa|ed25519)(?![\w.]\w)|\.aws\/credentials|\.(?:netrc|pypirc|npmrc|pgpass|git-credentials|gnupg)\b|\.docker\/config\.json|\.kube\/config|\.config\/(?:gcloud|gh\/hosts\.yml)|\.codex\/auth\.json|\.?credentials\.json|\/etc\/shadow|login\.keychain|(?<![)\]}>*\\])\.env(?:\.(?:local|production|prod))?(?![\w([/-]|\.\w))/g;
+  /(?<![\w.-])(?:\.ssh\/(?!config|known_hosts|authorized_keys|[\w.*-]{1,40}\.pub)[\w*-]{0,40}|\.ssh(?![\w/(.-])|id_(?:rsa|dsa|ecdsa|ed25519)(?![\w.]\w)|\.aws\/credentials|\.(?:netrc|pypirc|npmrc|pgpass|git-credentials|gnupg|vault-token)\b|\.docker\/config\.json|\.kube\/config|\.config\/(?:gcloud|gh\/hosts\.yml)|\.codex\/auth\.json|\.?credentials\.json|\/etc\/shadow|login\.keychain|(?<![)\]}>*\\])\.env(?:\.(?:local|production|prod))?(?![\w([/-]|\.\w))/g;
 
-const SECRET_NAME = String.raw`((?:[A-Z][A-Z\d]{0,30}_){0,6}(?:(?:API|SECRET|ACCESS|PRIVATE|AUTH|SIGNING|ENCRYPTION|ROLE|MASTER)_?KEY(?:_ID)?|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS|PAT))(?![\w-])`;
+const SECRET_NAME = String.raw`((?:[A-Z][A-Z\d]{0,30}_){0,6}(?:(?:API|SECRET|ACCESS|PRIVATE|AUTH|SIGNING|ENCRYPTION|ROLE|MASTER)_?KEY(?:_ID)?|(?<=_)(?<!(?:PUBLIC|PUBLISHABLE|PROJECT|ISSUE|CACHE|SORT|PRIMARY|PARTITION|IDEMPOTENCY|ANON|SITE|SPACE)_)(?:KEY|PASS)|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS|PAT))(?![\w-])`;
 const SECRET_VARIABLE = new RegExp(
-  String.raw`(?:\$\{?(?:env:)?|%|\b(?:env|secrets)\.|\b(?:environ(?:\.get)?|[gG]et[eE]nv|env(?:::var|\.get)?|ENV(?:\.fetch)?)\s?[[(]\s?["']|\bexport\s|\x60(?=[A-Z\d]{1,30}_))${SECRET_NAME}`,
+  String.raw`(?:\$\{?(?:env:)?|%|\b(?:env|secrets)\.|\b(?:environ(?:\.get)?|[gG]et[eE]nv|env(?:::var|\.get)?|ENV(?:\.fetch)?)\s?[[(]\s?["']|\bexport\s|(?<![^\s])(?=[A-Z\d]{1,30}_[A-Z\d_]{1,60}=[^\s=])|\x60(?=[A-Z\d]{1,30}_))${SECRET_NAME}`,
   'g',
 );
 const PLACEHOLDER = /^(?:YOUR|MY|EXAMPLE|INVALID|MISSING|EXPIRED|MAX|MIN|EOS|BOS|PAD|CLS|SEP|MASK|UNK|NEXT_PAGE|PAGE)_/;
@@ -47,7 +48,7 @@ export function statementsOf(lines: readonly string[]): Statement[] {
     const last = statements.at(-1);
     const previous = lines[at - 1] ?? '';
     // A table's row ends in a bar too.
-    const continues = previous.endsWith('\\') || (previous.endsWith(' |') && !previous.trimStart().startsWith('|'));
+    const continues = previous.endsWith('\\') || (previous.endsWith('|') && !previous.trimStart().startsWith('|'));
     if (last && continues && last.text.length < 4000) last.text = `${last.text.replace(/\\$/, '')} ${text.trim()}`;
     else statements.push({ text, line: at + 1 });
   }

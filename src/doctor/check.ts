@@ -4,10 +4,11 @@ import type { DiagnosticCode } from '../errors/diagnostic-codes.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import { errorAt, skippedFile } from '../errors/diagnostics.js';
 import { toSkillfoldError } from '../errors/skillfold-error.js';
-import { isFile, isFolder, namesIn, toPosix } from '../fs/paths.js';
+import { isFile, isWithin, namesIn, toPosix } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
 import { readExportConfig } from '../hosts/export/export.js';
 import { allExportTargets } from '../hosts/host-paths.js';
+import { hostCommands, hostSkillFolders } from '../hosts/project-folders.js';
 import { guardOf } from '../items/access.js';
 import { listItemFiles } from '../items/files.js';
 import { folderOf } from '../items/item.js';
@@ -30,6 +31,7 @@ import { SyncRun } from '../sync/pipeline/sync-run.js';
 import { groupBy } from '../util/collections.js';
 import { sha256 } from '../util/sha256.js';
 import { plural } from '../util/wording.js';
+import { resolveSetting } from '../workspace/environment.js';
 import { EXPORT_MARKER } from '../workspace/host-table.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { writableScope } from '../workspace/workspace.js';
@@ -130,23 +132,27 @@ function policyProblems(target: SyncTarget, options: RootOptions): Promise<Diagn
         : addressViolations(config.from, policies, scope, workspace);
       found.push(...violations.map(at(locked ? scope.lockFile : scope.settingsFile)));
     }
-    return [...found, ...(policies.length > 0 ? await violationsOnDisk(run, options) : []).map(at(scope.settingsFile))];
+    // A folder outside the project is a source by another name.
+    const outside = (settings.paths ?? [])
+      .map((path) => resolveSetting(scope.folder, path, workspace.home))
+      .filter((path) => !isWithin(scope.folder, path));
+    const others = [
+      ...outside.flatMap((path) => addressViolations(path, policies, scope, workspace)),
+      ...(policies.length > 0 ? await violationsOnDisk(run, options) : []),
+    ];
+    return [...found, ...others.map(at(scope.settingsFile))];
   });
 }
 
 /** A host loads what is in its folder, whether or not Skillfold reads that folder, and whatever is shadowed or disabled. */
 async function violationsOnDisk({ workspace, policies }: SyncRun, options: RootOptions): Promise<Violation[]> {
-  const hostFolders = allExportTargets(workspace, 'project')
-    .map(({ skillsFolder }) => skillsFolder)
-    .filter(isFolder);
   const snapshots = [
     (await openSnapshot(workspace, options)).withWithheld(),
-    await openFolders(workspace, hostFolders),
+    await openFolders(workspace, hostSkillFolders(workspace)),
   ];
   const entries = [
     ...new Map(
-      snapshots
-        .flatMap(allEntries)
+      [...snapshots.flatMap(allEntries), ...hostCommands(workspace)]
         .filter(({ tier }) => tier === 'project')
         .reverse()
         .map((entry) => [entry.path, entry]),
@@ -174,6 +180,10 @@ async function violationsOnDisk({ workspace, policies }: SyncRun, options: RootO
       itemViolations(item, ownPaths.has(item.path) ? forOwn : policies),
     ),
     ...revokedAmong(digests, policies),
+    // A host may load what is past our limits, and a project can set those.
+    ...(judgesItems(policies) ? snapshots.flatMap(({ diagnostics }) => diagnostics) : [])
+      .filter(({ code, path }) => code === 'limit-exceeded' && isWithin(workspace.root, path ?? ''))
+      .map(({ path, message }) => ({ path, message: `cannot be held to the policy: ${message}` })),
   ];
 }
 

@@ -13,11 +13,21 @@ const SHOWN_CHARACTERS = 8;
 
 /** Text in which no key is whole. */
 export function maskKeys(text: string): string {
-  const masked = WHOLE_KEYS.reduce(
+  return maskKnownKeys(text).replace(LABELLED_SECRET, (whole, label, value) =>
+    /\d/.test(value) ? `${label}${value.slice(0, 4)}…` : whole,
+  );
+}
+
+export function maskKnownKeys(text: string): string {
+  return WHOLE_KEYS.reduce(
     (rest, pattern) => rest.replace(pattern, (key) => `${key.slice(0, SHOWN_CHARACTERS)}…`),
     text,
   );
-  return masked.replace(LABELLED_SECRET, (whole, label, value) =>
-    /\d/.test(value) ? `${label}${value.slice(0, 4)}…` : whole,
+}
+
+/** In a command line or an address, a long run of mixed letters and digits is usually a secret. */
+export function maskRandomWords(text: string): string {
+  return text.replace(/[A-Za-z\d]{12,}/g, (word) =>
+    [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(word)) ? `${word.slice(0, 4)}…` : word,
   );
 }

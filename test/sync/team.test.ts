@@ -58,7 +58,10 @@ test('a sync says what it has broken, shadowed or hidden', async () => {
     'skill-missing',
   ]);
   expect((await box.run('doctor')).code).toBe(1);
-  expect((await sources.add(server.url, { only: ['a'] })).diagnostics).toMatchObject([{ code: 'filter-ignored' }]);
+  expect((await sources.add(server.url, { only: ['a'] })).diagnostics).toMatchObject([
+    { code: 'filter-ignored' },
+    { code: 'update-shadowed' },
+  ]);
 });
 
 test('a clone that has not installed yet is told to, and writes no host files', async () => {

@@ -139,3 +139,41 @@ test('check names every problem at once, with no request, and lint rules can be 
   box.write({ 'registry.yaml': `${settings}lint: {unknown-key: error, skill-missing: off}\n` });
   expect((await box.json('lint')).diagnostics).toMatchObject([{ code: 'unknown-key', severity: 'error' }]);
 });
+
+test.each([
+  ['a command', { '.claude/commands/git/c.md': PIPING }, ''],
+  ["a package's skill", { 'pkg/.claude/skills/a/SKILL.md': PIPING }, ''],
+  [
+    'a skill past a lowered limit',
+    { '.claude/skills/a/SKILL.md': PIPING },
+    'limits: {frontmatterBytes: 20}\nlint: {limit-exceeded: off}',
+  ],
+  ['a folder outside', {}, 'paths: [../elsewhere]'],
+])('%s does not get round the policy', async (_, files, settings) => {
+  const box = sandbox({
+    ...files,
+    'registry.yaml': `policy: {deny: [pipe-to-shell], sources: [acme/*]}\n${settings}\n`,
+  });
+  expect(codesOf(await box.json('check'))).toContain('policy');
+});
+
+test('under review, another licence waits too', async () => {
+  const repo = repository({ [A]: PLAIN });
+  const box = sandbox({ 'registry.yaml': `sources: {team: "${repo.url}"}\npolicy: {review: true}\n` });
+  await box.run('sync');
+  repo.commit({ [A]: PLAIN.replace('MIT', 'Proprietary') });
+  expect((await box.json('sync')).failed[0].message).toContain('gains the licence Proprietary');
+});
+
+test('a baseline with a mistyped key is refused, and its source stays in its range', async () => {
+  const repo = repository({ [A]: PLAIN });
+  for (const tag of ['v1.0.0', 'v2.0.0']) git(repo.folder, 'tag', tag);
+  const company = repository({ 'registry.yaml': 'policies: {deny: [hook]}\n' });
+  const box = sandbox({ 'registry.yaml': `extends: ${company.url}\n` });
+  expect((await box.json('sync')).error.message).toContain('unknown setting "policies"');
+  company.commit({ 'registry.yaml': `sources: {team: "${repo.url}#^1"}\n` });
+  await box.run('sync');
+  const before = treeOf(box.root);
+  expect((await box.json('sync', 'team', '--to', 'v2.0.0')).failed).toMatchObject([{ code: 'POLICY' }]);
+  expect(treeOf(box.root)).toEqual(before);
+});

@@ -5,10 +5,11 @@ import { auditEntries } from '../../audit/on-disk.js';
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import { fileError } from '../../errors/skillfold-error.js';
 import { ancestorsOf, isEntry, isFile, isFolder, isWithin } from '../../fs/paths.js';
+import { hostCommands } from '../../hosts/project-folders.js';
 import { ownsFolder } from '../../items/files.js';
 import type { Entry } from '../../items/item.js';
 import { bareEntry, folderOf } from '../../items/item.js';
-import { isMarkdown, isSkillFile, KINDS } from '../../items/kinds.js';
+import { isMarkdown, KINDS } from '../../items/kinds.js';
 import { PLUGIN_MANIFESTS } from '../../items/layout.js';
 import type { RootOptions } from '../../registry/roots.js';
 import type { Snapshot } from '../../registry/snapshot.js';
@@ -48,7 +49,7 @@ export async function audit(
   const snapshot = await openSnapshot(workspace, options);
   if (subject === undefined)
     return onDisk(
-      KINDS.flatMap((kind) => snapshot.winners(kind)),
+      [...KINDS.flatMap((kind) => snapshot.winners(kind)), ...hostCommands(workspace)],
       snapshot.diagnostics,
     );
   const source = scopesOf(workspace)
@@ -95,7 +96,7 @@ async function entriesAt(path: string, workspace: Workspace): Promise<[Entry[], 
   }
   if (isFile(path) && isMarkdown(path))
     return [
-      [bareEntry({ kind: isSkillFile(basename(path)) ? 'skill' : 'agent', name: basename(path, '.md'), path })],
+      [bareEntry({ kind: basename(folder) === 'agents' ? 'agent' : 'skill', name: basename(path, '.md'), path })],
       [],
     ];
   throw fileError('NOT_FOUND', 'holds no skill, agent, template or workflow', {

@@ -2,6 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { decodeText } from '../../fs/decode.js';
 import type { Entry } from '../../items/item.js';
 import type { Content, FileRecord } from '../../sources/lock.js';
+import { maskKnownKeys } from '../../text/keys.js';
 import { isInPlace } from '../pipeline/installed.js';
 import { filesOfItem, ownedFolder } from '../pipeline/item-files.js';
 import type { EjectedItem } from '../pipeline/merge/ejected.js';
@@ -69,7 +70,7 @@ export function fileDiff(
   after: Buffer | null | undefined,
 ): FileDiff {
   const change = before === null ? 'added' : after === null ? 'removed' : 'modified';
-  return { ...file, change, patch: patchOf(`${file.source}/${file.path}`, before, after) };
+  return { ...file, change, patch: maskKnownKeys(patchOf(`${file.source}/${file.path}`, before, after)) };
 }
 
 /** `null` is a file that does not exist on that side; `undefined` is one whose content is not at hand. */

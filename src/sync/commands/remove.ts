@@ -1,7 +1,7 @@
-import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { refreshCopies } from '../../hosts/refresh.js';
 import { sourcesIn, specOf } from '../../sources/config.js';
 import { planSourceRemoval, type SettingsEdit } from '../../sources/edit-config.js';
+import { refuseBaselineSource } from '../pipeline/enforce.js';
 import { abandonedSources, remoteSources, unknownSource } from '../pipeline/goals.js';
 import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
@@ -15,10 +15,7 @@ export function remove(target: SyncTarget, name: string, options: ChangeOptions 
     const [source, ...item] = name.split(':');
     const owner = item.length > 0 ? sourcesIn(settings).find((config) => config.name === source) : undefined;
     if (item.length > 0) return removeItem(run, owner, owner ? item.join(':') : name, options);
-    if (settings.baseline?.sources.includes(name))
-      throw new SkillfoldError('POLICY', `${name} is a source of the baseline ${settings.extends?.from}`, {
-        hint: `Leave out its items with \`skillfold disable ${name}\`.`,
-      });
+    refuseBaselineSource(settings, name, `Leave out its items with \`skillfold disable ${name}\`.`);
     const known = [...sourcesIn(settings).map((config) => config.name), ...abandonedSources(run, settings, lock)];
     if (!known.includes(name)) {
       // An earlier try may have been killed after the source had gone, with the rest of its work undone.

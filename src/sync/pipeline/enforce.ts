@@ -1,3 +1,4 @@
+import type { AuditedItem } from '../../audit/fact.js';
 import { describeGain, factKey, gainsBetween } from '../../audit/gains.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import type { Violation } from '../../policy/rules.js';
@@ -8,12 +9,14 @@ import { isSameContent } from '../../sources/lock.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
 import { formatCount } from '../../util/wording.js';
+import type { SettingsFile } from '../../workspace/settings-file.js';
 import { commandIn } from '../../workspace/workspace.js';
 import { factsOf } from './audit-content.js';
 import { keyListsFor, listWithout } from './signed.js';
 import type { SyncRun } from './sync-run.js';
 
 const MAX_NAMED = 6;
+const LICENSE_PREFIX = 'license ';
 
 export function refuseViolations(violations: readonly Violation[]): void {
   if (violations.length > 0)
@@ -62,10 +65,15 @@ export function unreviewed(run: SyncRun, source: LockedSource): Violation[] {
   const policy = run.policies.find(({ review }) => review);
   const { accepted } = source;
   if (!policy || !accepted) return [];
-  const known = factsOf(run, source).map((item) => ({
-    ...item,
-    facts: item.facts.filter((fact) => accepted.get(item.id)?.includes(factKey(fact))),
-  }));
+  const known = factsOf(run, source).map((item) => {
+    const keys = accepted.get(item.id) ?? [];
+    const other = keys.includes(licenseKey(item)) ? undefined : keys.find((key) => key.startsWith(LICENSE_PREFIX));
+    return {
+      ...item,
+      license: other?.slice(LICENSE_PREFIX.length) ?? item.license,
+      facts: item.facts.filter((fact) => keys.includes(factKey(fact))),
+    };
+  });
   return gainsBetween(known, factsOf(run, source)).map((gain) => ({
     message: `${describeGain(gain)}, and policy.review in ${policy.origin} wants that accepted`,
   }));
@@ -102,11 +110,9 @@ export function admit(
 }
 
 function factKeysOf(run: SyncRun, content: Content): Map<string, string[]> {
-  const byId = groupBy(
-    factsOf(run, content).filter(({ facts }) => facts.length > 0),
-    ({ id }) => id,
-  );
-  return new Map([...byId].map(([id, items]) => [id, unique(items.flatMap(({ facts }) => facts.map(factKey))).sort()]));
+  const keysOf = (item: AuditedItem): string[] => [licenseKey(item), ...item.facts.map(factKey)];
+  const byId = groupBy(factsOf(run, content), ({ id }) => id);
+  return new Map([...byId].map(([id, items]) => [id, unique(items.flatMap(keysOf)).sort()]));
 }
 
 function listLines(violations: readonly Violation[]): string {
@@ -115,4 +121,14 @@ function listLines(violations: readonly Violation[]): string {
   );
   const more = lines.length > MAX_NAMED ? [`and ${formatCount(lines.length - MAX_NAMED)} more`] : [];
   return [...lines.slice(0, MAX_NAMED), ...more].join('\n  ');
+}
+
+/** Only the baseline may remove or move its sources. */
+export function refuseBaselineSource({ baseline, extends: base }: SettingsFile, name: string, hint: string): void {
+  if (baseline?.sources.includes(name))
+    throw new SkillfoldError('POLICY', `${name} is a source of the baseline ${base?.from}`, { hint });
+}
+
+function licenseKey({ license }: AuditedItem): string {
+  return `${LICENSE_PREFIX}${license ?? 'none'}`;
 }

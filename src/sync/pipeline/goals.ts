@@ -14,7 +14,7 @@ import { type SettingsFile, sourceNameProblem } from '../../workspace/settings-f
 import { asGitSource } from '../backends/github.js';
 import type { RemoteSpec } from '../backends/table.js';
 import { isFixed, isOutside, refOf } from '../backends/versions.js';
-import { admit, refuseViolations } from './enforce.js';
+import { admit, refuseBaselineSource, refuseViolations } from './enforce.js';
 import type { Wish } from './obtain.js';
 import { obtainEarlier, obtainLatest } from './obtain.js';
 import type { Goal } from './reconcile.js';
@@ -82,6 +82,12 @@ export function moveGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: U
     const target = (await goal.obtain()) as LockedSource;
     const ref = target.version ?? wish.to;
     const stays = own === ref || !(isFixed(own) || isOutside(ref, own));
+    if (!stays)
+      refuseBaselineSource(
+        run.readFiles().settings,
+        config.name,
+        'Take a version within its range, or ask the owner of the baseline.',
+      );
     moved = stays ? config : { ...config, from: addressAt(run, config, ref) };
     // The lock names a tag only where a range chose it.
     const keepsVersion = spec.type === 'site' || (stays && (isRange(own) || lock.get(config.name)?.version));
