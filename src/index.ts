@@ -23,7 +23,7 @@ export type { LedgerEntry } from './disclosure/ledger.js';
 export type { LoadOptions } from './disclosure/load.js';
 export type { ReadOptions } from './disclosure/read.js';
 export type { TemplateOptions } from './disclosure/templates.js';
-export type { Check } from './doctor/check.js';
+export type { ProjectCheck } from './doctor/check.js';
 export type { DiagnosticCode } from './errors/diagnostic-codes.js';
 export type { Diagnostic, Severity } from './errors/diagnostics.js';
 export { type ErrorCode, SkillfoldError } from './errors/skillfold-error.js';

@@ -1,5 +1,5 @@
 import type { RegistryOptions } from '../disclosure/context.js';
-import type { Check } from '../doctor/check.js';
+import type { ProjectCheck } from '../doctor/check.js';
 import { check as checkProject } from '../doctor/check.js';
 import type { Audit, AuditOptions } from '../sync/commands/audit.js';
 import { audit as auditItems } from '../sync/commands/audit.js';
@@ -11,6 +11,6 @@ export async function audit(subject?: string, options: RegistryOptions & AuditOp
 }
 
 /** All that CI should hold a project to, with no request. */
-export async function check(options: RegistryOptions = {}): Promise<Check> {
+export async function check(options: RegistryOptions = {}): Promise<ProjectCheck> {
   return checkProject(await openWorkspace(options), options);
 }

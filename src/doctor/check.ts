@@ -37,7 +37,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import { writableScope } from '../workspace/workspace.js';
 import { staleCopies } from './hosts.js';
 
-export interface Check {
+export interface ProjectCheck {
   /** No diagnostic is an error. */
   readonly ok: boolean;
   readonly diagnostics: readonly Diagnostic[];
@@ -54,7 +54,7 @@ const PROBLEMS: Readonly<Record<VerifyProblem['problem'], string>> = {
 const VERIFIED: readonly DiagnosticCode[] = ['install-outdated', 'lock-outdated', 'invalid-lock'];
 
 /** All that CI should hold a project to. It makes no request, and changes nothing. A part that fails costs no other. */
-export async function check(workspace: Workspace, options: RootOptions = {}): Promise<Check> {
+export async function check(workspace: Workspace, options: RootOptions = {}): Promise<ProjectCheck> {
   const scope = writableScope(workspace, false);
   const snapshot = await openSnapshot(workspace, options);
   const parts: (() => Promise<readonly Diagnostic[]>)[] = [
