@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import fastGlob from 'fast-glob';
 
 const BASE = 'util errors fs cache text';
-const LIBRARY = `${BASE} workspace items sources registry`;
+const LIBRARY = `${BASE} workspace items sources registry usage`;
 const SYNC_PARTS = 'sync/store sync/http sync/archives sync/backends';
 const FEATURES = `${LIBRARY} disclosure search workflows providers activation`;
 
@@ -16,6 +16,7 @@ const ALLOWED = {
   cache: 'util fs',
   text: 'util errors fs',
   workspace: BASE,
+  usage: `${BASE} workspace`,
   items: `${BASE} workspace`,
   sources: `${BASE} workspace`,
   audit: `${BASE} workspace items sources`,

@@ -27,6 +27,7 @@ const MAX_GROUPS = 60;
 interface LayoutRequest {
   readonly count: number;
   readonly featured: number;
+  readonly favoured: number;
   readonly namesOnly: boolean;
   /** The most turns of keywords that can be used, and the length of the longest description. */
   readonly most: () => { readonly turns: number; readonly length: number; readonly hasKeywords: boolean };
@@ -34,7 +35,14 @@ interface LayoutRequest {
 }
 
 /** The richest layout that fits. Undefined when there is room for none. */
-export function chooseLayout({ count, featured, namesOnly, most, fits }: LayoutRequest): PageLayout | undefined {
+export function chooseLayout({
+  count,
+  featured,
+  favoured,
+  namesOnly,
+  most,
+  fits,
+}: LayoutRequest): PageLayout | undefined {
   const bare: PageLayout = { whole: 0, length: 0, turns: 0, named: 0, groups: 0 };
   /** The layout with as much of one measure as fits. */
   const grow = (layout: PageLayout, measure: keyof PageLayout, highest: number): PageLayout => ({
@@ -49,13 +57,15 @@ export function chooseLayout({ count, featured, namesOnly, most, fits }: LayoutR
   if (!namesOnly && fits(complete)) return complete;
   if (!fits(allNamed)) return fits(least) ? grow(grow(least, 'groups', MAX_GROUPS), 'named', count - 1) : undefined;
   if (namesOnly) return allNamed;
+
+  const start = favoured > 0 ? grow(allNamed, 'whole', featured + favoured) : allNamed;
   const { turns, length, hasKeywords } = most();
   const inProse = (shortest: number): PageLayout | undefined =>
-    fits({ ...allNamed, length: shortest }) ? grow({ ...allNamed, length: shortest }, 'length', length) : undefined;
+    fits({ ...start, length: shortest }) ? grow({ ...start, length: shortest }, 'length', length) : undefined;
   const prose =
     inProse(MIN_PROSE_LENGTH) ??
-    (fits({ ...allNamed, turns }) ? inProse(hasKeywords ? MIN_SPARE_LENGTH : MIN_LENGTH) : undefined);
-  return prose ?? grow(allNamed, 'turns', turns);
+    (fits({ ...start, turns }) ? inProse(hasKeywords ? MIN_SPARE_LENGTH : MIN_LENGTH) : undefined);
+  return prose ?? grow(start, 'turns', turns);
 }
 
 /** The largest number in a range that passes, given that the lowest does. Doubles first, as small tries are cheap. */

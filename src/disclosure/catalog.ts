@@ -36,13 +36,15 @@ export async function buildCatalog(context: DisclosureContext, request: CatalogR
   const { snapshot, hints } = context;
   const { cacheFolder, settings } = snapshot.workspace;
   if (request.budget.isUnlimited) return fitCatalog(context, request);
-  const lists = [request.featured, request.without].map((entries) => entries?.map(({ id, path }) => [id, path]));
+  const lists = [request.featured, request.without, request.favoured].map((entries) =>
+    entries?.map(({ id, path }) => [id, path]),
+  );
   // A session's id is part of this hint. Sessions share one cached catalog, and each puts its own id in.
   const load = hints.load();
   const inputs = [
     'catalog',
     snapshot.roots,
-    { ...request, featured: lists[0], without: lists[1] },
+    { ...request, featured: lists[0], without: lists[1], favoured: lists[2] },
     hints.search,
     settings.showHidden,
   ];

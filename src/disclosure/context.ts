@@ -1,6 +1,9 @@
+import type { Entry } from '../items/item.js';
 import { openSnapshotFor } from '../registry/open-for-load.js';
 import type { RootOptions } from '../registry/roots.js';
 import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
+import type { UsageEvent } from '../usage/log.js';
+import { recordUsage } from '../usage/record-usage.js';
 import type { LocationOptions } from '../workspace/environment.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { type CommandHints, shellHints } from './command-hints.js';
@@ -14,6 +17,8 @@ export interface DisclosureContext {
   readonly withoutProject?: boolean;
   /** The caller is a model, whose files must not get it text from outside the project and the registry. */
   readonly isConfined?: boolean;
+  /** Keeps it out of the usage record, as for a later part of one text. */
+  readonly isUncounted?: boolean;
   /** Present in a session. */
   readonly ledger?: LedgerView;
   /** Aborted when the caller no longer wants the answer. Nothing is written after that. */
@@ -33,4 +38,18 @@ export async function openDisclosureContext(
   const workspace = await openWorkspace(options);
   const snapshot = await (skills ? openSnapshotFor(workspace, options, skills) : openSnapshot(workspace, options));
   return { snapshot, hints: shellHints({ repeatsDirs: (options.dirs?.length ?? 0) > 0 }) };
+}
+
+export function countUse(
+  { snapshot, isUncounted, withoutProject }: DisclosureContext,
+  event: UsageEvent,
+  entries: readonly Pick<Entry, 'id'>[],
+): void {
+  // Only a measurement goes without the project, and that is no use.
+  if (!isUncounted && !withoutProject)
+    recordUsage(
+      snapshot.workspace,
+      event,
+      entries.map(({ id }) => id),
+    );
 }

@@ -1,5 +1,5 @@
 import type { Entry } from '../items/item.js';
-import { compareText, groupBy, once, sum } from '../util/collections.js';
+import { compareText, groupBy, once, sum, unique } from '../util/collections.js';
 import { formatCount, plural, shorten } from '../util/wording.js';
 import type { Budget } from './budget.js';
 import { type CatalogFormat, RENDERERS } from './catalog-formats.js';
@@ -25,6 +25,8 @@ export interface CatalogRequest {
   readonly format?: CatalogFormat;
   /** Shown first and in full, while there is room for that. */
   readonly featured?: readonly Entry[];
+  /** Given in full before any other, once every skill has its name. */
+  readonly favoured?: readonly Entry[];
   /** Skills that the reader has already. */
   readonly without?: readonly Entry[];
   /** Nothing but names, however much room there is. */
@@ -41,7 +43,7 @@ const OPENER =
 
 /** Gives way in stages until it fits, and always says how. */
 export function fitCatalog({ snapshot, hints }: DisclosureContext, request: CatalogRequest): Catalog {
-  const { budget, format = 'markdown', featured = [], without = [], namesOnly = false } = request;
+  const { budget, format = 'markdown', featured = [], favoured = [], without = [], namesOnly = false } = request;
   const placed = new Set([...featured, ...without]);
   const others = snapshot.winners('skill').filter((entry) => !placed.has(entry));
   const offered = others.filter((entry) => isOffered(entry, snapshot));
@@ -51,7 +53,8 @@ export function fitCatalog({ snapshot, hints }: DisclosureContext, request: Cata
   if (skills.length === 0) return { ...disclose(''), total, shortened: 0, omitted: 0, hidden };
 
   const names = snapshot.names('skill');
-  const byClaim = [...featured, ...inOrderOfClaim(offered)];
+  const first = favoured.filter((entry) => offered.includes(entry));
+  const byClaim = unique([...featured, ...first, ...inOrderOfClaim(offered)]);
   const places = new Map(skills.map((entry, index) => [entry, index]));
   const keywords = once(() => keywordsOf(skills));
   const groups = new Groups(byClaim);
@@ -99,7 +102,14 @@ export function fitCatalog({ snapshot, hints }: DisclosureContext, request: Cata
     turns: skills.length * MAX_KEYWORDS,
     length: skills.reduce((longest, skill) => Math.max(longest, skill.description.length), 0),
   });
-  const layout = chooseLayout({ count: skills.length, featured: featured.length, namesOnly, most, fits });
+  const layout = chooseLayout({
+    count: skills.length,
+    featured: featured.length,
+    favoured: first.length,
+    namesOnly,
+    most,
+    fits,
+  });
   const lastWord = RENDERERS[format]({
     introduction: '',
     described: [],

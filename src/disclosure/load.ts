@@ -5,6 +5,7 @@ import { type Entry, folderOf } from '../items/item.js';
 import { groupBy, unique } from '../util/collections.js';
 import { formatCount, listSome, oneLine, paragraphs, plural } from '../util/wording.js';
 import type { DisclosureContext } from './context.js';
+import { countUse } from './context.js';
 import { type Disclosure, disclose, discloseWith } from './disclosure.js';
 import { describeSize, readBody } from './file-text.js';
 import { frame } from './frame.js';
@@ -60,8 +61,13 @@ function prepareSkill(context: DisclosureContext, entry: Entry, { force }: LoadO
   return discloseWith(isRepeat ? reminder : text, { entry, isRepeat });
 }
 
-export function recordLoaded({ ledger }: DisclosureContext, skills: readonly LoadedSkill[]): void {
-  for (const skill of skills) ledger?.record(skill.isRepeat ? 'reminder' : 'skill', skill.entry.id, skill);
+export function recordLoaded(context: DisclosureContext, skills: readonly LoadedSkill[]): void {
+  for (const skill of skills) context.ledger?.record(skill.isRepeat ? 'reminder' : 'skill', skill.entry.id, skill);
+  countUse(
+    context,
+    'load',
+    skills.filter(({ isRepeat }) => !isRepeat).map(({ entry }) => entry),
+  );
 }
 
 /** L2: the body, where its folder is, and the names and sizes of its files. Never their content. */

@@ -14,6 +14,7 @@ import { countTokens } from '../text/tokens/count.js';
 import { unique } from '../util/collections.js';
 import { formatBytes, formatCount, oneLine, plural } from '../util/wording.js';
 import type { DisclosureContext } from './context.js';
+import { countUse } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
 import { describeSize } from './file-text.js';
 import { fromOneVersion } from './one-version.js';
@@ -45,6 +46,7 @@ export function read(
     }
     const result = disclose(isFolder(path) ? listFolder(skill, path, guard) : readPart(path, file, options, guard));
     ledger?.record('file', `${skill.id}/${file}`, result);
+    countUse(context, 'read', [skill]);
     return result;
   });
 }

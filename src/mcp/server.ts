@@ -6,7 +6,7 @@ import { buildCatalog } from '../disclosure/catalog.js';
 import { inOrderOfClaim } from '../disclosure/catalog-layout.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { offeredSkills } from '../disclosure/offered.js';
-import { CUT_INSTRUCTIONS, catalogLimit, driftLine, hostCatalog } from '../hosts/host-catalog.js';
+import { CUT_INSTRUCTIONS, catalogLimit, driftLine, openingCatalog } from '../hosts/host-catalog.js';
 import { type HostView, openView } from '../hosts/view.js';
 import type { Entry } from '../items/item.js';
 import { caughtUp } from '../registry/catch-up.js';
@@ -75,7 +75,7 @@ async function introduce(
   // A host with hooks is told by those.
   const drift = view?.row.hooks ? '' : driftLine(context);
   const { text, omitted } = await (view
-    ? hostCatalog(context, view, catalogLimit(view.row).after(drift))
+    ? openingCatalog(context, view, catalogLimit(view.row).after(drift))
     : buildCatalog(context, { budget: CUT_INSTRUCTIONS.after(drift) }));
   const ours = offered.filter((skill) => !view?.lists(skill));
   const introduction = text || (offered.length > 0 ? sentence : 'There are no skills yet.');

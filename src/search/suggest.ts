@@ -1,6 +1,7 @@
 import type { Budget } from '../disclosure/budget.js';
 import { describeSkills } from '../disclosure/catalog-formats.js';
 import type { DisclosureContext } from '../disclosure/context.js';
+import { countUse } from '../disclosure/context.js';
 import { type Disclosure, disclose, discloseWith } from '../disclosure/disclosure.js';
 import type { Database } from '../fs/sqlite.js';
 import type { Entry } from '../items/item.js';
@@ -86,11 +87,12 @@ interface SuggestionHosting {
 
 /** L1 for one request. It loads nothing, and in a session it leaves out what was offered or loaded before. */
 export async function suggest(
-  { snapshot, hints, ledger }: DisclosureContext,
+  context: DisclosureContext,
   text: string,
   listeners?: IndexListeners,
   hosting?: SuggestionHosting,
 ): Promise<Suggestion> {
+  const { snapshot, hints, ledger } = context;
   checkQuery(text);
   const query = parseRequest(text);
   const hasKeywords = query.words.some((word) => !isStopWord(word));
@@ -110,5 +112,10 @@ export async function suggest(
   const matches = unseen.slice(0, lines.length);
   for (const [at, { entry }] of matches.entries())
     ledger?.record('suggestion', entry.id, disclose(at === 0 ? `${question}\n${lines[0]}` : (lines[at] ?? '')));
+  countUse(
+    context,
+    'suggest',
+    matches.map(({ entry }) => entry),
+  );
   return discloseWith([question, ...lines].join('\n'), { items: matches.map(toScoredItem) });
 }

@@ -55,7 +55,7 @@ export function planDisabledEdit(
 /** The first release would misread these settings. It refuses a file of version 2, so only they get that. */
 function versionFor(settings: SettingsFile): number {
   const { sources = {}, paths = [], disabled = [] } = settings;
-  const hasNewKey = (['inherit', 'credentials', 'autoInstall', 'policy', 'extends'] as const).some(
+  const hasNewKey = (['inherit', 'credentials', 'autoInstall', 'policy', 'extends', 'usage'] as const).some(
     (key) => settings[key],
   );
   const isNew = ({ from, prefer, signedBy }: Omit<SourceConfig, 'name'>): boolean =>

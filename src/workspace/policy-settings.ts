@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { flag, text, textList } from '../text/schemas.js';
+import { millisecondsIn } from '../util/duration.js';
 import { FACT_KINDS } from './fact-kinds.js';
 
-const MS_IN: Readonly<Record<string, number>> = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const PUBLIC_KEY =
   /(?:^|\s)((?:sk-)?(?:ssh-(?:ed25519|rsa)|ecdsa-sha2-nistp\d+)(?:@openssh\.com)?) +([A-Za-z\d+/]+=*)(?:\s|$)/;
 
@@ -18,12 +18,6 @@ export const publicKeys = z.preprocess(
     )
     .min(1, 'expected at least one key'),
 );
-
-/** A bare number is days. Undefined for a text that is no length of time. */
-export function millisecondsIn(written: string): number | undefined {
-  const [, amount, unit = 'd'] = /^(\d+(?:\.\d+)?) ?(m|minutes?|h|hours?|d|days?|w|weeks?)?$/.exec(written) ?? [];
-  return amount === undefined ? undefined : Number(amount) * (MS_IN[unit.charAt(0)] ?? 0);
-}
 
 /** A mistyped rule must not pass for no rule, so an unknown key is an error here. */
 export const policySchema = z

@@ -70,7 +70,7 @@ function hasOwnSettings(folder: string, environment: Environment): boolean {
 }
 
 const SETTING_KEYS =
-  `paths sources vendor budget catalogbudget allowmissing showhidden track tracks docfolders limits inherit disabled credentials autoinstall policy extends lint`.split(
+  `paths sources vendor budget catalogbudget allowmissing showhidden track tracks docfolders limits inherit disabled credentials autoinstall policy extends lint usage`.split(
     ' ',
   );
 

@@ -97,6 +97,7 @@ export const settingsSchema = z
         .record(z.string(), credentialSchema)
         .describe("Secrets for private sites, by origin. Only in the user's file."),
       autoInstall: flag.describe("Let hooks and the server download what the lock pins. Only in the user's file."),
+      usage: flag.describe('Keep a local record of which skills are used. Any tier can turn it off.'),
       vendor: flag.describe('Keep the installed copies in git.'),
       budget: count.describe('The most tokens that one activation may take.'),
       catalogBudget: count.describe('The most tokens that the catalog may take.'),

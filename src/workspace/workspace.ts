@@ -28,6 +28,7 @@ export interface Settings
     | 'disabled'
     | 'credentials'
     | 'autoInstall'
+    | 'usage'
     | 'policy'
     | 'extends'
     | 'baseline'

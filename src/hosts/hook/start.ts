@@ -2,7 +2,7 @@ import type { DisclosureContext } from '../../disclosure/context.js';
 import { disclose } from '../../disclosure/disclosure.js';
 import { listSome, paragraphs } from '../../util/wording.js';
 import { AskedSkills } from '../asked.js';
-import { driftLine, hostCatalog } from '../host-catalog.js';
+import { driftLine, openingCatalog } from '../host-catalog.js';
 import { refreshStubs } from '../stubs/plan-stubs.js';
 import { agentText, findHostedAgent } from './agent.js';
 import type { HookAnswer, HookCall } from './event.js';
@@ -35,7 +35,7 @@ export async function openingText(call: HookCall): Promise<string> {
   const agent = findHostedAgent(view, event.agent_type);
   if (agent) return paragraphs([await agentText({ ...call, limit }, agent), notes]);
   const isOurs = view.row.catalogBy === 'hook' || view.connection.tiers.length === 0;
-  return paragraphs([isOurs && (await hostCatalog(context, view, limit)).text, notes]);
+  return paragraphs([isOurs && (await openingCatalog(context, view, limit)).text, notes]);
 }
 
 export function reminderOf({ hints }: DisclosureContext, ids: readonly string[]): string {

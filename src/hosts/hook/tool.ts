@@ -1,4 +1,5 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
+import { countUse } from '../../disclosure/context.js';
 import { disclose } from '../../disclosure/disclosure.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
 import { Guard } from '../../fs/guard.js';
@@ -14,9 +15,13 @@ export function answerTool(call: HookCall): HookAnswer {
   const { event, view, context } = call;
   if (event.tool_response?.error) return {};
   const { name, skill = name } = event.tool_input;
-  const isLoad = /(?:^|load_)skill$/i.test(event.tool_name ?? '') && typeof skill === 'string';
+  const isLoad = /(?:^|load_|^activate_)skill$/i.test(event.tool_name ?? '') && typeof skill === 'string';
   const lookup = isLoad ? view.snapshot.names('skill').lookUp(skill) : undefined;
-  if (lookup?.outcome === 'found') context.ledger.record('skill', lookup.entry.id, disclose(''));
+  if (lookup?.outcome === 'found') {
+    context.ledger.record('skill', lookup.entry.id, disclose(''));
+    // The server has counted a call of our own tool.
+    if (!event.tool_name?.endsWith('load_skill')) countUse(context, 'load', [lookup.entry]);
+  }
   return view.row.hooks?.distrustsResults ? throughFileTool(event) : {};
 }
 

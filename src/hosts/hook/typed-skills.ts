@@ -1,3 +1,4 @@
+import { countUse } from '../../disclosure/context.js';
 import { disclose } from '../../disclosure/disclosure.js';
 import type { Ledger } from '../../disclosure/ledger.js';
 import { renderSkill } from '../../disclosure/load.js';
@@ -75,6 +76,7 @@ async function answerTyped(
     file !== undefined &&
     ((await refreshStubs(view)).includes(file.path) || wasWrittenAtStart(file.path, context.ledger));
   if (!isStale && (file || (mark === row.listing.typedWith && view.has(skill)))) {
+    countUse(context, 'load', [skill]);
     // Codex loads its own skills, but fills in nothing.
     const line = `In the skill ${skill.id}, $ARGUMENTS stands for: ${args}`;
     return mark === '$' && args && text.includes('$ARGUMENTS') && limit.fits(line) ? line : '';
@@ -86,7 +88,10 @@ async function answerTyped(
       : `The user started the skill ${skill.id} by typing ${mark}${name}. ${isStale ? 'Whatever is said of it above,' : 'So'}`;
   const whole = `${opening} follow it:\n${fillArguments(text, args ?? '')}`;
   const survives = !row.hooks?.escapesTags || !/[<>]/.test(whole.replace(/<\/?skill_content[^>]*>/g, ''));
-  if (survives && limit.fits(whole)) return whole;
+  if (survives && limit.fits(whole)) {
+    countUse(context, 'load', [skill]);
+    return whole;
+  }
   return `${opening} load it before anything else, and follow it: ${context.hints.load([snapshot.names('skill').addressOf(skill)])}.`;
 }
 

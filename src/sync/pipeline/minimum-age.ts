@@ -1,8 +1,8 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import type { Pin } from '../../sources/lock.js';
 import { isSamePin } from '../../sources/lock.js';
+import { millisecondsIn } from '../../util/duration.js';
 import type { Policy } from '../../workspace/policy-settings.js';
-import { millisecondsIn } from '../../workspace/policy-settings.js';
 import type { Backend, BackendOptions } from '../backends/backend.js';
 import type { RemoteSpec } from '../backends/table.js';
 import { pinOfRelease, versionsInRange } from '../backends/versions.js';
