@@ -1,21 +1,16 @@
 // An agent loop with Skillfold inside it. Run it with `node examples/agent-loop.mjs`.
-import { openRegistry, SkillfoldError } from 'skillfold';
+import { openRegistry } from 'skillfold';
 
 const registry = await openRegistry();
 const session = await registry.session();
-
-const tools = {
-  search: async ({ query }) => (await registry.search(query, { limit: 3 })).map(({ id }) => id).join(', '),
-  load: async ({ name }) => (await session.load(name)).text,
-  read: async ({ name, file }) => (await session.read(name, file)).text,
-};
+const tools = new Map(session.tools().map((tool) => [tool.name, tool]));
 
 /** Stands in for your model, which would get `messages` and the tools' descriptions. */
 function model(messages) {
   const last = messages.at(-1).content;
   const script = [
-    { tool: 'search', input: { query: last } },
-    { tool: 'load', input: { name: last.split(', ')[0] } },
+    { tool: 'search_skills', input: { query: last } },
+    { tool: 'load_skill', input: { name: /[\w-]+(?=:)/.exec(last)?.[0] } },
     { answer: 'I have what I need to review it.' },
   ];
   return script[messages.length - 2];
@@ -28,12 +23,7 @@ const messages = [
 
 let turn = model(messages);
 while (turn.tool) {
-  const content = await tools[turn.tool](turn.input).catch((error) => {
-    // A model can act on these: they say what went wrong and what to try.
-    if (error instanceof SkillfoldError) return `${error.message}. ${error.hint}`;
-    throw error;
-  });
-  messages.push({ role: 'tool', content });
+  messages.push({ role: 'tool', content: await tools.get(turn.tool).execute(turn.input) });
   turn = model(messages);
 }
 

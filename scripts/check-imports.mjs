@@ -40,9 +40,10 @@ const ALLOWED = {
   'sync/commands': `${LIBRARY} audit policy disclosure search hosts lint ${SYNC_PARTS} sync/pipeline`,
   publish: `${LIBRARY} signatures sync/backends`,
   doctor: `${LIBRARY} audit policy sync/pipeline hosts lint sync/commands`,
-  api: `${FEATURES} doctor lint stats sync/commands sync/pipeline`,
+  tools: `${FEATURES} hosts`,
+  api: `${FEATURES} tools doctor lint stats sync/commands sync/pipeline`,
   index: `${FEATURES} audit doctor api hosts lint stats publish sync/commands sync/pipeline`,
-  mcp: `${FEATURES} api hosts`,
+  mcp: `${FEATURES} hosts tools`,
   cli: `${FEATURES} audit api hosts lint stats publish doctor mcp sync/commands sync/pipeline`,
 };
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*['"](\.[^'"]*)\.js['"]/g;
@@ -59,7 +60,7 @@ const problems = [];
 
 // These reach only Skillfold's cache, its own package and the terminal. All other code must go through a guard.
 const MAY_USE_THE_DISK =
-  /^(?:fs|cache|sync\/(?:store|http|archives))\/|^disclosure\/(?:ledger|render-cache)\.ts$|^cli\/(?:main|terminal)\.ts$/;
+  /^(?:fs|cache|usage|sync\/(?:store|http|archives))\/|^disclosure\/(?:ledger|render-cache)\.ts$|^cli\/(?:main|terminal)\.ts$/;
 const ONLY_LOOKS = /^(?:type .*|existsSync|readdirSync|lstatSync|readlinkSync)$/;
 for (const file of files.filter((path) => !MAY_USE_THE_DISK.test(path))) {
   const imports = readFileSync(`${source}/${file}`, 'utf8').matchAll(

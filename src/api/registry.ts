@@ -1,7 +1,8 @@
 import { findAgent } from '../activation/agent.js';
+import type { SkillBundle } from '../disclosure/bundle.js';
+import { bundle } from '../disclosure/bundle.js';
 import { type DisclosureContext, openDisclosureContext, type RegistryOptions } from '../disclosure/context.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
-import type { Item } from '../items/item.js';
 import { type LintOptions, lintItems } from '../lint/lint.js';
 import { type Greeting, greet } from '../providers/aios-greeting/greet.js';
 import type { GreetOptions } from '../providers/aios-greeting/options.js';
@@ -12,6 +13,8 @@ import { measure } from '../stats/measure.js';
 import type { Stats } from '../stats/shapes.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { createDiscloser, type Discloser } from './discloser.js';
+import type { RegistryItem } from './items.js';
+import { withFrontmatter } from './items.js';
 import { createSession, type Session } from './session.js';
 import { createWorkflows, type Workflows } from './workflows.js';
 
@@ -20,10 +23,12 @@ export interface Registry extends Discloser {
   /** Files that were repaired or skipped, and other problems found on opening. */
   readonly diagnostics: readonly Diagnostic[];
   /** The items that no other item shadows, sorted by id. */
-  list(options?: ListOptions): Item[];
-  resolve(name: string, options?: Pick<ListOptions, 'kind'>): Resolution;
+  list(options?: ListOptions): RegistryItem[];
+  resolve(name: string, options?: Pick<ListOptions, 'kind'>): Resolution<RegistryItem>;
+  /** A skill with its files, for an SDK that takes skills inline. */
+  bundle(name: string): Promise<SkillBundle>;
   /** The skills that best match any text, best first. A hidden one is found only by its name. */
-  search(query: string, options?: SearchOptions): Promise<ScoredItem[]>;
+  search(query: string, options?: SearchOptions): Promise<(ScoredItem & RegistryItem)[]>;
   /** Asks the example requests that skills ship, and tells which do not find their skill. */
   test(names?: readonly string[], options?: TestOptions): Promise<TestReport>;
   /** Opens a session. With an id, its ledger is saved to disk and shared between processes. */
@@ -51,9 +56,15 @@ export function createRegistry(context: DisclosureContext): Registry {
     get diagnostics() {
       return snapshot.diagnostics;
     },
-    list: (options) => listEntries(snapshot, options).map((entry) => listedItem(snapshot, entry)),
-    resolve: (name, options) => resolveItem(snapshot, name, options),
-    search: async (query, options) => (await search(snapshot, query, options)).map(toScoredItem),
+    list: (options) =>
+      listEntries(snapshot, options).map((entry) => withFrontmatter(snapshot, listedItem(snapshot, entry))),
+    resolve(name, options) {
+      const { item, shadowed } = resolveItem(snapshot, name, options);
+      return { item: withFrontmatter(snapshot, item), shadowed: shadowed.map((one) => withFrontmatter(snapshot, one)) };
+    },
+    bundle: (name) => bundle(context, name),
+    search: async (query, options) =>
+      (await search(snapshot, query, options)).map((match) => withFrontmatter(snapshot, toScoredItem(match))),
     test: (names, options) => testSkills(snapshot, names, options),
     async greet(agent, options) {
       return greet(snapshot.workspace, findAgent(snapshot, agent), options);

@@ -7,11 +7,16 @@ export interface CommandHints {
   read(id: string): string;
   readonly search: string;
   readonly template: string;
+  /** How to get a skill that was loaded before. */
+  readonly loadAgain: string;
   /** `choose` adds a placeholder for the next step. Without `step`, the hint names no step to complete. */
   completeStep(file: string, step: string | undefined, choose: boolean): string;
   /** Any other CLI command. `words` must already be quoted for the shell. */
   command(words: string): string;
 }
+
+/** Makes the name that `load_skill` is given a template's. */
+export const TEMPLATE_PREFIX = 'template/';
 
 interface ShellOptions {
   /** The words that start the CLI. */
@@ -30,6 +35,7 @@ export function shellHints({ program = ['skillfold'], repeatsDirs, session }: Sh
     read: (id) => command(`read ${quoteShell(id)} FILE`),
     search: command('search WORDS'),
     template: command('template NAME'),
+    loadAgain: 'force the load',
     completeStep: (file, step, choose) =>
       command(
         `workflow done ${quoteShell(file)}${step ? ` --step ${quoteShell(step)}` : ''}${choose ? ' --next STEP' : ''}`,
@@ -46,6 +52,8 @@ export function toolHints(shell: CommandHints, prefix = ''): CommandHints {
     read: (id) => `${prefix}read_skill_file (name: ${id})`,
     completeStep: (file, step, choose) =>
       `workflow_step (output: ${file}${step ? `, done: ${step}` : ''}${choose ? ', next: STEP' : ''})`,
+    template: `${prefix}load_skill (name: ${TEMPLATE_PREFIX}NAME)`,
+    loadAgain: `call ${prefix}load_skill with part: 1`,
     search: prefix ? `${prefix}search_skills` : 'search_skills or list_skills',
   };
 }

@@ -57,7 +57,7 @@ export function prepareSkills(
 function prepareSkill(context: DisclosureContext, entry: Entry, { force }: LoadOptions): LoadedSkill {
   const text = renderSkill(context, entry);
   const isRepeat = !force && context.ledger?.hasGiven(entry.id, text) === true;
-  const reminder = `${entry.id} is already loaded in this session (force the load to see it again).`;
+  const reminder = `${entry.id} is already loaded in this session (${context.hints.loadAgain} to see it again).`;
   return discloseWith(isRepeat ? reminder : text, { entry, isRepeat });
 }
 

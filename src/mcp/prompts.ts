@@ -3,9 +3,9 @@ import * as z from 'zod';
 import { load } from '../disclosure/load.js';
 import { fillArguments } from '../disclosure/placeholders.js';
 import type { Entry } from '../items/item.js';
+import { activateByName } from '../tools/agent-tools.js';
+import type { Serving } from '../tools/serving.js';
 import { shorten } from '../util/wording.js';
-import { activateByName } from './agent-tools.js';
-import type { Serving } from './serving.js';
 
 const MAX_DESCRIPTION_CHARS = 300;
 

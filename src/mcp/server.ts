@@ -10,16 +10,18 @@ import { CUT_INSTRUCTIONS, catalogLimit, driftLine, openingCatalog } from '../ho
 import { type HostView, openView } from '../hosts/view.js';
 import type { Entry } from '../items/item.js';
 import { caughtUp } from '../registry/catch-up.js';
+import { agentTool } from '../tools/agent-tools.js';
+import { bareServing } from '../tools/serving.js';
+import { skillTools } from '../tools/skill-tools.js';
+import { workflowTools } from '../tools/workflow-tools.js';
 import { version } from '../util/build-info.js';
 import { oneLine, paragraphs, plural, shorten } from '../util/wording.js';
 import type { ClientName } from '../workspace/host-table.js';
-import { registerAgentTool } from './agent-tools.js';
+import { hostServing } from './host-serving.js';
 import { registerPrompts } from './prompts.js';
-import { bareServing, hostServing } from './serving.js';
+import { registerTools } from './register-tools.js';
 import { RegistrySkillSource } from './skill-source.js';
-import { registerSkillTools } from './skill-tools.js';
 import { openTransport } from './transport.js';
-import { registerWorkflowTools } from './workflow-tools.js';
 
 const MORE_NAMES_BUDGET = new Budget(160, 1900, 'bytes');
 const MAX_LINE_CHARS = 300;
@@ -54,9 +56,9 @@ export async function serve(
         { name: 'skillfold', version },
         { instructions, extensions, capabilities: { prompts: {} } },
       );
-      if (skills) registerSkillTools(server, serving, moreNames);
-      registerAgentTool(server, serving);
-      registerWorkflowTools(server, serving);
+      const reading = [...(skills ? skillTools(serving, moreNames) : []), agentTool(serving)];
+      registerTools(server, serving, reading, { readOnlyHint: true });
+      registerTools(server, serving, workflowTools(serving), { destructiveHint: false });
       if (skills) registerPrompts(server, serving);
       return server;
     },

@@ -23,10 +23,10 @@ export function listedItem({ workspace }: Snapshot, entry: Entry): Item {
   return disablerOf(entry, workspace) ? { ...toItem(entry), disabled: true } : toItem(entry);
 }
 
-export interface Resolution {
-  readonly item: Item;
+export interface Resolution<Found extends Item = Item> {
+  readonly item: Found;
   /** The items of the same id that it hides, in order of precedence. */
-  readonly shadowed: readonly Item[];
+  readonly shadowed: readonly Found[];
 }
 
 export function resolveItem(snapshot: Snapshot, name: string, { kind }: Pick<ListOptions, 'kind'> = {}): Resolution {

@@ -22,7 +22,7 @@ export function answerTool(call: HookCall): HookAnswer {
     // The server has counted a call of our own tool.
     if (!event.tool_name?.endsWith('load_skill')) countUse(context, 'load', [lookup.entry]);
   }
-  return view.row.hooks?.distrustsResults ? throughFileTool(event) : {};
+  return view.row.hooks?.distrustsResults && event.tool_name !== 'activate_skill' ? throughFileTool(event) : {};
 }
 
 /**

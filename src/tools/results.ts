@@ -2,8 +2,7 @@ import { type PartLimits, splitIntoParts } from '../disclosure/parts.js';
 import { SkillfoldError, toSkillfoldError } from '../errors/skillfold-error.js';
 
 export interface ToolResult {
-  readonly [key: string]: unknown;
-  readonly content: { type: 'text'; text: string }[];
+  readonly text: string;
   readonly isError?: boolean;
 }
 
@@ -13,12 +12,12 @@ export const MAX_RESULT_TOKENS = 20_000;
 /** Runs a tool. A failure becomes a result, which the model can read and act on. */
 export async function respond(work: () => string | Promise<string>): Promise<ToolResult> {
   try {
-    return { content: [{ type: 'text', text: await work() }] };
+    return { text: await work() };
   } catch (failure) {
     const { code, message, hint, candidates = [] } = toSkillfoldError(failure);
     const unnamed = candidates.some((candidate) => !hint.includes(candidate));
     const text = [`${code}: ${message}`, hint, ...(unnamed ? [`Candidates: ${candidates.join(', ')}`] : [])].join('\n');
-    return { content: [{ type: 'text', text }], isError: true };
+    return { text, isError: true };
   }
 }
 
