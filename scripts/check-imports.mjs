@@ -26,7 +26,7 @@ const ALLOWED = {
   registry: `${BASE} workspace items sources host-settings`,
   disclosure: LIBRARY,
   search: `${LIBRARY} disclosure`,
-  workflows: `${LIBRARY} disclosure`,
+  workflows: `${LIBRARY} disclosure providers activation`,
   providers: `${BASE} workspace items disclosure search`,
   activation: `${LIBRARY} disclosure providers`,
   hosts: `${LIBRARY} host-settings disclosure search activation`,

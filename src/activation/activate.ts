@@ -1,9 +1,11 @@
 import { Budget, checkBudget } from '../disclosure/budget.js';
 import { buildCatalog } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
+import { countUse } from '../disclosure/context.js';
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
 import { type LoadedSkill, type LoadOptions, prepareSkills, recordLoaded } from '../disclosure/load.js';
 import { fromOneVersion } from '../disclosure/one-version.js';
+import type { TemplateOptions } from '../disclosure/templates.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import type { Entry } from '../items/item.js';
 import { paragraphs, plural, shorten } from '../util/wording.js';
@@ -12,7 +14,7 @@ import { type Agent, openAgent } from './agent.js';
 import { describeUnresolved, resolveDeclarations, unresolvedError } from './declarations.js';
 import { sizeWarnings } from './size-warnings.js';
 
-export interface ActivateOptions extends LoadOptions {
+export interface ActivateOptions extends LoadOptions, TemplateOptions {
   /** `quick` gives less, and `comprehensive` more. Defaults to the `track` setting, else `standard`. */
   readonly track?: Track;
   /** The most tokens to spend. Defaults to the `budget` setting, else no cap. */
@@ -67,7 +69,7 @@ async function compose(
   const maxTokens = checkBudget(options.budget) ?? settings.budget;
   const { listsOnly, loadsOptional } = loadingOf(options.track ?? settings.track);
   const agent = await openAgent(snapshot, nameOrFile);
-  const declarations = await resolveDeclarations(snapshot, agent);
+  const declarations = await resolveDeclarations(snapshot, agent, options);
   const { required, optional, templates, unresolved } = declarations;
   const instructions = hosting ? '' : declarations.instructions;
   const blocking = unresolved.filter(({ isRequired }) => isRequired);
@@ -104,6 +106,7 @@ async function compose(
   );
   ledger?.record('agent', agent.id, disclose(paragraphs([instructions, deferredNote, missingNote, templateList])));
   recordLoaded(context, loaded);
+  countUse(context, 'activate', [agent]);
   if (catalog.text !== '') ledger?.record('catalog', 'catalog', catalog);
   if (projectText !== '') ledger?.record('context', agent.id, disclose(projectText));
   return Object.assign(result, {

@@ -1,4 +1,5 @@
 import { fillPlaceholders, placeholdersOf } from '../disclosure/placeholders.js';
+import type { TemplateOptions } from '../disclosure/templates.js';
 import { renderTemplate } from '../disclosure/templates.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import type { Entry } from '../items/item.js';
@@ -18,7 +19,11 @@ export interface Declarations {
   readonly unresolved: readonly Unresolved[];
 }
 
-export async function resolveDeclarations(snapshot: Snapshot, agent: Agent): Promise<Declarations> {
+export async function resolveDeclarations(
+  snapshot: Snapshot,
+  agent: Agent,
+  { variables }: TemplateOptions = {},
+): Promise<Declarations> {
   const { manifest } = agent;
   const resolver = new NameResolver(snapshot, agent.plugin);
   const { required, optional } = resolver.skills(manifest);
@@ -26,7 +31,7 @@ export async function resolveDeclarations(snapshot: Snapshot, agent: Agent): Pro
   const rendered = await renderTemplate(
     snapshot,
     { ...agent, text: manifest.instructions },
-    { onMissing: (name, error) => resolver.note({ name, kind: 'template', isRequired: true, error }) },
+    { variables, onMissing: (name, error) => resolver.note({ name, kind: 'template', isRequired: true, error }) },
   );
   return {
     instructions: fillPlaceholders(rendered, placeholdersOf(snapshot.workspace, agent)),

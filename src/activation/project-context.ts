@@ -37,7 +37,7 @@ export async function askProviders(
     (await import('../providers/handoff/provider.js')).requireNeeds(context.snapshot.workspace, requests.handoff);
   const names = Object.keys(PROVIDERS) as ProviderName[];
   const sections = await Promise.all(
-    names.flatMap((name) => (requests[name] ? ask(context, agent, name, requests[name]) : [])),
+    names.flatMap((name) => (requests[name] ? ask(context, agent, name, requests[name], requests) : [])),
   );
   const notes = mistakes.map(({ message }) => oneLine(`Note: ${message}.`));
   const render = (choices: ReadonlyMap<ProviderSection, readonly ProvidedFile[]>): string =>
@@ -70,6 +70,7 @@ async function ask<Name extends ProviderName>(
   agent: AgentFile,
   name: Name,
   request: Requests[Name],
+  all: Partial<Requests>,
 ): Promise<ProviderSection> {
   const { title, load, words } = PROVIDERS[name];
   const command = hints.command(
@@ -88,7 +89,7 @@ async function ask<Name extends ProviderName>(
   };
   try {
     const { contextMs } = workspace.settings.limits;
-    const provide = await load(agent);
+    const provide = await load(agent, all);
     const outcome = await withDeadline(contextMs, (signal) => provide(workspace, request, signal));
     if (outcome === TIMED_OUT) return failed('slow-context', `it took more than ${contextMs} ms (limits.contextMs)`);
     return { title, command, outcome, diagnostics: outcome.diagnostics.filter(({ code }) => code !== 'over-budget') };

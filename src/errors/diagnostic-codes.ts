@@ -59,7 +59,7 @@ export type DiagnosticCode =
   | 'strict-yaml'
   | 'unknown-key'
   // Agents and their activation
-  | `${'skill' | 'template'}-${'missing' | 'ambiguous'}`
+  | `${'skill' | 'template' | 'agent'}-${'missing' | 'ambiguous'}`
   | 'failed-context'
   | 'heavy-activation'
   | 'over-budget'
@@ -114,6 +114,7 @@ export type DiagnosticCode =
   | 'broken-step-link'
   | 'duplicate-step'
   | 'other-workflow'
+  | 'step-key'
   | 'step-too-large'
   | 'step-too-small'
   | 'unknown-step'

@@ -62,13 +62,16 @@ export class FileChanged extends SkillfoldError {
 }
 
 /** Runs `work`, which reads a file and replaces it, again for as long as the file changes in between. */
-export function retryOnChange<Result>(work: () => Result): Result {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return work();
-    } catch (error) {
-      if (!(error instanceof FileChanged) || attempt === MAX_ATTEMPTS) throw error;
-    }
+export function retryOnChange<Result>(work: () => Result, attempt = 1): Result {
+  const retry = (error: unknown): Result => {
+    if (!(error instanceof FileChanged) || attempt === MAX_ATTEMPTS) throw error;
+    return retryOnChange(work, attempt + 1);
+  };
+  try {
+    const result = work();
+    return result instanceof Promise ? (result.catch(retry) as Result) : result;
+  } catch (error) {
+    return retry(error);
   }
 }
 

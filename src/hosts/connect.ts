@@ -30,7 +30,7 @@ import { planStubs } from './stubs/plan-stubs.js';
 
 export interface ConnectOptions extends LocationOptions, RootOptions {
   /** Whose settings to change. Defaults to `project`. */
-  readonly tier?: Scope['tier'];
+  readonly tier?: 'project' | 'user';
   /** `false` leaves the user tier out of an export. */
   readonly user?: boolean;
   /** Copy skills into the host's own folder, instead of adding the server. */

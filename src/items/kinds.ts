@@ -2,6 +2,8 @@ import { basename, dirname, extname } from 'node:path';
 import { checkChoice } from '../errors/skillfold-error.js';
 import { starterAgent, starterSkill, starterTemplate, starterWorkflow } from './starters.js';
 
+export type Kind = 'skill' | 'agent' | 'template' | 'workflow';
+
 /** What sets one kind of item apart. A new kind is a row here, and a describer in describe.ts. */
 interface KindRule {
   /** The folder that holds items of this kind, and their field in a site's index. */
@@ -55,9 +57,7 @@ const RULES = {
     isDeep: true,
     starter: { extension: '.yaml', text: starterWorkflow },
   },
-} satisfies Record<string, KindRule>;
-
-export type Kind = keyof typeof RULES;
+} satisfies Record<Kind, KindRule>;
 export const KINDS = Object.keys(RULES) as readonly Kind[];
 export const SKILL_FILE = 'SKILL.md';
 

@@ -12,6 +12,7 @@ import { unique } from '../util/collections.js';
 import { formatCount, plural } from '../util/wording.js';
 import { allSteps, type Sequence, type Step, type Workflow } from '../workflows/definition.js';
 import { linksOf, mentionsIn } from '../workflows/formats/step-links.js';
+import { brokenOutcomes } from '../workflows/outcomes.js';
 import { readWorkflow } from '../workflows/read-workflow.js';
 import { duplicateNumbers } from '../workflows/run-warnings.js';
 
@@ -28,8 +29,9 @@ export function checkWorkflow(snapshot: Snapshot, entry: Entry): Diagnostic[] {
     ...workflow.diagnostics,
     ...workflow.sequences.flatMap(duplicateNumbers),
     ...steps.flatMap(checkSize),
-    ...steps.flatMap((step) => checkSkills(snapshot, workflow, step)),
+    ...steps.flatMap((step) => checkNames(snapshot, workflow, step)),
     ...workflow.sequences.flatMap(checkDirection),
+    ...workflow.sequences.flatMap((sequence) => sequence.steps.flatMap((step) => brokenOutcomes(sequence, step))),
     ...[...texts].flatMap(([path, text]) => [
       ...findInvisible(text).map((found) => errorAt(path, found)),
       ...(files.length > 0 ? checkTargets(path, text, steps, files) : []),
@@ -53,9 +55,10 @@ function checkSize({ id, path, line, body }: Step): Diagnostic[] {
   ];
 }
 
-function checkSkills(snapshot: Snapshot, { plugin }: Workflow, { path, line, skills }: Step): Diagnostic[] {
+function checkNames(snapshot: Snapshot, { plugin }: Workflow, { path, line, skills, controls }: Step): Diagnostic[] {
   const resolver = new NameResolver(snapshot, plugin);
   resolver.skills(skills);
+  if (controls.agent) resolver.resolveAll('agent', [controls.agent], true);
   return resolver.unresolved.map((problem) => unresolvedAt(path, line, problem));
 }
 

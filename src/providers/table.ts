@@ -4,7 +4,7 @@ import type { ProviderName, Requests } from './requests.js';
 
 interface ProviderRow<Request> {
   readonly title: string;
-  readonly load: (agent: AgentFile) => Promise<Provider<Request>>;
+  readonly load: (agent: AgentFile, all: Partial<Requests>) => Promise<Provider<Request>>;
   /** The words of the CLI command that prints the same information. */
   readonly words: (request: Request, agent: AgentFile) => readonly (string | undefined)[];
 }
@@ -42,9 +42,9 @@ export const PROVIDERS: { readonly [Name in ProviderName]: ProviderRow<Requests[
   },
   greeting: {
     title: 'Greeting',
-    async load(agent) {
-      const { provideGreeting } = await import('./aios-greeting/greet.js');
-      return (workspace) => provideGreeting(workspace, agent);
+    async load(agent, { status }) {
+      const { asProvided, greet } = await import('./aios-greeting/greet.js');
+      return async (workspace) => asProvided(await greet(workspace, agent, {}, status === undefined));
     },
     words: (_, { id }) => ['greet', id, '--files'],
   },

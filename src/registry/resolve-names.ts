@@ -8,7 +8,7 @@ import type { Snapshot } from './snapshot.js';
 
 export interface Unresolved {
   readonly name: string;
-  readonly kind: 'skill' | 'template';
+  readonly kind: 'skill' | 'template' | 'agent';
   readonly isRequired: boolean;
   readonly error: SkillfoldError;
 }

@@ -46,7 +46,7 @@ export function workflowTools({ context }: Serving): ToolDefinition[] {
     ),
     defineTool(
       'workflow_step',
-      'Get the current step. With done, complete that step first. next picks an alternative.',
+      'Get the current step. With done, complete that step first. next is its outcome, or an alternative.',
       { output: z.string(), done: stepName, next: stepName, part },
       async ({ output, done, next, part: wanted }, { signal, limits }) => {
         const own = confined(signal);

@@ -24,12 +24,14 @@ export interface StartOptions {
   readonly track?: Track;
   /** The first step, for a workflow that can start in several ways. */
   readonly next?: string;
+  /** Values for `{name}` and `{{name}}`. They are kept with the run, for its later steps. */
+  readonly variables?: Readonly<Record<string, string>>;
 }
 
 export interface DoneOptions {
   /** The step that was completed. Naming it makes a retry safe, since the retry cannot complete the next step. */
   readonly step?: string;
-  /** One of the step's alternatives. */
+  /** The step's outcome, or one of its alternatives. */
   readonly next?: string;
 }
 
@@ -55,7 +57,7 @@ function startRun(context: DisclosureContext, file: string, options: StartOption
       : readWorkflow(findWorkflow(snapshot, named(), options.workflow !== undefined && !context.isConfined), workspace);
   return withOutput(context, file, (output) => {
     claim(output, workflow, snapshot);
-    return new Run(context, workflow, output, file, track).start(options.next);
+    return new Run(context, workflow, output, file, { track, variables: options.variables }).start(options.next);
   });
 }
 
@@ -75,7 +77,7 @@ export function status(context: DisclosureContext, file: string): WorkflowStep {
 function withRun(
   opened: DisclosureContext,
   file: string,
-  work: (run: Run) => WorkflowStep,
+  work: (run: Run) => Promise<WorkflowStep>,
   knownStep?: string,
 ): Promise<WorkflowStep> {
   return onCurrentSources(opened, (context) => {
@@ -90,10 +92,10 @@ function withRun(
 function withOutput(
   context: DisclosureContext,
   file: string,
-  work: (output: OutputFile) => WorkflowStep,
+  work: (output: OutputFile) => Promise<WorkflowStep>,
 ): Promise<WorkflowStep> {
   const { path, guard } = locateOutput(context, file);
-  const attempt = (): WorkflowStep => work(new OutputFile(path, guard));
+  const attempt = (): Promise<WorkflowStep> => work(new OutputFile(path, guard));
   return withMutex(realPathOrUndefined(path) ?? path, guard, () => retryOnChange(attempt), context.signal);
 }
 

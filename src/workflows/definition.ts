@@ -8,6 +8,21 @@ import type { Workspace } from '../workspace/workspace.js';
 
 export type Values = Readonly<Record<string, unknown>>;
 
+/** What a step declares about its place in a run, as written. */
+export interface StepControls {
+  /** Each outcome, and the name of the step that it leads to. */
+  readonly next?: Readonly<Record<string, string>>;
+  /** The outcome to take when none is named. */
+  readonly default?: string;
+  /** How often the step may be given, if it can send work back. */
+  readonly maxRounds?: number;
+  readonly agent?: string;
+  /** The gates, phases and files of a hand-off that must be ready. */
+  readonly needs?: readonly string[];
+  /** The name of that hand-off. */
+  readonly handoff?: string;
+}
+
 export interface Step extends StepName {
   /** Its file's name, or its `n` in a YAML workflow. */
   readonly id: string;
@@ -18,6 +33,7 @@ export interface Step extends StepName {
   /** Its frontmatter. */
   readonly values: Values;
   readonly skills: Pick<DeclaredNames, 'required' | 'optional'>;
+  readonly controls: StepControls;
   /** Why its file could not be read. It keeps its place, so that no run passes over it. */
   readonly failure?: unknown;
 }
@@ -61,7 +77,7 @@ export function allSteps({ sequences }: Definition): Step[] {
 /** A step that is a part of a file. */
 export function inlineStep(parts: Pick<Step, 'id' | 'title' | 'path' | 'line' | 'body'> & Partial<Step>): Step {
   const skills = { required: [], optional: [] };
-  return { mode: '', number: undefined, letter: '', slug: '', values: {}, skills, ...parts };
+  return { mode: '', number: undefined, letter: '', slug: '', values: {}, skills, controls: {}, ...parts };
 }
 
 export function straightSequence(steps: readonly Step[]): Sequence {

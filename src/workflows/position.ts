@@ -1,5 +1,6 @@
 import { narrow, unique } from '../util/collections.js';
 import { allSteps, type Sequence, type Step, type Workflow } from './definition.js';
+import { outcomesOf } from './outcomes.js';
 import type { RunState } from './run-state.js';
 import { type Completed, stepsCalled } from './step-names.js';
 
@@ -21,7 +22,10 @@ export interface Position {
  * says which branch was taken, where there are several.
  */
 export function positionOf(workflow: Workflow, state: RunState): Position {
-  const ways = sequencesFor(workflow, state).map((sequence) => {
+  const sequences = sequencesFor(workflow, state);
+  const [led] = sequences.flatMap((sequence) => placeByOutcome(sequence, state) ?? []);
+  if (led) return led;
+  const ways = sequences.map((sequence) => {
     const completed = lastCompleted(sequence, state.completed);
     const found = completed.length > 0 ? completed.map((step) => sequence.waysAfter(step)) : [sequence.waysAfter()];
     const places = (steps: readonly Step[]): Place[] => unique(steps).map((step) => ({ sequence, step }));
@@ -36,6 +40,23 @@ export function positionOf(workflow: Workflow, state: RunState): Position {
   const named = options.filter(({ step }) => step.id === state.currentStep);
   const current = [named, next].find(({ length }) => length === 1)?.[0];
   return { current, options: current || next.length > 0 ? options : [] };
+}
+
+/** The position where it follows from an outcome, and not from the order of the steps. */
+function placeByOutcome(sequence: Sequence, { completed, currentStep, record }: RunState): Position | undefined {
+  const { steps } = sequence;
+  const at = (step: Step): Position => ({ current: { sequence, step }, options: [{ sequence, step }] });
+  const [last] = lastCompleted(sequence, completed);
+  const named = steps.find(({ id }) => id === currentStep);
+  const outcomes = last ? outcomesOf(sequence, last) : [];
+  if (last && outcomes.length > 0) {
+    if (currentStep === null) return { current: undefined, options: [] };
+    // An agent may enter its own step as completed. The run stays there until it hears the outcome.
+    return at(named && steps.indexOf(named) > steps.indexOf(last) ? named : last);
+  }
+  const isLedBackTo = (step: Step): boolean =>
+    steps.some((from) => record?.rounds?.[from.id] && outcomesOf(sequence, from).some(({ to }) => to === step));
+  return named && (!last || steps.indexOf(named) > steps.indexOf(last)) && isLedBackTo(named) ? at(named) : undefined;
 }
 
 /** Finds the places that a name refers to. A sequence's name, with or without `steps`, matches all its places. */
@@ -84,4 +105,26 @@ function lastCompleted(sequence: Sequence, completed: readonly Completed[]): Ste
 
 function isCalled({ name }: Sequence, word: string): boolean {
   return name !== '.' && [name, name.replace(/^steps?[-_]|[-_]steps?$/, '')].includes(word.toLowerCase());
+}
+
+/** The valid values of `next`, if there is a choice. */
+export function choicesAt({ current, options }: Position): string[] {
+  if (!current) return options.length > 1 ? labelsOf(options) : [];
+  const outcomes = outcomesOf(current.sequence, current.step).map(({ name }) => name);
+  if (outcomes.length > 0) return outcomes.length > 1 ? outcomes : [];
+  const { next, detours } = current.sequence.waysAfter(current.step);
+  return next.length > 1 || detours.length > 0 ? [...next, ...detours].map(({ id }) => id) : [];
+}
+
+/** The steps that can follow a place directly. */
+export function stepsAfter({ sequence, step }: Place): readonly Step[] {
+  const outcomes = outcomesOf(sequence, step);
+  if (outcomes.length === 0) return sequence.waysAfter(step).next;
+  return unique(outcomes.flatMap(({ to }) => (typeof to === 'object' && to !== step ? to : [])));
+}
+
+/** What stays completed when work goes back to a place. Its step and all later ones must be done again. */
+export function entriesBefore({ sequence: { steps }, step }: Place, completed: readonly Completed[]): Completed[] {
+  const again = steps.slice(steps.indexOf(step));
+  return completed.filter((entry) => !stepsCalled(entry, steps).some((named) => again.includes(named)));
 }

@@ -26,8 +26,10 @@ export function readWorkflow(file: WorkflowFile, workspace: Workspace): Workflow
 /** The digest of `[instructions, steps]` as JSON, taken a step at a time. */
 function digestOf(definition: Definition): string {
   const hash = createHash('sha256').update(`[${JSON.stringify(definition.instructions)},[`);
-  for (const [index, { id, body, values, skills }] of allSteps(definition).entries()) {
-    hash.update(index > 0 ? ',' : '').update(JSON.stringify([id, body, values, skills.required]));
+  for (const [index, { id, body, values, skills, controls }] of allSteps(definition).entries()) {
+    // Stored runs hold digests that were taken without controls, and a step file's are among its values.
+    const more = Object.keys(controls).some((key) => !(key in values)) ? [controls] : [];
+    hash.update(index > 0 ? ',' : '').update(JSON.stringify([id, body, values, skills.required, ...more]));
   }
   return `sha256-${hash.update(']]').digest('hex').slice(0, DIGEST_LENGTH)}`;
 }

@@ -25,6 +25,9 @@ const recordSchema = z.looseObject({
   digest: text.optional(),
   sequence: text.optional(),
   track: z.enum(TRACKS).optional(),
+  /** How often each step has sent work back. */
+  rounds: z.record(z.string(), z.int().min(0)).optional(),
+  variables: z.record(z.string(), text).optional(),
 });
 const entrySchema = z.union([z.string(), z.number()]);
 const stateSchema = z.object({
@@ -38,8 +41,7 @@ const stateSchema = z.object({
 });
 
 /** Which workflow a document is the output of. */
-export type RunRecord = Omit<z.output<typeof recordSchema>, 'version'> &
-  Pick<z.output<typeof recordSchema>, 'workflow'>;
+export type RunRecord = Omit<z.output<z.ZodObject<typeof recordSchema.shape>>, 'version'>;
 
 /** A run's whole state, which is stored in the frontmatter of its output file. */
 export interface RunState {
@@ -52,6 +54,8 @@ export interface RunState {
 
 export interface StateChange {
   readonly completes?: Completed;
+  /** Replaces the list, when work is sent back. */
+  readonly keeps?: readonly Completed[];
   /** Written only if the document already has a `lastStep` key. */
   readonly lastStep?: Completed;
   readonly currentStep: string | null;
@@ -82,10 +86,10 @@ export class OutputFile {
   }
 
   /** Writes the change to the frontmatter, and returns the new state. */
-  save({ completes, lastStep, currentStep, record }: StateChange): RunState {
+  save({ completes, keeps, lastStep, currentStep, record }: StateChange): RunState {
     const before = this.state;
     const listKey = listKeyOf(before.data) ?? 'stepsCompleted';
-    const completed = completes === undefined ? before.completed : [...before.completed, completes];
+    const completed = keeps ?? (completes === undefined ? before.completed : [...before.completed, completes]);
     const stored = Object.entries({ version: STATE_VERSION, ...before.record, ...record });
     const wanted: Values = {
       [listKey]: completed,

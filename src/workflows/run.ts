@@ -2,12 +2,24 @@ import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, discloseWith } from '../disclosure/disclosure.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import { paragraphs, plural } from '../util/wording.js';
+import { oneLine, paragraphs, plural } from '../util/wording.js';
 import type { Track } from '../workspace/track.js';
 import type { Step, Workflow } from './definition.js';
 import { referenceTo } from './find-workflow.js';
-import { labelsOf, type Place, type Position, placesCalled, positionOf } from './position.js';
-import type { OutputFile, RunState } from './run-state.js';
+import { describeHold, heldError } from './needs.js';
+import type { StepOutcome } from './outcomes.js';
+import { checkOutcome, outcomeCalled, outcomesOf } from './outcomes.js';
+import {
+  choicesAt,
+  entriesBefore,
+  labelsOf,
+  type Place,
+  type Position,
+  placesCalled,
+  positionOf,
+  stepsAfter,
+} from './position.js';
+import type { OutputFile, RunRecord, RunState } from './run-state.js';
 import { duplicateNumbers, hasChanged, runWarnings } from './run-warnings.js';
 import { type Completed, entryFor, stepsCalled } from './step-names.js';
 import { StepText } from './step-text.js';
@@ -22,6 +34,10 @@ export interface WorkflowStep extends Disclosure {
   readonly finished: boolean;
   /** The valid values of `next` for the coming `done`, if there is a choice. */
   readonly choices: readonly string[];
+  /** The agent that this step activates. */
+  readonly agent: string | null;
+  /** How often each step has sent work back. */
+  readonly rounds: Readonly<Record<string, number>>;
   /** Whether the workflow's files have changed since the run last advanced. */
   readonly changed: boolean;
   readonly diagnostics: readonly Diagnostic[];
@@ -30,6 +46,8 @@ export interface WorkflowStep extends Disclosure {
 /** A validated change of position that has not been saved yet. */
 interface Move {
   readonly completes?: Place;
+  /** The step that sends the work back, instead of being completed. */
+  readonly sentBackBy?: Step;
   readonly to: Place | undefined;
 }
 
@@ -41,39 +59,42 @@ export class Run {
   private readonly changed: boolean;
   private readonly warnings: readonly Diagnostic[];
   private readonly track: Track | undefined;
+  private readonly variables: RunRecord['variables'];
 
   constructor(
     private readonly context: DisclosureContext,
     private readonly workflow: Workflow,
     private readonly output: OutputFile,
     private readonly file: string,
-    track?: Track,
+    { track, variables = {} }: Pick<RunRecord, 'track' | 'variables'> = {},
   ) {
     this.state = output.state;
     this.position = positionOf(workflow, this.state);
-    this.text = new StepText(context, workflow, file, output.path);
+    const stored = this.state.record?.variables;
+    this.variables = Object.keys(variables).length > 0 ? { ...stored, ...variables } : stored;
+    this.text = new StepText(context, workflow, file, output.path, this.variables);
     this.changed = hasChanged(workflow, this.state);
     this.warnings = runWarnings(workflow, this.state, output.path);
     this.track = track ?? this.state.record?.track;
   }
 
-  start(next: string | undefined): WorkflowStep {
+  async start(next: string | undefined): Promise<WorkflowStep> {
     const to = next === undefined ? this.position.current : this.choose(this.position.options, next);
     const isResuming = this.state.completed.length > 0 && this.position.options.length > 0;
     const resume = isResuming ? (to ?? this.position.options[0])?.sequence.resume : undefined;
     const opening = [
       this.position.options.length > 0 && this.text.instructions(),
       !this.output.exists && 'This run is new: its output file has only just been made, so there is nothing to resume.',
-      resume && `${this.text.step(resume)}\n\nThat was for picking the work up again. The current step follows.`,
+      resume && `${await this.text.step(resume)}\n\nThat was for picking the work up again. The current step follows.`,
     ];
     return this.move({ to }, paragraphs(opening));
   }
 
-  step(asked: string | undefined): WorkflowStep {
+  async step(asked: string | undefined): Promise<WorkflowStep> {
     const { current } = this.position;
     if (asked !== undefined && !this.isCurrent(asked)) throw this.wrongStep(`${asked} is not the current step`);
     // Save the position when showing this step, so that the next `done` completes it.
-    return this.isBehind ? this.move({ to: current }) : this.result(this.describe(current));
+    return this.isBehind ? this.move({ to: current }) : this.result(await this.describe(current));
   }
 
   status(): WorkflowStep {
@@ -86,13 +107,23 @@ export class Run {
       : options.length > 0
         ? this.text.choice(options)
         : 'Finished.';
-    return this.result(`${this.workflow.id}, in ${this.file}\nCompleted: ${completed.join(', ') || 'none'}.\n${where}`);
+    const ahead = current ? [current.step, ...stepsAfter(current)] : [];
+    const holds = ahead.flatMap((step) => this.text.holdOn(step) ?? []);
+    const lines = [
+      `${this.workflow.id}, in ${this.file}`,
+      `Completed: ${completed.join(', ') || 'none'}.`,
+      ...Object.entries(this.rounds).map(([id, count]) => `Step ${id} has sent work back ${plural(count, 'time')}.`),
+      where,
+      ...holds.map((hold) => `Note: ${describeHold(hold)}`),
+    ];
+    return this.result(lines.join('\n'));
   }
 
-  done(asked: string | undefined, next: string | undefined): WorkflowStep {
+  async done(asked: string | undefined, next: string | undefined): Promise<WorkflowStep> {
     const { current, options } = this.position;
     const isRepeat = asked !== undefined && !this.isCurrent(asked);
-    if (isRepeat && !this.isCompleted(asked)) throw this.wrongStep(`${asked} is not the current step`);
+    if (isRepeat && !this.isCompleted(asked) && !this.hasSentBack(asked, next))
+      throw this.wrongStep(`${asked} is not the current step`);
     if (options.length === 0) return this.move({ to: undefined });
     if (!current) return this.move({ to: this.choose(options, next) });
     // The step is in stepsCompleted already, so all that is left is to give the one after it.
@@ -100,9 +131,26 @@ export class Run {
       return this.move({ to: next ? this.choose(options, next) : current });
     if (isRepeat)
       return this.result(
-        paragraphs([`That step (${asked}) was completed before, so none was skipped.`, this.describe(current)]),
+        paragraphs([`That step (${asked}) was completed before, so none was skipped.`, await this.describe(current)]),
       );
-    return this.move({ completes: current, to: this.nextPlace(current, next) });
+    const outcome = this.chooseOutcome(current, next);
+    if (!outcome) return this.move({ completes: current, to: this.nextPlace(current, next) });
+    const to = typeof outcome.to === 'object' ? { sequence: current.sequence, step: outcome.to } : undefined;
+    if (!outcome.goesBack) return this.move({ completes: current, to });
+    const reason = `Step ${current.step.id} sent the work back (${oneLine(outcome.name)}). See the output file for what must change.`;
+    return this.move({ sentBackBy: current.step, to }, reason);
+  }
+
+  /** Undefined for a step that declares no outcomes. */
+  private chooseOutcome({ sequence, step }: Place, next: string | undefined): StepOutcome | undefined {
+    const outcomes = outcomesOf(sequence, step);
+    if (outcomes.length === 0) return undefined;
+    const candidates = outcomes.map(({ name }) => name);
+    const outcome = outcomeCalled(next, sequence, step);
+    if (!outcome)
+      throw next === undefined ? this.openChoice(candidates) : this.wrongStep(`${next} cannot come next`, candidates);
+    checkOutcome(step, outcome, this.roundOf(step), this.output.path);
+    return outcome;
   }
 
   private nextPlace({ sequence, step }: Place, next: string | undefined): Place | undefined {
@@ -134,12 +182,32 @@ export class Run {
     });
   }
 
+  /** Whether this very call was made before, and sent the work back to where the run now stands. */
+  private hasSentBack(name: string, next: string | undefined): boolean {
+    const { current } = this.position;
+    const [step] = current ? stepsCalled(name, current.sequence.steps) : [];
+    if (!current || !step || this.roundOf(step) === 1) return false;
+    return outcomeCalled(next, current.sequence, step)?.to === current.step;
+  }
+
+  private get rounds(): Readonly<Record<string, number>> {
+    return this.state.record?.rounds ?? {};
+  }
+
+  private roundOf({ id }: Step): number {
+    return 1 + (Object.hasOwn(this.rounds, id) ? (this.rounds[id] ?? 0) : 0);
+  }
+
   private choose(options: readonly Place[], next: string | undefined): Place {
     const matches = next === undefined ? options : placesCalled(next, options);
     if (matches[0] && matches.length === 1) return matches[0];
     const candidates = labelsOf(matches.length > 0 ? matches : options);
     if (matches.length === 0) throw this.wrongStep(`${next} cannot come next`, candidates);
-    throw new SkillfoldError('AMBIGUOUS', `${this.workflow.id} can go on in ${candidates.length} ways`, {
+    throw this.openChoice(candidates);
+  }
+
+  private openChoice(candidates: readonly string[]): SkillfoldError {
+    return new SkillfoldError('AMBIGUOUS', `${this.workflow.id} can go on in ${candidates.length} ways`, {
       hint: `Use ${this.context.hints.completeStep(this.file, this.position.current?.step.id, true)}, with one of: ${candidates.join(', ')}.`,
       candidates,
     });
@@ -160,20 +228,27 @@ export class Run {
   }
 
   /** Renders the text before saving, so that a step which fails to render leaves the run where it was. */
-  private move({ completes, to }: Move, opening = ''): WorkflowStep {
+  private async move({ completes, sentBackBy, to }: Move, opening = ''): Promise<WorkflowStep> {
     const { workflow, state } = this;
-    const text = paragraphs([opening, this.describe(to, completes ? [] : this.position.options)]);
+    // A gate may have failed since its step was given.
+    if (completes) this.requireNeeds(completes.step);
+    const rounds = sentBackBy && { ...this.rounds, [sentBackBy.id]: this.roundOf(sentBackBy) };
+    const isAgain = sentBackBy !== undefined && sentBackBy === to?.step;
+    const text = paragraphs([opening, await this.describe(to, completes ? [] : this.position.options, isAgain)]);
     const record = {
       ...referenceTo(this.context.snapshot, workflow),
       digest: completes ? workflow.digest : (state.record?.digest ?? workflow.digest),
       sequence: (workflow.sequences.length > 1 && to?.sequence.name) || state.record?.sequence,
       track: this.track,
+      variables: this.variables,
+      rounds: rounds ?? state.record?.rounds,
     };
     const like = (models: readonly Completed[]): Completed | undefined =>
       completes && entryFor(completes.step, completes.sequence, models);
     const { lastStep } = state.data;
     this.state = this.output.save({
-      completes: like(state.completed),
+      completes: completes && this.isEntered(completes) ? undefined : like(state.completed),
+      keeps: sentBackBy && to && entriesBefore(to, state.completed),
       lastStep: like(typeof lastStep === 'string' && lastStep ? [lastStep] : []),
       currentStep: to?.step.id ?? null,
       record,
@@ -182,28 +257,42 @@ export class Run {
     return this.result(text);
   }
 
-  private describe(place: Place | undefined, options = this.position.options): string {
+  /** Whether the agent has itself entered a step with outcomes in stepsCompleted. */
+  private isEntered({ sequence, step }: Place): boolean {
+    const last = this.state.completed.at(-1);
+    return step.controls.next !== undefined && last !== undefined && stepsCalled(last, sequence.steps).includes(step);
+  }
+
+  private requireNeeds(step: Step): void {
+    const hold = this.text.holdOn(step);
+    if (hold) throw heldError(hold, this.context.hints, this.output.path);
+  }
+
+  private async describe(place: Place | undefined, options = this.position.options, isAgain = false): Promise<string> {
     if (!place)
       return options.length > 0
         ? this.text.choice(options)
         : `${this.workflow.id} is finished. Its output is ${this.file}.`;
     const track = this.track ?? this.context.snapshot.workspace.settings.track;
-    const text = paragraphs([this.text.step(place.step, track), this.text.guidance(place)]);
+    this.requireNeeds(place.step);
+    const round = this.roundOf(place.step) + (isAgain ? 1 : 0);
+    const text = paragraphs([await this.text.step(place.step, track), this.text.guidance(place, round)]);
     this.context.snapshot.requireCurrent();
     return text;
   }
 
   private result(text: string): WorkflowStep {
     const { current, options } = this.position;
-    const ways = current?.sequence.waysAfter(current.step);
-    const choices = ways ? [...ways.next, ...ways.detours].map(({ id }) => id) : labelsOf(options);
+
     const notice = this.changed && `Note: ${this.workflow.id} has changed since this run last moved.`;
     return discloseWith(paragraphs([notice, text]), {
       workflow: this.workflow.id,
       step: current?.step.id ?? null,
       stepsCompleted: this.state.completed,
       finished: options.length === 0,
-      choices: choices.length > 1 || ways?.detours.length ? choices : [],
+      choices: choicesAt(this.position),
+      agent: current?.step.controls.agent ?? null,
+      rounds: this.rounds,
       changed: this.changed,
       diagnostics: [...this.warnings, ...(current ? duplicateNumbers(current.sequence) : []), ...this.text.diagnostics],
     });

@@ -21,6 +21,7 @@ export function stepsCalled(written: Completed, steps: readonly Step[]): Step[] 
       step.letter === name?.letter &&
       (name.slug === '' || (step.mode === name.mode && `${name.slug}-`.startsWith(`${step.slug}-`))),
     (step) => isNumbered(step) && name?.letter === '' && name.slug === '',
+    ({ title }) => title !== '' && title.toLowerCase().replaceAll(' ', '-') === text.replaceAll(' ', '-'),
   ];
   return firstMatches(steps, tests);
 }

@@ -9,8 +9,9 @@ import { unique } from '../util/collections.js';
 import { BMAD_FOLDERS } from '../workspace/host-table.js';
 import type { Values, WorkflowReader } from './definition.js';
 
-// Skips `{{date}}`, which the model fills in, and `${HOME}`, which the shell does.
-const VARIABLE = /(?<![{$])\{config_source\}:([\w-]+)|(?<![{$])\{([\w-]{1,64})\}(?!\})/g;
+// Skips `${HOME}`, which the shell fills in. `{{date}}` is the model's to fill, unless the user gave a value for it.
+const VARIABLE =
+  /(?<![{$])\{config_source\}:([\w-]+)|(?<![{$])\{([\w-]{1,64})\}(?!\})|(?<!\$)\{\{ ?([\w-]{1,64}) ?\}\}/g;
 /** These keys describe the file itself, so placeholders of the same names mean something else and are left alone. */
 const NOT_VARIABLES: ReadonlySet<string> = new Set(['name', 'description', 'title', 'instructions', 'date']);
 const DEFAULTS: Values = { output_folder: 'docs' };
@@ -28,6 +29,7 @@ export class Variables {
     private readonly declared: Values,
     private readonly reader: WorkflowReader,
     more: Values = {},
+    private readonly fromUser: Readonly<Record<string, string>> = {},
   ) {
     // The actual folder overrides the declared one, which is wrong once a workflow has been copied.
     const folder = toPosix(dirname(entryPath));
@@ -41,11 +43,14 @@ export class Variables {
     const file = { path: this.entryPath, limits: this.reader.guard.limits };
     const known = new Map<string, string | undefined>();
     const expand = (written: string, depth: number): string =>
-      fillIn(written, VARIABLE, file, ([typed, configKey, name]) => {
+      fillIn(written, VARIABLE, file, ([typed, configKey, name, doubled]) => {
+        const key = configKey ?? name ?? doubled ?? '';
+        if (Object.hasOwn(this.fromUser, key) && !Object.hasOwn(this.given, key)) return this.fromUser[key] ?? '';
+        if (doubled) return typed;
         if (!known.has(typed) && depth < MAX_NESTING_DEPTH) {
           // Leave the variable unset while it expands, which stops circular references.
           known.set(typed, undefined);
-          const value = this.lookUp(configKey ?? name ?? '', configKey ? [] : [this.given, own, this.declared]);
+          const value = this.lookUp(key, configKey ? [] : [this.given, own, this.declared]);
           const isLiteral = name !== undefined && Object.hasOwn(this.given, name);
           const expanded = value === undefined || isLiteral ? value : expand(value, depth + 1);
           if (expanded !== undefined && expanded.length <= MAX_VALUE_CHARS) known.set(typed, expanded);

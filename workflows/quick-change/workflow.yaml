@@ -23,11 +23,14 @@ steps:
 
       Run the project's tests and linter. Under "## Checks", record each command and its result.
   - title: Review it
+    next: { approved: end, rejected: make-it }
+    default: approved
     skills:
       optional: [reviewing-changes]
     instructions: |
       Read the whole diff, untracked files included, as if someone else had written it. Remove debugging leftovers and
-      unrelated edits. Try one empty, one huge and one malformed input where those apply.
+      unrelated edits. Try one empty, one huge and one malformed input where those apply. If the change is wrong or
+      incomplete, list what fails under "## Findings", and reject it.
 
       Under "## For the reviewer", say where to look first and what you did not check. Commit or open a pull request
       only if the user asked for that.

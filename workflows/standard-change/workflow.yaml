@@ -48,9 +48,12 @@ steps:
       Under "## Evidence", make a table with a row for each criterion: what you ran, and what happened. A criterion that
       you could not check is marked so; one that fails is fixed before this step is complete.
   - title: Review and hand over
+    next: { approved: end, rejected: build }
+    default: approved
     skills: [reviewing-changes]
     instructions: |
-      Review the full diff by the skill below. Fix blockers and major findings, and run the tests again.
+      Review the full diff by the skill below. If there is a blocker or a major finding, add a slice for each to the
+      plan and reject the change, so that the fixes are built and proved like the rest.
 
-      Under "## Review", list what you found and fixed, and what you left. Then draft the pull request from
-      `skillfold template pull-request`. Push or open it only if the user asked for that.
+      Under "## Review", list what you found, what was fixed, and what you left. Once nothing major is left, draft the
+      pull request from `skillfold template pull-request`. Push or open it only if the user asked for that.

@@ -71,8 +71,15 @@ const check = defineCommand({
 
 const gate = defineCommand({
   args: ['RUN', 'GATE', 'passed|failed'],
-  flags: { name: { value: 'TEXT', help: 'What the gate checks' }, validator: { value: 'WHO', help: 'Who checked' } },
-  examples: ['handoff gate add-retry 1 passed --name Tests'],
+  flags: {
+    name: { value: 'TEXT', help: 'What the gate checks' },
+    validator: { value: 'WHO', help: 'Who checked' },
+    reason: { value: 'TEXT', help: 'Why it passed or failed' },
+  },
+  examples: [
+    'handoff gate add-retry 1 passed --name Tests',
+    'handoff gate add-retry 2 failed --reason "No test for a timeout"',
+  ],
   async run({ args: [run, number, result], flags, options, terminal }) {
     const parsed = Number(/^(?:gate[-_]?)?(\d+)$/i.exec(number)?.[1]);
     if (Number.isNaN(parsed)) throw usageError(`"${number}" is not the number of a gate`, 'handoff gate');

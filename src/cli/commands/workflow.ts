@@ -5,6 +5,7 @@ import { usageError } from '../arguments.js';
 import { defineCommand, defineSubcommands, type Invocation, type Outcome, textOutcome } from '../command.js';
 import { open, TRACK_FLAG } from '../open.js';
 import { formatTable } from '../table.js';
+import { VARIABLE_FLAG, variablesOf } from '../variables.js';
 import { printWarnings } from '../warnings.js';
 
 async function show(
@@ -22,12 +23,14 @@ const start = defineCommand({
     output: { short: 'o', value: 'FILE', help: "The Markdown file for the work, and for the run's state" },
     next: { value: 'STEP', help: 'The way in, where there are several' },
     ...TRACK_FLAG,
+    var: { ...VARIABLE_FLAG.var, help: 'A value for {KEY} and {{KEY}}, kept for the whole run' },
   },
   about: "Without a name it starts the track's workflow. An existing FILE keeps its text, and its run is resumed.",
   examples: ['workflow start standard-change --output docs/retry.md', 'workflow start --track quick --output fix.md'],
-  run({ args: [workflow], flags: { output, next, track }, ...invocation }) {
+  run({ args: [workflow], flags: { output, next, track, var: pairs }, ...invocation }) {
     if (!output) throw usageError('workflow start needs --output FILE', 'workflow start');
-    return show(invocation, (workflows) => workflows.start(output, { workflow, next, track }));
+    const variables = variablesOf(pairs, 'workflow start');
+    return show(invocation, (workflows) => workflows.start(output, { workflow, next, track, variables }));
   },
 });
 
@@ -42,9 +45,9 @@ const done = defineCommand({
   args: ['FILE'],
   flags: {
     step: { value: 'STEP', help: 'The step that was done; with it, a repeated call cannot skip one' },
-    next: { value: 'STEP', help: 'The way on, where there are several' },
+    next: { value: 'STEP', help: "The step's outcome, or the way on where there are several" },
   },
-  examples: ['workflow done docs/retry.md --step 1', 'workflow done ideas.md --next 02b'],
+  examples: ['workflow done docs/retry.md --step 1', 'workflow done docs/retry.md --next rejected'],
   run: ({ args: [file], flags, ...invocation }) => show(invocation, (workflows) => workflows.done(file, flags)),
 });
 

@@ -9,7 +9,7 @@ import { flag } from '../../text/schemas.js';
 import { TIMED_OUT, withDeadline } from '../../util/deadline.js';
 import { paragraphs } from '../../util/wording.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import type { Provided, Provider } from '../provider.js';
+import type { Provided } from '../provider.js';
 import { type ProjectStatus, projectStatus } from '../status/project-status.js';
 import { type AgentConfig, readAgentConfig } from './agent-config.js';
 import { AiosFiles } from './aios-files.js';
@@ -42,8 +42,16 @@ const preferenceSchema = z.object({ greeting: z.object({ preference: lowerCase.p
 const statusSettingsSchema = z.object({ enabled: flag.catch(true), showInGreeting: flag.catch(true) });
 const permissionsSchema = z.object({ permissions: z.object({ mode: lowerCase.optional() }).nullish() });
 
-/** Builds an agent's greeting. A part that cannot be read, or takes too long, is left out. */
-export async function greet(workspace: Workspace, agent: AgentFile, options: GreetOptions = {}): Promise<Greeting> {
+/**
+ * Builds an agent's greeting. A part that cannot be read, or takes too long, is left out.
+ * `listsStatus` is false where the status stands beside it.
+ */
+export async function greet(
+  workspace: Workspace,
+  agent: AgentFile,
+  options: GreetOptions = {},
+  listsStatus = true,
+): Promise<Greeting> {
   checkChoice(options.sessionType ?? 'new', SESSION_TYPES, 'session type');
   checkChoice(options.preference ?? 'auto', PREFERENCES, 'preference');
   const aios = new AiosFiles(workspace, agent.path);
@@ -72,7 +80,7 @@ export async function greet(workspace: Workspace, agent: AgentFile, options: Gre
   const { enabled = true, showInGreeting = true } = statusSettingsSchema.safeParse(coreConfig.projectStatus).data ?? {};
   const status = enabled && showInGreeting ? await statusWithinDeadline(aios) : undefined;
   const commands = visibleCommands(persona, session.type).map(({ name }) => name);
-  return result(contextualGreeting({ persona, session, patterns, badge, status }), commands);
+  return result(contextualGreeting({ persona, session, patterns, badge, status, listsStatus }), commands);
 }
 
 /** The greeting, then the agent's config sections and files. */
@@ -84,9 +92,6 @@ export function asProvided({ text, config, files, diagnostics }: Greeting): Prov
     diagnostics,
   };
 }
-
-export const provideGreeting: Provider<AgentFile> = async (workspace, agent) =>
-  asProvided(await greet(workspace, agent));
 
 async function openPersona(aios: AiosFiles, agent: AgentFile): Promise<Persona | undefined> {
   const { cacheFolder, settings } = aios.workspace;

@@ -12,6 +12,7 @@ export interface GreetingInputs {
   readonly patterns: readonly Pattern[];
   readonly badge: string;
   readonly status: ProjectStatus | undefined;
+  readonly listsStatus: boolean;
 }
 
 const MAX_COMMANDS = 12;
@@ -42,7 +43,7 @@ export function contextualGreeting(inputs: GreetingInputs): string {
   return paragraphs([
     `${persona.greetings.archetypal} ${badge}`.trim(),
     type === 'new' && persona.role && `**Role:** ${persona.role}`,
-    status?.git.configured && `**Project Status:**\n${status.text}`,
+    inputs.listsStatus && status?.git.configured && `**Project Status:**\n${status.text}`,
     context,
     !context && suggestions,
     listed.length > 0 && [`**${LISTS[type].heading}:**`, ...listed].join('\n'),

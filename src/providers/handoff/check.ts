@@ -82,9 +82,9 @@ function findProblem(
 ): [UnmetNeed['problem'], string] | undefined {
   const gateNumber = name.includes('.') ? undefined : GATE_KEY.exec(name)?.[1];
   if (gateNumber !== undefined) {
-    const status = gates.find(({ gate }) => gate === Number(gateNumber))?.status;
+    const { status, reason } = gates.find(({ gate }) => gate === Number(gateNumber)) ?? {};
     if (status === undefined) return ['missing', 'has no result'];
-    return status === 'passed' ? undefined : ['unfinished', `is ${status}, not passed`];
+    return status === 'passed' ? undefined : ['unfinished', `is ${status}, not passed${reason ? `: ${reason}` : ''}`];
   }
   try {
     if (readFile(run, name).trim() === '') return ['invalid', 'is empty'];

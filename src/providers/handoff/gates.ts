@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { groupBy, isRecord, unique } from '../../util/collections.js';
-import { printJson } from '../../util/wording.js';
+import { oneLine, printJson } from '../../util/wording.js';
 import { FORMAT_VERSION, now, parseFile, versioned } from './json-file.js';
 import type { PhaseFile } from './phases.js';
 import type { RunFolder } from './run-folder.js';
@@ -15,6 +15,8 @@ export interface Gate {
   readonly status: string;
   /** Whether the files disagree about this gate. If so, `status` is the worst result. */
   readonly conflict: boolean;
+  /** Why, where whoever checked has said so. */
+  readonly reason?: string;
   readonly results: readonly { readonly file: string; readonly status: string }[];
 }
 
@@ -22,6 +24,8 @@ export interface GateOptions {
   readonly name?: string;
   /** Who checked. */
   readonly validator?: string;
+  /** Why it passed or failed. A later result replaces it. */
+  readonly reason?: string;
 }
 
 const gateFileSchema = versioned.extend({ gates: z.record(z.string(), z.unknown()).default({}) });
@@ -40,9 +44,11 @@ export function collectGates(recorded: GateFile | undefined, phases: readonly Ph
   return [...groupBy(results, ({ gate }) => gate)].map(([gate, group]) => {
     const statuses = unique(group.map(({ status }) => status));
     const worst = statuses.includes('failed') ? 'failed' : (statuses.find((status) => status !== 'passed') ?? 'passed');
+    const reason = group.find((result) => result.status === worst && result.reason)?.reason;
     return {
       gate,
       status: worst,
+      ...(reason && { reason }),
       conflict: statuses.length > 1,
       results: group.map(({ file, status }) => ({ file, status })),
     };
@@ -64,18 +70,24 @@ export function writeGate(run: RunFolder, gate: number, status: 'passed' | 'fail
   const key = Object.keys(earlier).find((name) => Number(GATE_KEY.exec(name)?.[1]) === gate) ?? `gate_${gate}`;
   const given = Object.entries({ name: options.name, validator: options.validator }).filter(([, value]) => value);
   const entry = { ...(isRecord(earlier[key]) && earlier[key]), ...Object.fromEntries(given) };
-  const gates = { ...earlier, [key]: { ...entry, status: status.toUpperCase(), validated_at: now() } };
+  const gates = {
+    ...earlier,
+    [key]: { ...entry, status: status.toUpperCase(), reason: options.reason || undefined, validated_at: now() },
+  };
   const hasFailure = resultsIn(gates, GATE_FILE).some((other) => other.status === 'failed');
   const overall = { timestamp: now(), overall_status: hasFailure ? 'FAILED' : 'PASSED' };
   run.write(GATE_FILE, printJson({ formatVersion: FORMAT_VERSION, ...rest, ...overall, gates }));
 }
 
-function resultsIn(holder: unknown, file: string): { gate: number; status: string; file: string }[] {
+function resultsIn(holder: unknown, file: string): { gate: number; status: string; file: string; reason?: string }[] {
   return Object.entries(isRecord(holder) ? holder : {}).flatMap(([key, value]) => {
     const gate = GATE_KEY.exec(key)?.[1];
     const written = isRecord(value) ? (value.status ?? value.passed) : value;
     const isResult = typeof written === 'string' || typeof written === 'boolean';
-    return gate !== undefined && isResult ? { gate: Number(gate), status: resultOf(String(written)), file } : [];
+    const reason = isRecord(value) && typeof value.reason === 'string' ? oneLine(value.reason) : undefined;
+    return gate !== undefined && isResult
+      ? { gate: Number(gate), status: resultOf(String(written)), file, reason }
+      : [];
   });
 }
 

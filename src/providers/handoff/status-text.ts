@@ -12,7 +12,8 @@ export function headline({ state, nextPhase }: HandoffStatus): string {
 export function describeStatus(status: HandoffStatus, { withNotes = true } = {}): string {
   const { run, phases, gates, failures, notes } = status;
   const gateList = gates.map(
-    ({ gate, status: result, conflict }) => `${gate} ${result}${conflict ? ' (conflict)' : ''}`,
+    ({ gate, status: result, conflict, reason }) =>
+      `${gate} ${result}${conflict ? ' (conflict)' : ''}${reason ? ` (${reason})` : ''}`,
   );
   return [
     `${run}: ${headline(status)}.`,

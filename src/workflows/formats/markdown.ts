@@ -12,10 +12,12 @@ import { findHeadings, trimBlankLines } from '../../text/markdown.js';
 import { compareText, groupBy, narrow } from '../../util/collections.js';
 import { paragraphs } from '../../util/wording.js';
 import { type Definition, inlineStep, type Sequence, type Step, straightSequence } from '../definition.js';
+import { CONTROL_KEYS, readControls, unknownKeys, variablesIn } from './step-controls.js';
 import { StepFileSequence } from './step-order.js';
 import { splitAtStepTags } from './step-tags.js';
 
 const INSTRUCTIONS_FILES = ['instructions.md', 'instructions.xml'];
+const STEP_KEYS = ['name', 'description', 'title', 'skills', 'nextStepFile', ...CONTROL_KEYS];
 
 /** Reads a Markdown entry file or a SKILL.md. Without step files, the steps are in its text or in a file it names. */
 export function readMarkdownWorkflow(path: string, guard: Guard): Definition {
@@ -99,13 +101,30 @@ function readStep({ name, folder, ...file }: StepFile, guard: Guard, diagnostics
       file.path,
       document.fields.filter(({ key }) => key !== 'templates'),
     );
-    diagnostics.push(...document.diagnostics, ...skills.diagnostics);
+    const { controls, diagnostics: malformed } = readControls(
+      file.path,
+      document.fields.filter(({ key, value }) => key !== 'next' || !isStepLink(value)),
+    );
+    const unexplained = document.fields.filter(({ value }) => !namesFiles(value));
+    const used = variablesIn([document.body, JSON.stringify(document.data)]);
+    diagnostics.push(...document.diagnostics, ...skills.diagnostics, ...malformed);
+    diagnostics.push(...unknownKeys(file.path, unexplained, STEP_KEYS, used));
     const title = findHeadings(document.body)[0]?.title ?? file.slug;
-    return { ...empty, title, body: trimBlankLines(document.body), values: document.data, skills };
+    return { ...empty, title, body: trimBlankLines(document.body), values: document.data, skills, controls };
   } catch (failure) {
     // One step that is too large costs only itself. When all together are, none after it could be read.
     if (hasCode(failure, 'LIMIT_EXCEEDED') && failure.path !== file.path) throw failure;
     diagnostics.push(skippedFile(file.path, failure));
     return { ...empty, failure };
   }
+}
+
+/** `next` with a file, or a list of files, sets the order as `nextStepFile` does. */
+function isStepLink(value: unknown): boolean {
+  return Array.isArray(value) || (typeof value === 'string' && /\.md$/i.test(value));
+}
+
+/** BMAD's steps list their files in the frontmatter, whether or not their text uses them. */
+function namesFiles(value: unknown): boolean {
+  return /[/\\{]\w|\w\.[a-z]{2,4}"/i.test(JSON.stringify(value) ?? '');
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { isNode, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
 import { readBody } from '../../disclosure/file-text.js';
 import { fileError } from '../../errors/skillfold-error.js';
@@ -7,6 +7,7 @@ import { isFile, isReallyWithin } from '../../fs/paths.js';
 import { readText } from '../../fs/read-file.js';
 import { readDeclaredNames } from '../../items/declared-names.js';
 import { validate } from '../../text/data-file.js';
+import type { Field } from '../../text/frontmatter/fields.js';
 import { parseLeniently } from '../../text/frontmatter/read.js';
 import { trimBlankLines } from '../../text/markdown.js';
 import { text } from '../../text/schemas.js';
@@ -16,9 +17,15 @@ import { paragraphs } from '../../util/wording.js';
 import { type Definition, inlineStep, straightSequence, type Values, type WorkflowReader } from '../definition.js';
 import { Variables } from '../variables.js';
 import { readStepFiles } from './markdown.js';
+import { CONTROL_KEYS, readControls, unknownKeys, variablesIn } from './step-controls.js';
 import { splitAtStepTags, withDistinctIds } from './step-tags.js';
 
 const FORMAT_VERSION = 1;
+
+const TOP_KEYS = ['formatVersion', 'name', 'description', 'instructions', 'variables', 'steps', 'config_source'];
+/** These only describe the workflow, so nobody expects them to have an effect. */
+const DESCRIBING_KEYS = ['title', 'author', 'version', 'license', 'tags', 'metadata'];
+const STEP_KEYS = ['n', 'id', 'name', 'title', 'goal', 'instructions', 'file', 'skills', ...CONTROL_KEYS];
 
 const optionalText = text.nullish();
 const stepSchema = z.preprocess(
@@ -26,6 +33,7 @@ const stepSchema = z.preprocess(
   z
     .object({
       n: optionalText,
+      id: optionalText.catch(undefined),
       title: optionalText,
       goal: optionalText,
       name: optionalText,
@@ -66,19 +74,23 @@ export function readYamlWorkflow(path: string, reader: WorkflowReader): Definiti
   const stepsLine = fields.find(({ key }) => key === 'steps')?.line;
   if (diagnostics.some(({ code, line }) => code !== 'frontmatter-value' || line === stepsLine)) parseYaml(source, file);
   const listed = validate(listedSchema, data, { path, text: source });
-  const lines = linesOfSteps(source);
+  const places = placesOfSteps(source, data.steps);
   const problems = [...diagnostics];
   const written = listed.steps.map((step, index) => {
-    const line = lines[index] ?? 1;
+    const { line = 1, fields: own = [] } = places[index] ?? {};
     const skills = readDeclaredNames(path, [{ key: 'skills', value: step.skills ?? null, line }]);
-    problems.push(...skills.diagnostics);
+    const { controls, diagnostics: malformed } = readControls(path, own);
+    problems.push(...skills.diagnostics, ...malformed, ...unknownKeys(path, own, STEP_KEYS, new Set()));
     const title = step.title ?? step.goal ?? step.name ?? '';
+    const slug = (step.id ?? step.name ?? title).toLowerCase();
     const filed = step.file ? readBody(locate(step.file, path, values, reader), guard) : '';
     const body = paragraphs([title && `# ${title}`, trimBlankLines(step.instructions ?? ''), filed]);
-    return inlineStep({ id: step.n ?? String(index + 1), title, path, line, body, skills });
+    return inlineStep({ id: step.n ?? String(index + 1), title, slug, path, line, body, skills, controls });
   });
   const { steps, diagnostics: repeats } = withDistinctIds(written);
   const instructions = trimBlankLines(listed.instructions ?? '');
+  const used = new Set([...DESCRIBING_KEYS, ...variablesIn([source, ...steps.map(({ body }) => body)])]);
+  problems.push(...unknownKeys(path, fields, TOP_KEYS, used));
   return { instructions, values, sequences: [straightSequence(steps)], diagnostics: [...problems, ...repeats] };
 }
 
@@ -101,10 +113,16 @@ function locate(written: string, path: string, values: Values, reader: WorkflowR
   throw fileError('FORBIDDEN_PATH', `${written} cannot hold its steps`, { path, hint });
 }
 
-function linesOfSteps(source: string): number[] {
+/** Each step's line, and its keys with theirs. */
+function placesOfSteps(source: string, steps: unknown): { line: number; fields: Field[] }[] {
   const lineCounter = new LineCounter();
-  const steps = parseDocument(source, { lineCounter }).get('steps');
-  return isSeq(steps)
-    ? steps.items.map((step) => lineCounter.linePos((isNode(step) && step.range?.[0]) || 0).line)
-    : [];
+  const nodes = parseDocument(source, { lineCounter }).get('steps');
+  const lineOf = (node: unknown): number => lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line;
+  return [steps].flat().map((step, index) => {
+    const node = isSeq(nodes) ? nodes.items[index] : undefined;
+    const keyLines = new Map(isMap(node) ? node.items.map(({ key }) => [String(key), lineOf(key)]) : []);
+    const line = lineOf(node);
+    const entries = Object.entries(isRecord(step) ? step : {});
+    return { line, fields: entries.map(([key, value]) => ({ key, value, line: keyLines.get(key) ?? line })) };
+  });
 }
