@@ -30,6 +30,18 @@ const rawText = {
   },
 };
 
+/** `import text from './file.ts?script'` gives that module as one script for a browser. */
+const browserScript = {
+  name: 'browser-script',
+  resolveId: (id, importer) => (id.endsWith('?script') ? resolve(dirname(importer), id) : null),
+  async load(id) {
+    if (!id.endsWith('?script')) return null;
+    const input = id.slice(0, -'?script'.length);
+    const { output } = await build({ input, platform: 'browser', write: false, output: { minify: true } });
+    return { code: output[0].code, moduleType: 'text' };
+  },
+};
+
 const shared = {
   platform: 'node',
   transform: { target: 'node20', define: { BUILD_ID: JSON.stringify(buildId()), VERSION: JSON.stringify(version) } },
@@ -66,7 +78,7 @@ await Promise.all([
     ...shared,
     input: 'src/index.ts',
     external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
-    plugins: [rawText],
+    plugins: [rawText, browserScript],
     output: { dir: 'dist/lib', format: 'esm' },
   }),
   build({
@@ -75,7 +87,7 @@ await Promise.all([
     external: ['better-sqlite3'],
     // The CommonJS build of jsonc-parser requires its parts in a way that no bundler can follow.
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-    plugins: [withoutDefaultYamlEngine, rawText],
+    plugins: [withoutDefaultYamlEngine, rawText, browserScript],
     output: {
       dir: 'dist/cli',
       format: 'cjs',

@@ -31,7 +31,7 @@ const ALLOWED = {
   activation: `${LIBRARY} disclosure providers`,
   hosts: `${LIBRARY} host-settings disclosure search activation`,
   lint: `${LIBRARY} disclosure search activation workflows`,
-  stats: `${LIBRARY} disclosure activation workflows`,
+  stats: `${LIBRARY} audit disclosure search activation workflows hosts`,
   'sync/store': `${BASE} items sources`,
   'sync/http': `${BASE} workspace sources sync/store`,
   'sync/archives': `${BASE} sync/store`,

@@ -18,18 +18,28 @@ test('exports', () => {
     ),
   );
   expect(types.match(/(?<=^export declare (?:interface|type) )\w+/gm).sort()).toEqual(
-    words(`Audit AuditOptions AuditedItem Check Fact FactKind Gain Conflict Offer Outdated SourceMove Switched SwitchOptions Delivery HostConnection ExampleRequest Miss ScoredItem SkillTest Suggestion TestOptions TestReport
-      ActivateOptions Activation AddOptions CacheInfo Catalog CatalogFormat CatalogOptions ChangeOptions
-      CheckOptions CompactOptions Compaction ConnectOptions ConnectReport Diagnostic DiagnosticCode Diff
-      DiffOptions Discloser Disclosure Docs DocsOptions DoneOptions Ejection ErrorCode FailOptions FileDiff
-      GateOptions GreetOptions Greeting Handoff HandoffStatus InstallOptions Item Kind LedgerEntry LintOptions
-      ListOptions LoadOptions LocationOptions LockMerge MemoryBank MemoryBankOptions Project ProjectStatus
-      PruneOptions Publication PublishOptions ReadOptions Registry RegistryOptions Resolution SearchOptions
-      Session Severity SourceFailure Sources SourcesOptions StartOptions Stats SubAgentRunner SyncOptions
-      SyncProgress SyncReport TemplateOptions Tier Track Tracks Verification VerifyProblem WorkflowStep
-      Workflows WriteOptions`),
+    words(`ActivateOptions Activation AddOptions AgentConfig AgentStats ArtifactFolder Audit AuditOptions AuditProgress
+      AuditedItem BankArtifact BankArtifacts BankConfig BankFile BankProgress BankRequest BankRole Bolt
+      BundledFile CacheInfo Catalog CatalogFit CatalogFormat CatalogOptions ChangeOptions CheckOptions
+      CompactOptions Compaction CompletedStep Conflict ConnectOptions ConnectReport Delivery Diagnostic
+      DiagnosticCode Diff DiffOptions Discloser Disclosure Doc DocCategory Docs DocsIndex DocsOptions
+      DocsProblemType DocsRequest DoneOptions Duplicates EjectedState Ejection EnvironmentVariables ErrorCode
+      ErrorDetails ExampleRequest ExecuteOptions Fact FactKind FailOptions FileDiff FileStats Gain Gate
+      GateOptions GitFacts GreetOptions Greeting GreetingPreference Handoff HandoffCheck HandoffFailure
+      HandoffStatus HostChange HostConnection HostStats IndexChanges InstallOptions Intent Item ItemChanges Kind
+      LedgerEntry Levels LintOptions ListOptions LoadOptions LocationOptions LockMerge MemoryBank
+      MemoryBankOptions Miss Offer Outdated Phase PluginStats Project ProjectCheck ProjectStatus ProvidedFile
+      PruneOptions Pruning Publication PublishOptions ReadOptions RecentWork Registry RegistryItem RegistryOptions
+      Resolution RootOptions ScoredItem SearchOptions Session SessionType Severity SkillBundle SkillStats
+      SkillTest SkillUsage SkillUse SourceFailure SourceMove SourceRevision SourceVersions Sources SourcesOptions
+      StartOptions Stats StatsOptions StatusFacts Story SubAgentRunner Suggestion SwitchOptions Switched
+      SyncOptions SyncProgress SyncReport SyncRunOptions TemplateOptions TestOptions TestReport Tier Tool
+      ToolSchema Track TrackEntry TrackListing TrackedWorkflow Tracks Unit UnmetNeed UsageStats Verification
+      VerifyProblem WorkflowStats WorkflowStep Workflows WriteOptions WrittenFile`),
   );
   expect(types).not.toMatch(/^import |<reference/m);
+  // Each type that a public one mentions can be imported, bar one that only spells out codes.
+  expect(types.match(/(?<=^declare (?:interface|type) )\w+/gm)).toEqual(['Hyphenated']);
 });
 
 test("the library's objects", async () => {
@@ -41,8 +51,8 @@ test("the library's objects", async () => {
     ),
   ).toEqual(
     [
-      'activate catalog diagnostics greet list load read resolve search session stats suggest template test workflows',
-      'activate catalog delegate ledger load read reset suggest template tokens',
+      'activate bundle catalog diagnostics greet list load read resolve search session stats suggest template test workflows',
+      'activate catalog delegate ledger load read reset suggest template tokens tools',
       'done start status step tracks',
       'add diff disable eject enable install mergeLock offer outdated remove sync verify',
       'docs handoff handoffs memoryBank root status',
@@ -78,8 +88,10 @@ test('tools and their arguments', async () => {
 
 const REPORT =
   'added updated removed unchanged failed changedSources moves gains merged conflicts requests bytes savedBytes backups refreshed diagnostics';
-const STEP = 'workflow step text tokens stepsCompleted finished choices changed diagnostics';
+const STEP = 'workflow step text tokens stepsCompleted finished choices agent rounds changed diagnostics';
 const RUN = 'run state action module phases nextPhase gates failures notes diagnostics';
+const STATS =
+  'totals catalog catalogFit hosts skills plugins agents workflows files duplicates shadowed disabled diagnostics';
 const ITEM = 'id name plugin kind tier description path source hidden';
 
 /** In an order in which each succeeds. After a command come the fields of its result, then those of the parts named. */
@@ -96,8 +108,19 @@ const RESULTS = [
   ['activate reviewer', 'text tokens loaded deferred missing diagnostics'],
   [
     'stats',
-    'totals catalog skills plugins agents workflows files diagnostics',
-    { workflows: `${ITEM} steps largestStep whole` },
+    STATS,
+    {
+      catalogFit: 'budget whole shortened omitted hidden',
+      hosts: 'host ownListing isCut connected agents catalogFit',
+      skills: `${ITEM} l1 l2 l3 requiredBy optionalFor`,
+      agents: `${ITEM} l1 l2 l3 instructions activation everything loaded deferred missing required optional problems`,
+      workflows: `${ITEM} steps largestStep whole`,
+    },
+  ],
+  [
+    'stats --usage',
+    `${STATS} usage unused passedOver usageFrom isRecording`,
+    { usage: 'id suggested loads reads lastUsed' },
   ],
   ['sync', REPORT],
   ['install', REPORT],

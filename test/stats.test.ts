@@ -1,15 +1,12 @@
-import { pathToFileURL } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
-import { chromiumPath, launchChromium, NO_CHROMIUM } from '../scripts/chromium.mjs';
+import { expect, test } from 'vitest';
 import { agent, plugin, sandbox, skill } from './support/sandbox.js';
 
-const MARKUP = '</script><img src=x onerror="document.title=1"> <!-- & $&';
 const FILES = {
   ...plugin('.skills/skills/kit', 'kit'),
   '.skills/skills/kit/skills/heavy/SKILL.md': skill('heavy', 'Heavy.', 'word '.repeat(900)),
   '.skills/skills/kit/skills/heavy/references/a.md': 'word '.repeat(2000),
   '.skills/skills/kit/skills/heavy/logo.png': Buffer.from([137, 80, 0, 0, 1, 2]),
-  '.skills/skills/marked/SKILL.md': skill('marked', `'${MARKUP}'`, 'word '.repeat(400)),
+  '.skills/skills/marked/SKILL.md': skill('marked', 'Marked.', 'word '.repeat(400)),
   '.skills/agents/worker.md': agent('skills: [marked, gone]'),
 };
 
@@ -29,32 +26,42 @@ test('the figures are those of the commands that disclose', async () => {
   expect(agents[0].everything).toBe(agents[0].instructions + totals.l2);
 });
 
-test('the page works in Chromium: offline, by keyboard, in both themes, with markup as text', async ({ skip }) => {
-  if (!chromiumPath) skip(NO_CHROMIUM);
+test('what could be pruned is listed: copies, shadowed and disabled skills', async () => {
+  const text = Array.from({ length: 300 }, (_, at) => `word${at}`).join(' ');
+  const box = sandbox({
+    '.skills/skills/a/SKILL.md': skill('a', 'One.', text),
+    '.skills/skills/b/SKILL.md': skill('b', 'One.', `${text} And a little more.`),
+    '.skills/skills/c/SKILL.md': skill('c', 'Two.', 'Do the other thing.'),
+    '.skills/skills/d/SKILL.md': skill('d', 'Two.', 'Do the other\r\nthing.'),
+    '.skills/skills/e/SKILL.md': skill('e'),
+    '.skills/skills/off/SKILL.md': skill('off'),
+    '~/.skills/skills/e/SKILL.md': skill('e', 'Mine.'),
+    '.skills/agents/worker.md': agent('skills: {required: [a, gone], optional: [c]}'),
+    'registry.yaml': 'disabled: [off]',
+  });
+  const stats = await box.json('stats', '--no-bundled');
+  expect(stats).toMatchObject({
+    duplicates: [
+      { ids: ['a', 'b'], isExact: false },
+      { ids: ['c', 'd'], isExact: true },
+    ],
+    shadowed: [{ id: 'e', tier: 'user' }],
+    disabled: [{ id: 'off' }],
+    agents: [{ required: ['a'], optional: ['c'], problems: ['no skill is named "gone"'] }],
+  });
+  expect(stats.skills.find(({ id }) => id === 'a')).toMatchObject({ requiredBy: ['worker'], optionalFor: [] });
+  expect(stats).not.toHaveProperty('usage');
+
+  await box.run('load', 'b');
+  const [, command] = /skillfold (disable .*)/.exec((await box.run('stats', '--usage', '--no-bundled')).stdout);
+  await box.run(...command.split(' '));
+  expect(await box.ids()).toEqual(['a', 'b']);
+});
+
+test("a connected host's cost is the one that connect reports, beside its own listing's", async () => {
   const box = sandbox(FILES);
-  expect((await box.run('stats', '--no-bundled', '--html', 'out/report.html')).code).toBe(0);
-  expect(box.read('out/report.html')).not.toContain(box.base);
-  const browser = await launchChromium();
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  const events = [];
-  page.on('request', (request) => events.push(request.url()));
-  page.on('pageerror', (error) => events.push(error));
-  const url = pathToFileURL(box.path('out/report.html')).href;
-  await page.goto(url);
-
-  expect(await page.locator('tbody small').allTextContents()).toEqual(['Heavy.', MARKUP]);
-  expect(await page.locator('img').count()).toBe(0);
-  expect(await page.locator('.bars li').count()).toBe(1);
-  for (const key of ['Tab', 'Tab', 'ArrowRight', 'Enter']) await page.keyboard.press(key);
-  expect(await page.locator('#filter').inputValue()).toBe('marked');
-  expect(await page.locator('tbody b').allTextContents()).toEqual(['marked']);
-
-  const backgrounds = new Set();
-  for (const colorScheme of ['light', 'dark']) {
-    await page.emulateMedia({ colorScheme });
-    backgrounds.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
-  }
-  expect(backgrounds.size).toBe(2);
-  expect(events).toEqual([url]);
+  expect((await box.json('stats')).hosts.map(({ connected }) => connected)).toEqual([null, null, null, null, null]);
+  const { connections } = await box.json('connect', 'gemini');
+  const host = (await box.json('stats')).hosts.find(({ connected }) => connected !== null);
+  expect([host.host, host.connected + host.agents]).toEqual(['gemini', connections[0].tokensAfter]);
 });

@@ -95,3 +95,23 @@ test('version 2 of registry.yaml and the lock, and the record of an ejection', a
   ]);
   expect(box.read('registry.lock.json')).toBe(lock);
 });
+
+test('a run with rounds and variables, and the record of usage', async () => {
+  const stored = (file) => readFileSync(join(REPOSITORY, 'test/fixtures/v2', file), 'utf8');
+  const steps = '[{instructions: "Fix {ticket}."}, {instructions: Review., next: {rejected: 1}}]';
+  const box = sandbox({
+    'run.md': stored('run.md'),
+    '.skills/workflows/ship.yaml': `name: ship\ndescription: Ships.\nsteps: ${steps}`,
+    '.skills/skills/team/.claude-plugin/plugin.json': '{"name": "team"}',
+    '.skills/skills/team/skills/plan/SKILL.md': 'Plan.',
+  });
+  box.write({
+    '~/.cache/skillfold/usage/1.v1.jsonl': stored('usage.v1.jsonl').replace('"/project"', JSON.stringify(box.root)),
+  });
+  const registry = await box.open();
+  expect(await registry.workflows.step('run.md')).toMatchObject({
+    rounds: { 2: 1 },
+    text: expect.stringContaining('Fix A-1.'),
+  });
+  expect((await registry.stats({ usage: true })).usage).toMatchObject([{ id: 'team:plan', loads: 1 }]);
+});

@@ -1,6 +1,6 @@
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
 import { hasCode } from '../errors/skillfold-error.js';
-import { type Check, type CheckOptions, check } from '../providers/handoff/check.js';
+import { type CheckOptions, check, type HandoffCheck } from '../providers/handoff/check.js';
 import { clean } from '../providers/handoff/clean.js';
 import { type Compaction, type CompactOptions, compact } from '../providers/handoff/compact.js';
 import type { FailOptions } from '../providers/handoff/failures.js';
@@ -8,17 +8,17 @@ import type { GateOptions } from '../providers/handoff/gates.js';
 import { overview, readFile } from '../providers/handoff/read.js';
 import { RunFolder, runNames } from '../providers/handoff/run-folder.js';
 import { type HandoffStatus, statusOf } from '../providers/handoff/status.js';
-import { fail, gate, type WriteOptions, type Written, write } from '../providers/handoff/write.js';
+import { fail, gate, type WriteOptions, type WrittenFile, write } from '../providers/handoff/write.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** One run's folder in `.claude/.localmemory`, through which agents pass work on. */
 export interface Handoff {
   /** `file` is `phase-NN-NAME.json`, or a note in `_work/`. */
-  write(file: string, content: string | Uint8Array, options?: WriteOptions): Promise<Written>;
+  write(file: string, content: string | Uint8Array, options?: WriteOptions): Promise<WrittenFile>;
   /** Reads a file, or a phase by its number. With no argument, gives the run's summary and its list of files. */
   read(file?: string): Promise<Disclosure>;
   /** Reports which of the required files, phases and gates are not ready. */
-  check(needs?: readonly string[], options?: CheckOptions): Promise<Check>;
+  check(needs?: readonly string[], options?: CheckOptions): Promise<HandoffCheck>;
   gate(gate: number, result: 'passed' | 'failed', options?: GateOptions): Promise<HandoffStatus>;
   fail(message: string, options?: FailOptions): Promise<HandoffStatus>;
   status(): Promise<HandoffStatus>;

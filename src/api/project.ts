@@ -2,7 +2,7 @@ import { queryDocs } from '../providers/cadi-docs/query.js';
 import type { Docs, DocsOptions } from '../providers/cadi-docs/shapes.js';
 import type { HandoffStatus } from '../providers/handoff/status.js';
 import { type MemoryBank, type MemoryBankOptions, memoryBank } from '../providers/specsmd-memory-bank/load.js';
-import type { Role } from '../providers/specsmd-memory-bank/role.js';
+import type { BankRole } from '../providers/specsmd-memory-bank/role.js';
 import { type ProjectStatus, projectStatus } from '../providers/status/project-status.js';
 import type { LocationOptions } from '../workspace/environment.js';
 import { openWorkspace } from '../workspace/workspace.js';
@@ -13,7 +13,7 @@ export interface Project {
   readonly root: string;
   /** The branch, the changes, the last commits and the current story. Git's output is cached for up to a minute. */
   status(): Promise<ProjectStatus>;
-  memoryBank(role: Role, options?: MemoryBankOptions): Promise<MemoryBank>;
+  memoryBank(role: BankRole, options?: MemoryBankOptions): Promise<MemoryBank>;
   /** Brings the index up to date, then finds documents. */
   docs(options?: DocsOptions): Promise<Docs>;
   handoff(run: string): Handoff;

@@ -10,7 +10,7 @@ import { type ListOptions, listEntries, listedItem, type Resolution, resolveItem
 import { type ScoredItem, type SearchOptions, search, toScoredItem } from '../search/search.js';
 import { type TestOptions, type TestReport, testSkills } from '../search/test-skills.js';
 import { measure } from '../stats/measure.js';
-import type { Stats } from '../stats/shapes.js';
+import type { Stats, StatsOptions } from '../stats/shapes.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { createDiscloser, type Discloser } from './discloser.js';
 import type { RegistryItem } from './items.js';
@@ -37,7 +37,7 @@ export interface Registry extends Discloser {
   greet(agent: string, options?: GreetOptions): Promise<Greeting>;
   readonly workflows: Workflows;
   /** Tokens at each level, for every skill, plugin and agent. Reads every file of every skill. */
-  stats(): Promise<Stats>;
+  stats(options?: StatsOptions): Promise<Stats>;
 }
 
 export async function openRegistry(options: RegistryOptions = {}): Promise<Registry> {
@@ -71,6 +71,6 @@ export function createRegistry(context: DisclosureContext): Registry {
     },
     workflows: createWorkflows(context),
     session: async (id) => createSession(context, id),
-    stats: async () => measure(context),
+    stats: async (options) => measure(context, options),
   };
 }

@@ -16,7 +16,7 @@ import { type Verification, verify } from '../sync/commands/verify.js';
 import type { ChangeOptions } from '../sync/pipeline/reconcile.js';
 import type { SyncReport } from '../sync/pipeline/report.js';
 import { mergeReports } from '../sync/pipeline/report.js';
-import type { RunOptions, SyncTarget } from '../sync/pipeline/sync-run.js';
+import type { SyncRunOptions, SyncTarget } from '../sync/pipeline/sync-run.js';
 import type { LocationOptions } from '../workspace/environment.js';
 import { openWorkspace, reopenWorkspace, writableScope } from '../workspace/workspace.js';
 
@@ -34,7 +34,7 @@ export interface Sources {
   /** A source, or with `SOURCE:ITEM` one of its items. */
   remove(name: string, options?: ChangeOptions): Promise<SyncReport>;
   /** Each source's current, wanted and latest version, and the ejected items. */
-  outdated(options?: RunOptions): Promise<Outdated>;
+  outdated(options?: SyncRunOptions): Promise<Outdated>;
   /** Leaves items of any tier out, by this tier's settings. */
   disable(names: readonly string[], options?: SwitchOptions): Promise<Switched>;
   enable(names: readonly string[], options?: SwitchOptions): Promise<Switched>;

@@ -1,6 +1,6 @@
 import { createSources, type Sources } from '../api/sources.js';
 import type { SourceFailure, SourceMove, SyncReport } from '../sync/pipeline/report.js';
-import type { RunOptions } from '../sync/pipeline/sync-run.js';
+import type { SyncRunOptions } from '../sync/pipeline/sync-run.js';
 import { quoteShell } from '../util/escape.js';
 import { formatBytes, formatCount, listSome, plural } from '../util/wording.js';
 import { commandIn, openWorkspace, writableScope } from '../workspace/workspace.js';
@@ -41,7 +41,7 @@ export async function openSourcesFor({ flags, options, terminal }: SourcesInvoca
 /** Runs a command that installs, with its progress bar, warnings, errors and closing summary. */
 export async function runChange(
   invocation: SourcesInvocation,
-  change: (sources: Sources, options: RunOptions & { force?: boolean; dryRun?: boolean }) => Promise<SyncReport>,
+  change: (sources: Sources, options: SyncRunOptions & { force?: boolean; dryRun?: boolean }) => Promise<SyncReport>,
   { check = false } = {},
 ): Promise<Outcome> {
   const { flags, terminal } = invocation;

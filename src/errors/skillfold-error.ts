@@ -29,7 +29,7 @@ export type ErrorCode =
   | 'IO_ERROR'
   | 'INTERNAL';
 
-interface ErrorDetails {
+export interface ErrorDetails {
   readonly hint: string;
   readonly candidates?: readonly string[];
   readonly path?: string;

@@ -7,7 +7,7 @@ import { openSnapshot, requireInstalled } from '../registry/snapshot.js';
 import { markdownLines } from '../text/markdown.js';
 import { paragraphs } from '../util/wording.js';
 import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
-import { type Change, planAfresh, UserFile } from './file-change.js';
+import { type HostChange, planAfresh, UserFile } from './file-change.js';
 import { findLauncher } from './launcher.js';
 import { usersOwnTest } from './users-items.js';
 
@@ -23,7 +23,7 @@ export function hasBlock(file: UserFile): boolean {
 }
 
 /** Brings a block that is there up to date. One that was made with --dir is left, since those folders are not kept. */
-export async function planBlockRefresh(workspace: Workspace): Promise<Change[]> {
+export async function planBlockRefresh(workspace: Workspace): Promise<HostChange[]> {
   const file = openAgentsMd(workspace);
   const flags = hasBlock(file)
     ? /<!-- Written by `skillfold connect agents-md([^`]*)`/.exec(file.text)?.[1]
@@ -33,7 +33,7 @@ export async function planBlockRefresh(workspace: Workspace): Promise<Change[]> 
     : planBlock(workspace, { bundled: !flags.includes('--no-bundled') });
 }
 
-export async function planBlock(workspace: Workspace, options: RootOptions): Promise<Change[]> {
+export async function planBlock(workspace: Workspace, options: RootOptions): Promise<HostChange[]> {
   const block = await renderBlock(workspace, options);
   return planAfresh(() => {
     const file = openAgentsMd(workspace);
@@ -44,7 +44,7 @@ export async function planBlock(workspace: Workspace, options: RootOptions): Pro
   });
 }
 
-export function planBlockRemoval(workspace: Workspace): Change[] {
+export function planBlockRemoval(workspace: Workspace): HostChange[] {
   return planAfresh(() => {
     const file = openAgentsMd(workspace);
     return file.planRemoval(withoutBlock(file));

@@ -21,7 +21,7 @@ import { openWorkspace, type Workspace, writableScope } from '../workspace/works
 import { planBlock, planBlockRemoval } from './agents-md.js';
 import { HostCopies } from './export/copies.js';
 import { exportConfigFor, planExport } from './export/export.js';
-import { type Change, type HostChanges, joinPlans, removeEmptyFoldersAbove } from './file-change.js';
+import { type HostChange, type HostChanges, joinPlans, removeEmptyFoldersAbove } from './file-change.js';
 import { allExportTargets, type ExportTarget, exportTargetOf, hostPathsOf } from './host-paths.js';
 import { findLauncher } from './launcher.js';
 import { type HostConnection, planConnection } from './plan-connection.js';
@@ -47,7 +47,7 @@ export interface ConnectOptions extends LocationOptions, RootOptions {
 
 export interface ConnectReport {
   readonly hosts: readonly string[];
-  readonly changes: readonly (Omit<Change, 'apply'> & { readonly host: string })[];
+  readonly changes: readonly (Omit<HostChange, 'apply'> & { readonly host: string })[];
   /** For each host that is given the server. */
   readonly connections: readonly HostConnection[];
   readonly diagnostics: readonly Diagnostic[];
@@ -180,7 +180,7 @@ async function carryOut(
 ): Promise<ConnectReport> {
   let plans: (Plan & { host: string })[] = [];
   const opened: HostCopies[] = [];
-  const planAll = async (recovers: boolean): Promise<Change[]> => {
+  const planAll = async (recovers: boolean): Promise<HostChange[]> => {
     const copiesOf = (host: ExportTarget): HostCopies => {
       const copies = new HostCopies(host, workspace);
       if (recovers && copies.guard.mayRead(copies.folder)) copies.recover();

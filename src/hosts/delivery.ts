@@ -42,19 +42,22 @@ export async function deliveryOf(view: HostView): Promise<Delivery> {
   const { snapshot, row, connection } = view;
   const catalog = await hostCatalog({ snapshot, hints: hintsFor(view) }, view, catalogLimit(row));
   const [before, after] = [listedBy(unconnected(view)), listedBy(view)];
-  const agents = row.hooks ? hostedAgents(view) : [];
-  const agentTokens = sum(
-    agents.map(({ name, description }) => countTokens(`${name} ${description}`) + TOKENS_PER_AGENT),
-  );
+
   return {
     listedByHost: after.length,
     listedByUs: catalog.total - catalog.hidden - catalog.omitted,
     omitted: catalog.omitted,
-    agents: agents.length,
+    agents: row.hooks ? hostedAgents(view).length : 0,
     isListingOff: connection.isListingOff || after.length < before.length,
     tokensBefore: listingTokens(unconnected(view), before),
-    tokensAfter: listingTokens(view, after) + catalog.tokens + row.toolTokens + agentTokens,
+    tokensAfter: listingTokens(view, after) + catalog.tokens + row.toolTokens + agentTokens(view),
   };
+}
+
+/** What the host spends in each request on describing our agents. */
+export function agentTokens(view: HostView): number {
+  const agents = view.row.hooks ? hostedAgents(view) : [];
+  return sum(agents.map(({ name, description }) => countTokens(`${name} ${description}`) + TOKENS_PER_AGENT));
 }
 
 /** Why the host's own listing should be switched off. Undefined where it does well. */

@@ -14,7 +14,7 @@ import type { Scope } from '../workspace/scopes.js';
 import { guardFor, type Workspace } from '../workspace/workspace.js';
 
 /** A change that has been worked out, and only needs making. */
-export interface Change {
+export interface HostChange {
   readonly path: string;
   readonly action: 'create' | 'update' | 'remove';
   /** Such as `MCP server`. */
@@ -52,13 +52,13 @@ export class UserFile {
   }
 
   /** `without` is the present text less anything of ours. */
-  planAddition(text: string, without: string): Change[] {
+  planAddition(text: string, without: string): HostChange[] {
     if (text === this.text) return [];
     const before = without === this.text ? this.original?.text : this.restore(without);
     return this.plan(text, () => writeIfPossible(this.undoFile, JSON.stringify(undoOf(before, text))), true);
   }
 
-  planRemoval(without: string): Change[] {
+  planRemoval(without: string): HostChange[] {
     return without === this.text
       ? []
       : this.plan(this.restore(without), () => removeEntry(this.undoFile, Guard.trusting()));
@@ -82,7 +82,7 @@ export class UserFile {
     }
   }
 
-  private plan(text: string | undefined, record: () => void, isAdding = false): Change[] {
+  private plan(text: string | undefined, record: () => void, isAdding = false): HostChange[] {
     const { path, what, original, bytes, guard } = this;
     const goes = text === undefined && !isLink(path);
     const apply = (): void => {
@@ -100,7 +100,7 @@ export class UserFile {
 }
 
 /** The host may write to its file at any time, so each change is worked out afresh when it is made. */
-export function planAfresh(plan: () => Change[]): Change[] {
+export function planAfresh(plan: () => HostChange[]): HostChange[] {
   const apply = (): void =>
     retryOnChange(() => {
       for (const change of plan()) change.apply();
@@ -130,7 +130,7 @@ function undoOf(before: string | undefined, after: string): Undo {
 }
 
 export interface HostChanges {
-  readonly changes: Change[];
+  readonly changes: HostChange[];
   readonly diagnostics: Diagnostic[];
 }
 

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { splice } from '../text/edit/format.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { type Change, planAfresh, UserFile } from './file-change.js';
+import { type HostChange, planAfresh, UserFile } from './file-change.js';
 
 const START = '# skillfold:start\n';
 const END = '# skillfold:end\n';
 const NAME = '.gitignore';
 
 /** Keeps these files of a project's folder out of git, by a block in its .gitignore. With none, the block goes. */
-export function planIgnore(folder: string, names: readonly string[], workspace: Workspace): Change[] {
+export function planIgnore(folder: string, names: readonly string[], workspace: Workspace): HostChange[] {
   return planAfresh(() => {
     const file = new UserFile(join(folder, NAME), 'keeps our files out of git', workspace, 'project');
     const [start, end] = [file.text.indexOf(START), file.text.indexOf(END)];

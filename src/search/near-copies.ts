@@ -36,7 +36,7 @@ export function demoteNearCopies<Hit extends Scored>(hits: Iterable<Hit>, limit:
   const originals: { readonly slots: Uint32Array; copies: number }[] = [];
   const rescored: Hit[] = [];
   for (const hit of hits) {
-    const slots = new Uint32Array(new Uint8Array(hit.sketch).buffer);
+    const slots = slotsOf(hit.sketch);
     const original = originals.slice(0, MAX_ORIGINALS).find((other) => areSimilar(other.slots, slots));
     rescored.push(original ? { ...hit, score: hit.score * COPY_DISCOUNT ** ++original.copies } : hit);
     if (!original && originals.push({ slots, copies: 0 }) === limit) break;
@@ -44,7 +44,11 @@ export function demoteNearCopies<Hit extends Scored>(hits: Iterable<Hit>, limit:
   return rescored.sort((a, b) => b.score - a.score).slice(0, limit);
 }
 
-function areSimilar(one: Uint32Array, other: Uint32Array): boolean {
+export function slotsOf(sketch: Buffer): Uint32Array {
+  return new Uint32Array(new Uint8Array(sketch).buffer);
+}
+
+export function areSimilar(one: Uint32Array, other: Uint32Array): boolean {
   let [same, different] = [0, 0];
   // Most pairs are unlike, which a few slots show.
   for (let at = 0; at < SKETCH_SLOTS && different < MAX_DIFFERENT_SLOTS; at++) {

@@ -1,9 +1,12 @@
 import { activate } from '../activation/activate.js';
+import { openAgent } from '../activation/agent.js';
+import { resolveDeclarations } from '../activation/declarations.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { Ledger, type LedgerEntry } from '../disclosure/ledger.js';
+import type { Item } from '../items/item.js';
 import { type Entry, toItem } from '../items/item.js';
 import { sum } from '../util/collections.js';
-import type { AgentStats, SkillStats } from './shapes.js';
+import type { AgentStats, Levels } from './shapes.js';
 
 /** Measures agents by activating them, so that the figures always match the real output. */
 export class AgentMeter {
@@ -12,7 +15,7 @@ export class AgentMeter {
 
   constructor(
     private readonly context: DisclosureContext,
-    skills: readonly SkillStats[],
+    skills: readonly (Item & Levels)[],
   ) {
     this.l3ById = new Map(skills.map(({ id, l3 }) => [id, l3]));
     this.allOfL2 = sum(skills.map(({ l2 }) => l2));
@@ -27,6 +30,9 @@ export class AgentMeter {
         allowMissing: true,
       },
     );
+    const { snapshot } = this.context;
+    const { required, optional, unresolved } = await resolveDeclarations(snapshot, await openAgent(snapshot, agent));
+    const blocking = snapshot.workspace.settings.allowMissing ? [] : unresolved.filter(({ isRequired }) => isRequired);
     const spentOn = (kind: LedgerEntry['kind']): number =>
       sum(ledger.entries.filter((entry) => entry.kind === kind).map((entry) => entry.tokens));
     const [l1, l2] = [spentOn('catalog'), spentOn('skill')];
@@ -43,6 +49,9 @@ export class AgentMeter {
       loaded,
       deferred,
       missing,
+      required: required.map(({ id }) => id),
+      optional: optional.map(({ id }) => id),
+      problems: blocking.map(({ error }) => error.message),
     };
   }
 }

@@ -8,13 +8,15 @@ import { decodeText } from '../fs/decode.js';
 import type { Guard } from '../fs/guard.js';
 import { readBytes } from '../fs/read-file.js';
 import { listItemFiles } from '../items/files.js';
+import type { Item } from '../items/item.js';
 import { type Entry, folderOf, toItem } from '../items/item.js';
 import { countTokens } from '../text/tokens/count.js';
 import { sum } from '../util/collections.js';
-import type { FileStats, SkillStats } from './shapes.js';
+import type { FileStats, Levels } from './shapes.js';
 
 export interface MeasuredSkill {
-  readonly skill: SkillStats;
+  readonly entry: Entry;
+  readonly skill: Item & Levels;
   readonly files: readonly FileStats[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -25,10 +27,10 @@ export function measureSkill(context: DisclosureContext, entry: Entry): Measured
   const { files, diagnostics } = measureFiles(entry, snapshot.guardOf(entry));
   const l3 = sum(files.map(({ tokens }) => tokens));
   const l1 = isOffered(entry, snapshot) ? countTokens(describeSkills(snapshot, [entry])) : 0;
-  return { skill: { ...toItem(entry), l1, l2, l3 }, files, diagnostics };
+  return { entry, skill: { ...toItem(entry), l1, l2, l3 }, files, diagnostics };
 }
 
-function measureFiles(skill: Entry, guard: Guard): Omit<MeasuredSkill, 'skill'> {
+function measureFiles(skill: Entry, guard: Guard): Pick<MeasuredSkill, 'files' | 'diagnostics'> {
   const files: FileStats[] = [];
   const diagnostics: Diagnostic[] = [];
   for (const file of listItemFiles(skill, guard).files) {

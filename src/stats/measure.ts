@@ -1,20 +1,27 @@
+import { auditEntries } from '../audit/on-disk.js';
 import { catalog } from '../disclosure/catalog.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
 import { type Entry, toItem } from '../items/item.js';
 import type { Kind } from '../items/kinds.js';
+import { listEntries, listedItem } from '../registry/list.js';
 import { countTokens } from '../text/tokens/count.js';
-import { compareText, groupBy, sum } from '../util/collections.js';
+import { readUsage } from '../usage/read-usage.js';
+import { append, compareText, groupBy, sum } from '../util/collections.js';
 import { allSteps } from '../workflows/definition.js';
 import { readWorkflow } from '../workflows/read-workflow.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { AgentMeter } from './agent-meter.js';
+import { findDuplicates } from './duplicates.js';
+import { fitOf, measureHosts } from './measure-hosts.js';
 import { measureSkill } from './measure-skill.js';
-import type { Levels, Stats, WorkflowStats } from './shapes.js';
+import type { AgentStats, Levels, Stats, StatsOptions, WorkflowStats } from './shapes.js';
+import { summariseUsage } from './usage.js';
 
 /** Measures every item that is not shadowed. An item that fails is left out, with a diagnostic. */
-export async function measure(context: DisclosureContext): Promise<Stats> {
+export async function measure(context: DisclosureContext, options: StatsOptions = {}): Promise<Stats> {
   const { snapshot } = context;
+  const record = (options.usage || options.since !== undefined) && readUsage(snapshot.workspace, options.since);
   const diagnostics = snapshot.diagnostics.filter(({ severity }) => severity === 'error');
   const entriesOf = (kind: Kind): Entry[] =>
     snapshot
@@ -38,19 +45,45 @@ export async function measure(context: DisclosureContext): Promise<Stats> {
     ...addLevels(members),
   }));
 
+  const entries = measured.map(({ entry }) => entry);
+  const audited = options.audit ? auditEntries(entries, snapshot.workspace) : [];
+  const facts = new Map(audited.map(({ id, license, facts }) => [id, { license, facts }]));
+  const [requiredBy, optionalFor] = [declarers(agents, 'required'), declarers(agents, 'optional')];
+  const detailed = skills.map((skill) => ({
+    ...skill,
+    requiredBy: requiredBy.get(skill.id) ?? [],
+    optionalFor: optionalFor.get(skill.id) ?? [],
+    ...facts.get(skill.id),
+  }));
+  const fitted = await catalog(context);
   return {
     totals: addLevels(skills),
-    catalog: (await catalog(context)).tokens,
-    skills: skills.sort((a, b) => b.l2 - a.l2),
+    catalog: fitted.tokens,
+    catalogFit: fitOf(fitted, snapshot.workspace.settings.catalogBudget),
+    hosts: await measureHosts(snapshot),
+    skills: detailed.sort((a, b) => b.l2 - a.l2),
     plugins: plugins.sort((a, b) => b.l2 - a.l2),
     agents: agents.sort((a, b) => b.activation - a.activation),
     workflows: workflows.sort((a, b) => b.whole - a.whole),
     files: files.sort((a, b) => b.tokens - a.tokens),
+    duplicates: findDuplicates(snapshot, entries),
+    shadowed: entriesOf('skill').flatMap((entry) => snapshot.shadowedBy(entry).map(toItem)),
+    disabled: listEntries(snapshot, { all: true })
+      .map((entry) => listedItem(snapshot, entry))
+      .filter(({ disabled }) => disabled),
+    ...(record && summariseUsage(record, detailed)),
     diagnostics: [...diagnostics, ...measured.flatMap((skill) => skill.diagnostics)],
   };
 }
 
-export function addLevels(parts: readonly Levels[]): Levels {
+/** The ids of the agents that declare each skill. */
+function declarers(agents: readonly AgentStats[], as: 'required' | 'optional'): Map<string, string[]> {
+  const bySkill = new Map<string, string[]>();
+  for (const agent of agents) for (const id of agent[as]) append(bySkill, id, agent.id);
+  return bySkill;
+}
+
+function addLevels(parts: readonly Levels[]): Levels {
   const total = (level: keyof Levels): number => sum(parts.map((part) => part[level]));
   return { l1: total('l1'), l2: total('l2'), l3: total('l3') };
 }

@@ -1,5 +1,8 @@
+import type { Fact } from '../audit/fact.js';
+import type { Catalog } from '../disclosure/fit-catalog.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import type { Item } from '../items/item.js';
+import type { SkillUse } from '../usage/read-usage.js';
 
 /** Estimated tokens at each level of disclosure. */
 export interface Levels {
@@ -9,7 +12,14 @@ export interface Levels {
 }
 
 /** `l1` is its line in a full catalog, `l2` what `load` gives, and `l3` all the text files in its folder. */
-export interface SkillStats extends Item, Levels {}
+export interface SkillStats extends Item, Levels {
+  /** The ids of the agents that declare it. */
+  readonly requiredBy: readonly string[];
+  readonly optionalFor: readonly string[];
+  /** With `audit`. */
+  readonly license?: string | null;
+  readonly facts?: readonly Fact[];
+}
 
 export interface PluginStats extends Levels {
   /** Null stands for all the skills that have no plugin. */
@@ -28,6 +38,11 @@ export interface AgentStats extends Item, Levels {
   readonly loaded: readonly string[];
   readonly deferred: readonly string[];
   readonly missing: readonly string[];
+  /** The ids of the skills that it declares. */
+  readonly required: readonly string[];
+  readonly optional: readonly string[];
+  /** Why `activate` refuses it. Empty if it does not. */
+  readonly problems: readonly string[];
 }
 
 /** A run loads one step at a time, so its peak cost is `largestStep` rather than `whole`. */
@@ -46,12 +61,66 @@ export interface FileStats {
   readonly tokens: number;
 }
 
+/** What the budget leaves of the catalog. The counts are of skills. */
+export interface CatalogFit extends Pick<Catalog, 'shortened' | 'omitted' | 'hidden'> {
+  readonly budget: number;
+  /** With their whole description. */
+  readonly whole: number;
+}
+
+export interface HostStats {
+  readonly host: string;
+  /** What the host's own listing of all these skills would add to each request. */
+  readonly ownListing: number;
+  /** Whether that listing would have to cut descriptions, or leave skills out. */
+  readonly isCut: boolean;
+  /** What they add to each request now, with Skillfold's tools. Null where the host is not connected. */
+  readonly connected: number | null;
+  /** What the descriptions of our agents add to that. */
+  readonly agents: number;
+  readonly catalogFit: CatalogFit | null;
+}
+
+/** Skills that say the same, or nearly. */
+export interface Duplicates {
+  readonly ids: readonly string[];
+  /** Whether their descriptions and instructions are the same, word for word. */
+  readonly isExact: boolean;
+}
+
+export interface SkillUsage extends SkillUse {
+  readonly id: string;
+}
+
+export interface UsageStats {
+  /** Every skill, the most loaded first. */
+  readonly usage: readonly SkillUsage[];
+  /** The ids of the skills that were neither loaded nor read. */
+  readonly unused: readonly string[];
+  /** Those of them that were suggested three times or more, the most suggested first. */
+  readonly passedOver: readonly string[];
+  /** The time of the first use in the period. Null if there was none. */
+  readonly usageFrom: string | null;
+  readonly isRecording: boolean;
+}
+
+export interface StatsOptions {
+  /** Adds what was used in this project. */
+  readonly usage?: boolean;
+  /** Counts only the usage of this last period, such as `30d`. It implies `usage`. */
+  readonly since?: string;
+  /** Adds each skill's licence and audit facts. */
+  readonly audit?: boolean;
+}
+
 /** Token costs of the whole library. Each list is sorted largest first. */
-export interface Stats {
+export interface Stats extends Partial<UsageStats> {
   /** Over all skills. */
   readonly totals: Levels;
   /** The tokens of the catalog within its budget, which is what L1 really costs. */
   readonly catalog: number;
+  readonly catalogFit: CatalogFit;
+  readonly hosts: readonly HostStats[];
   /** By `l2`. */
   readonly skills: readonly SkillStats[];
   /** By `l2`. */
@@ -62,6 +131,10 @@ export interface Stats {
   readonly workflows: readonly WorkflowStats[];
   /** The text files of L3. */
   readonly files: readonly FileStats[];
+  readonly duplicates: readonly Duplicates[];
+  /** Skills that lose to another of the same id. They are in no figure, and nor are the disabled ones. */
+  readonly shadowed: readonly Item[];
+  readonly disabled: readonly Item[];
   /** Files that could not be measured, and are left out of every figure. */
   readonly diagnostics: readonly Diagnostic[];
 }

@@ -1,30 +1,67 @@
-// Wording shared by the terminal output and the HTML report.
 import { formatCount, plural } from '../util/wording.js';
-import type { AgentStats, Levels, Stats } from './shapes.js';
+import type { HostStats, Levels, Stats } from './shapes.js';
 
 export const NO_PLUGIN = '(no plugin)';
 
-export const LEVELS: readonly { level: keyof Levels; title: string; when: string }[] = [
-  { level: 'l1', title: 'L1 descriptions', when: 'always offered' },
-  { level: 'l2', title: 'L2 instructions', when: 'when a skill is declared or loaded' },
-  { level: 'l3', title: 'L3 files', when: 'only on an explicit read' },
-];
-
-/** Each level's total, and when it is spent. */
-export function describeLevels({
-  totals,
-  catalog,
-}: Stats): { level: keyof Levels; title: string; tokens: number; note: string }[] {
-  return LEVELS.map(({ level, title, when }) => ({
-    level,
-    title,
-    tokens: totals[level],
-    note: level === 'l1' ? `${when}, as a catalog of ${formatCount(catalog)}` : when,
-  }));
+interface LevelSummary {
+  readonly level: keyof Levels;
+  readonly title: string;
+  readonly tokens: number;
+  readonly note: string;
 }
 
-export function allLevels({ l1, l2, l3 }: Levels): number {
-  return l1 + l2 + l3;
+/** What each level costs, and when. For L1 that is what the first connected host pays, or else the catalog. */
+export function describeLevels({ totals, catalog, hosts }: Stats): LevelSummary[] {
+  const host = hosts.find(({ connected }) => connected !== null);
+  return [
+    {
+      level: 'l1',
+      title: 'L1 catalog',
+      tokens: host?.connected ?? catalog,
+      note: `in every request${host ? ` of ${host.host}, tools included` : ''}`,
+    },
+    {
+      level: 'l2',
+      title: 'L2 instructions',
+      tokens: totals.l2,
+      note: 'a skill at a time, when it is declared or loaded',
+    },
+    { level: 'l3', title: 'L3 files', tokens: totals.l3, note: 'a file at a time, on an explicit read' },
+  ];
+}
+
+export function describeCut({ totals, catalogFit, hosts }: Stats): string {
+  const { budget, whole, shortened, omitted } = hosts.find((host) => host.catalogFit)?.catalogFit ?? catalogFit;
+  if (shortened + omitted === 0) return 'No description is cut.';
+  const parts = [
+    whole > 0 && `${formatCount(whole)} whole`,
+    shortened > 0 && `${formatCount(shortened)} cut to fewer words or a name`,
+    omitted > 0 && `${formatCount(omitted)} left to search`,
+  ];
+  return `Whole descriptions would take ${formatCount(totals.l1)}. The budget of ${formatCount(budget)} leaves ${parts.filter(Boolean).join(', ')}.`;
+}
+
+export function describeHosts({ hosts }: Stats): string {
+  const own = ({ ownListing, isCut }: HostStats): string => `${formatCount(ownListing)}${isCut ? ', with cuts' : ''}`;
+  const agents = (tokens: number): string => (tokens > 0 ? ` Agents add ${formatCount(tokens)} more.` : '');
+  const sentences = hosts.flatMap((host) =>
+    host.connected === null
+      ? []
+      : `In ${host.host} these skills add ${plural(host.connected, 'token')} to a request, where its own listing would add ${own(host)}.${agents(host.agents)}`,
+  );
+  const costs = hosts.map(({ ownListing }) => ownListing);
+  return (
+    sentences.join(' ') ||
+    `No host is connected. A host's own listing of these skills would add ${formatCount(Math.min(...costs))} to ${plural(Math.max(...costs), 'token')} to a request.`
+  );
+}
+
+/** Why there is no usage to judge by. Undefined if there is some. */
+export function describeNoUsage({ isRecording, usageFrom }: Stats): string | undefined {
+  if (usageFrom) return undefined;
+  return isRecording
+    ? 'No use of a skill is recorded for this project and period.'
+    : 'Usage is not recorded: "usage: false" is set, or --no-user was given.';
 }
 
 export function describeLibrary({ skills, plugins, agents, files }: Stats): string {
@@ -34,17 +71,6 @@ export function describeLibrary({ skills, plugins, agents, files }: Stats): stri
     plural(plugins.filter(({ name }) => name !== null).length, 'plugin'),
     plural(agents.length, 'agent'),
   ].join(', ');
-}
-
-export function describeMedianAgent({ agents }: Stats): string | undefined {
-  const median = agents[Math.floor(agents.length / 2)];
-  if (!median) return undefined;
-  const start = `The ${agents.length > 1 ? 'median ' : ''}agent starts with ${plural(median.activation, 'token')}`;
-  return `${start}: ${shareOfEverything(median)} of the ${formatCount(median.everything)} that it would take with every skill loaded.`;
-}
-
-export function shareOfEverything({ activation, everything }: AgentStats): string {
-  return formatShare(activation, everything);
 }
 
 export function formatShare(part: number, whole: number): string {

@@ -3,3 +3,9 @@ declare module '*?raw' {
   const text: string;
   export default text;
 }
+
+/** A `?script` import is that module and all that it imports, bundled for a browser. */
+declare module '*?script' {
+  const text: string;
+  export default text;
+}

@@ -2,7 +2,7 @@ import { narrow, unique } from '../util/collections.js';
 import { allSteps, type Sequence, type Step, type Workflow } from './definition.js';
 import { outcomesOf } from './outcomes.js';
 import type { RunState } from './run-state.js';
-import { type Completed, stepsCalled } from './step-names.js';
+import { type CompletedStep, stepsCalled } from './step-names.js';
 
 /** A step, and the sequence that it belongs to. */
 export interface Place {
@@ -76,7 +76,7 @@ export function labelsOf(places: readonly Place[]): string[] {
 }
 
 /** Entries that name no step of the workflow. */
-export function strayEntries(workflow: Workflow, completed: readonly Completed[]): Completed[] {
+export function strayEntries(workflow: Workflow, completed: readonly CompletedStep[]): CompletedStep[] {
   const steps = allSteps(workflow);
   return completed.filter((entry) => stepsCalled(entry, steps).length === 0);
 }
@@ -95,7 +95,7 @@ function sequencesFor({ sequences }: Workflow, { record, completed, data }: RunS
 }
 
 /** The furthest completed step, since steps may be skipped. There are several if an entry fits several alternatives. */
-function lastCompleted(sequence: Sequence, completed: readonly Completed[]): Step[] {
+function lastCompleted(sequence: Sequence, completed: readonly CompletedStep[]): Step[] {
   const rank = ([step]: readonly Step[]): number => (step ? sequence.steps.indexOf(step) : -1);
   const furthest = completed
     .map((entry) => stepsCalled(entry, sequence.steps))
@@ -124,7 +124,10 @@ export function stepsAfter({ sequence, step }: Place): readonly Step[] {
 }
 
 /** What stays completed when work goes back to a place. Its step and all later ones must be done again. */
-export function entriesBefore({ sequence: { steps }, step }: Place, completed: readonly Completed[]): Completed[] {
+export function entriesBefore(
+  { sequence: { steps }, step }: Place,
+  completed: readonly CompletedStep[],
+): CompletedStep[] {
   const again = steps.slice(steps.indexOf(step));
   return completed.filter((entry) => !stepsCalled(entry, steps).some((named) => again.includes(named)));
 }

@@ -12,7 +12,7 @@ import { parseDocument } from '../text/frontmatter/read.js';
 import { splitList, text } from '../text/schemas.js';
 import { TRACKS } from '../workspace/track.js';
 import type { Values } from './definition.js';
-import { type Completed, numberOrText } from './step-names.js';
+import { type CompletedStep, numberOrText } from './step-names.js';
 
 const STATE_VERSION = 1;
 const FIRST_LINE_ONLY = { firstLineOnly: true };
@@ -45,7 +45,7 @@ export type RunRecord = Omit<z.output<z.ZodObject<typeof recordSchema.shape>>, '
 
 /** A run's whole state, which is stored in the frontmatter of its output file. */
 export interface RunState {
-  readonly completed: readonly Completed[];
+  readonly completed: readonly CompletedStep[];
   /** Null at the end and at an open choice; undefined in a document that we have not written to. */
   readonly currentStep: string | null | undefined;
   readonly record: z.output<typeof recordSchema> | undefined;
@@ -53,11 +53,11 @@ export interface RunState {
 }
 
 export interface StateChange {
-  readonly completes?: Completed;
+  readonly completes?: CompletedStep;
   /** Replaces the list, when work is sent back. */
-  readonly keeps?: readonly Completed[];
+  readonly keeps?: readonly CompletedStep[];
   /** Written only if the document already has a `lastStep` key. */
-  readonly lastStep?: Completed;
+  readonly lastStep?: CompletedStep;
   readonly currentStep: string | null;
   readonly record: RunRecord;
 }
@@ -149,7 +149,7 @@ export function listKeyOf(data: Values): string | undefined {
 }
 
 /** Prints an entry in the quoting style that the list already uses. */
-function printEntry(entry: Completed, list: string): string {
+function printEntry(entry: CompletedStep, list: string): string {
   if (typeof entry === 'number') return String(entry);
   const quote = /[[,-]\s*(["'])/.exec(list)?.[1];
   if (quote === undefined && /^[\w][\w./-]*$/.test(entry) && numberOrText(entry) === entry) return entry;

@@ -21,7 +21,7 @@ import {
 } from './position.js';
 import type { OutputFile, RunRecord, RunState } from './run-state.js';
 import { duplicateNumbers, hasChanged, runWarnings } from './run-warnings.js';
-import { type Completed, entryFor, stepsCalled } from './step-names.js';
+import { type CompletedStep, entryFor, stepsCalled } from './step-names.js';
 import { StepText } from './step-text.js';
 
 /** A run's position, and the text to show the model. */
@@ -30,7 +30,7 @@ export interface WorkflowStep extends Disclosure {
   /** The step file's name, or its `n` in a YAML workflow. Null once finished, and while a choice is open. */
   readonly step: string | null;
   /** The entries exactly as they appear in the output file. */
-  readonly stepsCompleted: readonly Completed[];
+  readonly stepsCompleted: readonly CompletedStep[];
   readonly finished: boolean;
   /** The valid values of `next` for the coming `done`, if there is a choice. */
   readonly choices: readonly string[];
@@ -243,7 +243,7 @@ export class Run {
       variables: this.variables,
       rounds: rounds ?? state.record?.rounds,
     };
-    const like = (models: readonly Completed[]): Completed | undefined =>
+    const like = (models: readonly CompletedStep[]): CompletedStep | undefined =>
       completes && entryFor(completes.step, completes.sequence, models);
     const { lastStep } = state.data;
     this.state = this.output.save({

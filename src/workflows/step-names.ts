@@ -3,10 +3,10 @@ import { firstMatches } from '../util/collections.js';
 import type { Sequence, Step } from './definition.js';
 
 /** An entry of `stepsCompleted`. */
-export type Completed = string | number;
+export type CompletedStep = string | number;
 
 /** The steps that a text could mean: as a file name, stem or slug, or as a number with or without its letter. */
-export function stepsCalled(written: Completed, steps: readonly Step[]): Step[] {
+export function stepsCalled(written: CompletedStep, steps: readonly Step[]): Step[] {
   const text = (String(written).split(/[/\\]/).at(-1) ?? '').trim().toLowerCase();
   const name = parseStepName(text, true);
   const isNumbered = (step: Step): boolean => name?.number !== undefined && step.number === name.number;
@@ -27,10 +27,10 @@ export function stepsCalled(written: Completed, steps: readonly Step[]): Step[] 
 }
 
 /** Formats a step for `stepsCompleted` in the style of the previous entry, or else as a number, as BMAD expects. */
-export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Completed[]): Completed {
+export function entryFor(step: Step, { steps }: Sequence, earlier: readonly CompletedStep[]): CompletedStep {
   const { id, number, letter, slug } = step;
   const model = String(earlier.at(-1) ?? 0);
-  const inStyle = (numeric: string): Completed =>
+  const inStyle = (numeric: string): CompletedStep =>
     typeof earlier.at(-1) === 'string' ? numeric : numberOrText(numeric);
   if (!/\.md$/i.test(id)) return inStyle(id);
   if (/\.md$/i.test(model)) return model.slice(0, model.lastIndexOf('/') + 1) + id;
@@ -42,17 +42,17 @@ export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Comp
     : /^step-\d+[a-z]?$/i.test(model)
       ? [`step-${digits}${letter}`]
       : [parseStepName(model, true) ? stem : slug];
-  const isClear = (form: Completed): boolean =>
+  const isClear = (form: CompletedStep): boolean =>
     !earlier.map(String).includes(String(form)) && stepsCalled(form, steps).includes(step);
   return forms.find(isClear) ?? stem;
 }
 
 /** Converts to a number only if that loses nothing: `3` becomes a number, while `03` and `3b` stay text. */
-export function numberOrText(text: string): Completed {
+export function numberOrText(text: string): CompletedStep {
   return String(Number(text)) === text ? Number(text) : text;
 }
 
 /** Whether an entry says more than a number, and so can tell one workflow from another. */
-export function isNamed(entry: Completed): boolean {
+export function isNamed(entry: CompletedStep): boolean {
   return /[a-z]{3}/i.test(String(entry).replace(/^step|\.md$/gi, ''));
 }

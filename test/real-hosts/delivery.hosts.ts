@@ -77,6 +77,16 @@ describe.concurrent.for(Object.keys(HOSTS))('%s', (host) => {
     context.expect(tokensOf(after) - tokensOf(before)).toBeLessThanOrEqual(400);
   });
 
+  // Codex has no tool for skills: its model reads their files through the shell.
+  test.skipIf(host === 'codex')("counts a call of the host's own tool for skills", async (context) => {
+    const project = connected(host, { [`${native}/spectrometer/SKILL.md`]: PROBE }, context);
+    const tool = { claude: 'Skill', gemini: 'activate_skill' }[host] ?? 'skill';
+    const input = { [['claude', 'copilot'].includes(host) ? 'skill' : 'name']: 'spectrometer' };
+    await project.ask('Hello', [{ tool, input }], { approves: true });
+    const { usage } = JSON.parse(project.skillfold('stats', '--usage', '--json'));
+    context.expect(usage.find(({ id }) => id === 'spectrometer').loads).toBe(1);
+  });
+
   test('searches, loads and reads unasked, and gives a long skill whole, as instructions', async (context) => {
     const { expect } = context;
     const project = connected(host, FILES, context);

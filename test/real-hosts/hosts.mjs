@@ -87,7 +87,7 @@ export const HOSTS = {
         general: { enableAutoUpdate: false },
       },
     }),
-    start: ({ url, prompt, resumes }) => ({
+    start: ({ url, prompt, resumes, approves }) => ({
       words: [
         process.execPath,
         installed('@google/gemini-cli/bundle/gemini.js'),
@@ -96,6 +96,7 @@ export const HOSTS = {
         '-p',
         prompt,
         ...(resumes ? ['--resume', 'latest'] : []),
+        ...(approves ? ['--approval-mode', 'yolo'] : []),
       ],
       env: { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_NO_RELAUNCH: 'true' },
     }),

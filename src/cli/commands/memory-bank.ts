@@ -1,5 +1,5 @@
 import { memoryBank } from '../../providers/specsmd-memory-bank/load.js';
-import type { Role } from '../../providers/specsmd-memory-bank/role.js';
+import type { BankRole } from '../../providers/specsmd-memory-bank/role.js';
 import { openWorkspace } from '../../workspace/workspace.js';
 import { defineCommand, textOutcome } from '../command.js';
 import { printSomeWarnings } from '../warnings.js';
@@ -14,7 +14,7 @@ export default defineCommand({
   about: 'It reads a specs.md memory bank, and writes the default config where there is none.',
   examples: ['memory-bank master', 'memory-bank construction --unit auth-service'],
   async run({ args: [role], flags, options, terminal }) {
-    const bank = await memoryBank(await openWorkspace(options), role as Role, {
+    const bank = await memoryBank(await openWorkspace(options), role as BankRole, {
       ...flags,
       listOnly: flags['list-only'],
       createConfig: true,

@@ -22,7 +22,7 @@ import { CLIENTS, EXPORT_MARKER, isHostName, SHARED_FOLDER } from '../../workspa
 import { rememberNamed, wasNamed } from '../../workspace/named-paths.js';
 import { guardFor, reopenWorkspace, type Workspace } from '../../workspace/workspace.js';
 import { connectionOf } from '../connection.js';
-import type { Change, HostChanges } from '../file-change.js';
+import type { HostChange, HostChanges } from '../file-change.js';
 import { dropsSome, TARGET_TOKENS, uncutTokens } from '../host-catalog.js';
 import { type ExportTarget, exportTargetOf } from '../host-paths.js';
 import { SkillsFolder } from '../skills-folder.js';
@@ -176,7 +176,7 @@ const EDITED: Problem = {
   hint: `Delete its ${EXPORT_MARKER} to make it your own, or replace it with --force.`,
 };
 
-function planConfig(host: ExportTarget, workspace: Workspace, config: ExportConfig | undefined): Change[] {
+function planConfig(host: ExportTarget, workspace: Workspace, config: ExportConfig | undefined): HostChange[] {
   const path = join(host.skillsFolder, EXPORT_MARKER);
   const earlier = readExportConfig(host, workspace);
   if (isDeepStrictEqual(earlier, config)) return [];

@@ -3,7 +3,7 @@ import type { ConfigText } from '../../text/edit/config-text.js';
 import type { Keys } from '../../text/edit/format.js';
 import { quoteShell } from '../../util/escape.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { type Change, planAfresh, UserFile } from '../file-change.js';
+import { type HostChange, planAfresh, UserFile } from '../file-change.js';
 import type { HostPaths } from '../host-paths.js';
 import { argumentsOf, hostWords, type Launcher } from '../launcher.js';
 import { openCodePlugin } from './opencode-plugin.js';
@@ -49,7 +49,7 @@ export function hookSettings(host: HostPaths, launcher: Launcher | undefined): S
 }
 
 /** For a host that takes a plugin. One that does not start Skillfold is someone else's, and is left. */
-export function planHookFile(host: HostPaths, workspace: Workspace, launcher: Launcher | undefined): Change[] {
+export function planHookFile(host: HostPaths, workspace: Workspace, launcher: Launcher | undefined): HostChange[] {
   const [{ hooks }, [path]] = [host.row, host.hookFiles];
   if (hooks?.form !== 'plugin' || path === undefined) return [];
   return planAfresh(() => {

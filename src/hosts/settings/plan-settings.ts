@@ -4,7 +4,7 @@ import { groupBy } from '../../util/collections.js';
 import { READING_TOOLS } from '../../workspace/host-table.js';
 import type { Scope } from '../../workspace/scopes.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { type Change, type HostChanges, planAfresh, UserFile } from '../file-change.js';
+import { type HostChange, type HostChanges, planAfresh, UserFile } from '../file-change.js';
 import { type HostPaths, hostPathsOf } from '../host-paths.js';
 import { planIgnore } from '../ignore-file.js';
 import type { Launcher } from '../launcher.js';
@@ -61,7 +61,7 @@ export function planSettings(host: HostPaths, workspace: Workspace, wanted: Want
   };
 }
 
-function planFile(path: string, settings: readonly Setting[], workspace: Workspace, tier: Scope['tier']): Change[] {
+function planFile(path: string, settings: readonly Setting[], workspace: Workspace, tier: Scope['tier']): HostChange[] {
   return planAfresh(() => {
     const wanted = settings.filter(({ add }) => add);
     const isThere = ({ remove }: Setting): boolean => {

@@ -2,7 +2,7 @@ import type { DocsProblemType } from '../../errors/diagnostic-codes.js';
 import { wordsOf } from '../../text/words.js';
 
 export const CATEGORIES = ['backend', 'frontend', 'feature', 'plan'] as const;
-export type Category = (typeof CATEGORIES)[number];
+export type DocCategory = (typeof CATEGORIES)[number];
 
 /** An entry for `error_log`. */
 export interface IndexProblem {
@@ -19,7 +19,7 @@ export interface ScannedDoc {
   /** From the project root, with `/`. */
   readonly path: string;
   readonly title: string;
-  readonly category: Category;
+  readonly category: DocCategory;
   readonly summary: string;
   /** A JSON array, as the database stores it. */
   readonly tags: string;

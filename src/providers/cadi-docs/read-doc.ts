@@ -9,10 +9,10 @@ import { countTokens } from '../../text/tokens/count.js';
 import { unique } from '../../util/collections.js';
 import { oneLine, shorten } from '../../util/wording.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { CATEGORIES, type Category, type IndexProblem, type ScannedDoc, searchWords } from './document.js';
+import { CATEGORIES, type DocCategory, type IndexProblem, type ScannedDoc, searchWords } from './document.js';
 
 const MAX_SUMMARY_CHARS = 199;
-const FOLDER_CATEGORIES: ReadonlyMap<string, Category> = new Map([
+const FOLDER_CATEGORIES: ReadonlyMap<string, DocCategory> = new Map([
   ...CATEGORIES.map((category) => [category, category] as const),
   ['features', 'feature'],
   ['plans', 'plan'],

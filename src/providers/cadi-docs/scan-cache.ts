@@ -3,7 +3,7 @@ import { type Codec, memoize } from '../../cache/memo.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { pathWithin } from '../../fs/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import type { Category, DocScan, ScannedDoc } from './document.js';
+import type { DocCategory, DocScan, ScannedDoc } from './document.js';
 
 export function docFolders({ root, settings }: Workspace): string[] {
   return (settings.docFolders ?? ['docs']).map((written) => {
@@ -54,7 +54,7 @@ const CODEC: Codec<DocScan> = {
       docs.push({
         path: field(0),
         title: field(1),
-        category: field(2) as Category,
+        category: field(2) as DocCategory,
         summary: field(3),
         tags: field(4),
         feature: field(5),

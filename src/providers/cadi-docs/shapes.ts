@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import type { ProvidedFile } from '../provider.js';
-import type { Category } from './document.js';
+import type { DocCategory } from './document.js';
 import type { DocsRequest } from './match.js';
 import type { IndexChanges } from './reindex.js';
 
@@ -14,7 +14,7 @@ export interface Doc extends ProvidedFile {
   /** Its row in `context_documents`. Null where that could not be written. */
   readonly id: number | null;
   readonly title: string;
-  readonly category: Category;
+  readonly category: DocCategory;
   readonly tags: readonly string[];
   readonly summary: string;
   readonly feature: string | null;
@@ -22,7 +22,7 @@ export interface Doc extends ProvidedFile {
 
 export interface DocsIndex extends IndexChanges {
   readonly total: number;
-  readonly categories: Readonly<Record<Category, number>>;
+  readonly categories: Readonly<Record<DocCategory, number>>;
 }
 
 export interface Docs {

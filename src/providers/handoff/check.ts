@@ -20,13 +20,13 @@ export interface UnmetNeed {
   readonly message: string;
 }
 
-export interface Check {
+export interface HandoffCheck {
   readonly ok: boolean;
   readonly problems: readonly UnmetNeed[];
 }
 
 /** A need is a path in the run, a phase's number, or a gate as `gate-3`. With none, every file of the run is checked. */
-export function check(run: RunFolder, needs: readonly string[], { phase }: CheckOptions = {}): Check {
+export function check(run: RunFolder, needs: readonly string[], { phase }: CheckOptions = {}): HandoffCheck {
   const status = statusOf(run);
   const checksAll = phase === undefined && needs.length === 0;
   const names = checksAll

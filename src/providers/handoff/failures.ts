@@ -23,7 +23,7 @@ export interface FailOptions {
 }
 
 /** An unresolved failure. */
-export interface Failure {
+export interface HandoffFailure {
   readonly file: string;
   readonly phase: number;
   readonly message: string;
@@ -69,7 +69,7 @@ export function openFailures(
   phases: readonly PhaseFile[],
   gates: readonly Gate[],
   diagnostics: Diagnostic[],
-): Failure[] {
+): HandoffFailure[] {
   return run.names(ERROR_FILE).flatMap((file) => {
     try {
       const record = parseFile(errorSchema, run.read(file), run.pathOf(file));

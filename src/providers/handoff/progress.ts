@@ -1,4 +1,4 @@
-import type { Failure } from './failures.js';
+import type { HandoffFailure } from './failures.js';
 import type { Gate, GateFile } from './gates.js';
 import { COMPLETED, type PhaseFile } from './phases.js';
 
@@ -8,7 +8,7 @@ export interface Records {
   /** Undefined when gate-status.json cannot be read. */
   readonly gateFile: GateFile | undefined;
   readonly gates: readonly Gate[];
-  readonly failures: readonly Failure[];
+  readonly failures: readonly HandoffFailure[];
 }
 
 /** By convention a run has nine phases, or eight in the older layout, and each gate belongs to a fixed phase. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Diagnostic, type Problem, skippedFile, warningAt } from '../../errors/diagnostics.js';
 import { groupBy, unique } from '../../util/collections.js';
-import { type Failure, openFailures } from './failures.js';
+import { type HandoffFailure, openFailures } from './failures.js';
 import { collectGates, GATE_FILE, type Gate, readGateFile } from './gates.js';
 import { COMPLETED, type PhaseFile, readPhaseFiles } from './phases.js';
 import { failedPhases, nextPhaseOf } from './progress.js';
@@ -26,7 +26,7 @@ export interface HandoffStatus {
   /** Where to resume. Null when finished. */
   readonly nextPhase: number | null;
   readonly gates: readonly Gate[];
-  readonly failures: readonly Failure[];
+  readonly failures: readonly HandoffFailure[];
   /** The files in `_work/`, archived ones included. */
   readonly notes: readonly string[];
   readonly diagnostics: readonly Diagnostic[];

@@ -16,7 +16,7 @@ export interface WriteOptions {
   readonly final?: boolean;
 }
 
-export interface Written {
+export interface WrittenFile {
   readonly path: string;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -30,7 +30,7 @@ export async function write(
   name: string,
   content: string | Uint8Array,
   options: WriteOptions,
-): Promise<Written> {
+): Promise<WrittenFile> {
   const file = run.normalize(name);
   const isPhase = PHASE_FILE.test(file) && !file.includes('/');
   const problem = isPhase || file.startsWith(`${WORK}/`) ? pathProblem(file) : 'is neither a phase file nor a note';

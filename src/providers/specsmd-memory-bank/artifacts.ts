@@ -2,23 +2,23 @@ import { posix } from 'node:path';
 import type { ProvidedFile } from '../provider.js';
 import { type Bank, type Bolt, type Intent, isActive, isFinished, type Unit } from './bank.js';
 import type { Focus } from './focus.js';
-import type { Role } from './role.js';
+import type { BankRole } from './role.js';
 import type { WantedFile } from './wanted-files.js';
 
-type File = ProvidedFile | null;
+export type BankFile = ProvidedFile | null;
 
 /** Each role gets a subset of these fields. An artifact that the bank lacks is null or empty. */
-export interface Artifacts {
+export interface BankArtifacts {
   readonly intents?: readonly Intent[];
   /** All bolts for the master role, and only the active ones for construction. */
   readonly bolts?: readonly Bolt[];
   readonly completedBolts?: readonly Bolt[];
   readonly currentIntent?:
-    | (Intent & { readonly requirements: File; readonly systemContext: File; readonly unitsOverview: File })
+    | (Intent & { readonly requirements: BankFile; readonly systemContext: BankFile; readonly unitsOverview: BankFile })
     | null;
-  readonly currentUnit?: (Unit & { readonly brief: File }) | null;
+  readonly currentUnit?: (Unit & { readonly brief: BankFile }) | null;
   /** `techStack`, `codingStandards` and `architecture`, and any other by its file's name in camel case. */
-  readonly standards?: Readonly<Record<string, File>>;
+  readonly standards?: Readonly<Record<string, BankFile>>;
   readonly deploymentContext?: readonly ProvidedFile[];
   /** What context-config.yaml names for the role. */
   readonly context: readonly ProvidedFile[];
@@ -36,12 +36,12 @@ export interface Contents extends Focus {
 interface Selection {
   readonly given: readonly string[];
   readonly listed: readonly string[];
-  artifacts(file: (path: string) => File): Omit<Artifacts, 'context'>;
+  artifacts(file: (path: string) => BankFile): Omit<BankArtifacts, 'context'>;
 }
 
 const MAIN_STANDARDS = { techStack: null, codingStandards: null, architecture: null };
 
-export const SELECTIONS: Readonly<Record<Role, (contents: Contents) => Selection>> = {
+export const SELECTIONS: Readonly<Record<BankRole, (contents: Contents) => Selection>> = {
   master: ({ intents, bolts, standards }) => ({
     given: [],
     listed: standards,
@@ -90,7 +90,7 @@ export const SELECTIONS: Readonly<Record<Role, (contents: Contents) => Selection
   },
 };
 
-function byKey(paths: readonly string[], file: (path: string) => File): Artifacts['standards'] {
+function byKey(paths: readonly string[], file: (path: string) => BankFile): BankArtifacts['standards'] {
   return { ...MAIN_STANDARDS, ...Object.fromEntries(paths.map((path) => [keyOf(path), file(path)])) };
 }
 

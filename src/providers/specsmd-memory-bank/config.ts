@@ -25,7 +25,7 @@ export interface BankConfig {
   readonly ownership: Readonly<Record<string, readonly string[]>>;
 }
 
-type ArtifactFolder = 'intents' | 'units' | 'stories' | 'bolts' | 'standards' | 'operations';
+export type ArtifactFolder = 'intents' | 'units' | 'stories' | 'bolts' | 'standards' | 'operations';
 
 const STRUCTURE = [
   { path: 'intents/', description: 'What is to be built, with its units and their stories' },

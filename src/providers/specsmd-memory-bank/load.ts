@@ -8,13 +8,13 @@ import { isFolder } from '../../fs/paths.js';
 import { unique } from '../../util/collections.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { type Provided, type ProvidedFile, type Provider, renderProvided } from '../provider.js';
-import { type Artifacts, SELECTIONS } from './artifacts.js';
+import { type BankArtifacts, SELECTIONS } from './artifacts.js';
 import { Bank, folderOf } from './bank.js';
 import { type BankConfig, createConfig, readConfig } from './config.js';
 import { findFocus } from './focus.js';
 import { describeBank } from './overview.js';
-import { type Progress, progressOf } from './progress.js';
-import { type BankRequest, ROLES, type Role } from './role.js';
+import { type BankProgress, progressOf } from './progress.js';
+import { type BankRequest, type BankRole, ROLES } from './role.js';
 import { type WantedFile, wantedFiles } from './wanted-files.js';
 
 export interface MemoryBankOptions extends Omit<BankRequest, 'role'> {
@@ -26,8 +26,8 @@ export interface MemoryBankOptions extends Omit<BankRequest, 'role'> {
 
 export interface MemoryBank extends Disclosure {
   readonly config: BankConfig;
-  readonly project: Progress;
-  readonly artifacts: Artifacts;
+  readonly project: BankProgress;
+  readonly artifacts: BankArtifacts;
   /** What is missing. */
   readonly notes: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
@@ -35,7 +35,7 @@ export interface MemoryBank extends Disclosure {
 
 export async function memoryBank(
   workspace: Workspace,
-  role: Role,
+  role: BankRole,
   options: MemoryBankOptions = {},
 ): Promise<MemoryBank> {
   checkChoice(role, ROLES, 'role');
@@ -100,7 +100,7 @@ function misplaced({ root }: Workspace, { path, schema }: BankConfig): string[] 
   return path && !isFolder(join(root, folder)) ? [`${folder}, where ${path} puts the intents, does not exist.`] : [];
 }
 
-function missingWarning({ root }: Workspace, { path, purpose }: WantedFile, role: Role): Diagnostic {
+function missingWarning({ root }: Workspace, { path, purpose }: WantedFile, role: BankRole): Diagnostic {
   const hint = purpose ? `It should hold: ${purpose}.` : 'Write it first.';
   return warningAt(join(root, path), {
     code: 'missing-context',

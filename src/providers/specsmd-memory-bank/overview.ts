@@ -1,15 +1,15 @@
 import { groupBy } from '../../util/collections.js';
 import { listSome, oneLine, paragraphs, plural } from '../../util/wording.js';
-import type { Artifacts } from './artifacts.js';
+import type { BankArtifacts } from './artifacts.js';
 import { type BankArtifact, type Bolt, type Intent, isActive } from './bank.js';
-import type { Progress } from './progress.js';
+import type { BankProgress } from './progress.js';
 
 const MAX_LINES = 40;
 
 /** Gives one line to each piece of work in progress, and only a count or a name to finished work. */
 export function describeBank(
-  { phase, counts, recommendation }: Progress,
-  artifacts: Artifacts,
+  { phase, counts, recommendation }: BankProgress,
+  artifacts: BankArtifacts,
   notes: readonly string[],
 ): string {
   const { intents, bolts, completedBolts, currentIntent, currentUnit, deploymentContext } = artifacts;

@@ -1,8 +1,8 @@
 import { plural } from '../../util/wording.js';
 import { type Bolt, type Intent, isActive, isFinished } from './bank.js';
-import type { Role } from './role.js';
+import type { BankRole } from './role.js';
 
-export interface Progress {
+export interface BankProgress {
   readonly hasIntents: boolean;
   readonly hasUnits: boolean;
   readonly hasBolts: boolean;
@@ -12,10 +12,10 @@ export interface Progress {
     Record<'intents' | 'units' | 'stories' | 'finishedStories' | 'bolts' | 'activeBolts' | 'standards', number>
   >;
   /** Which role should work next, and on what. */
-  readonly recommendation: { readonly role: Role; readonly reason: string };
+  readonly recommendation: { readonly role: BankRole; readonly reason: string };
 }
 
-export function progressOf(intents: readonly Intent[], bolts: readonly Bolt[], standards: number): Progress {
+export function progressOf(intents: readonly Intent[], bolts: readonly Bolt[], standards: number): BankProgress {
   const units = intents.flatMap((intent) => intent.units);
   const stories = units.flatMap((unit) => unit.stories);
   const counts = {
@@ -39,13 +39,13 @@ export function progressOf(intents: readonly Intent[], bolts: readonly Bolt[], s
   };
 }
 
-function phaseOf({ intents, stories }: Progress['counts'], hasFinishedBolt: boolean): Progress['phase'] {
+function phaseOf({ intents, stories }: BankProgress['counts'], hasFinishedBolt: boolean): BankProgress['phase'] {
   if (intents === 0) return 'none';
   if (stories === 0) return 'inception';
   return hasFinishedBolt ? 'operations' : 'construction';
 }
 
-function reasonFor(phase: Progress['phase'], { units, activeBolts }: Progress['counts']): string {
+function reasonFor(phase: BankProgress['phase'], { units, activeBolts }: BankProgress['counts']): string {
   const active = plural(activeBolts, 'active bolt');
   switch (phase) {
     case 'none':

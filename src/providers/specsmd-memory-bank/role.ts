@@ -1,8 +1,8 @@
 export const ROLES = ['master', 'inception', 'construction', 'operations'] as const;
-export type Role = (typeof ROLES)[number];
+export type BankRole = (typeof ROLES)[number];
 
 export interface BankRequest {
-  readonly role: Role;
+  readonly role: BankRole;
   /** The current intent and unit, with or without their numbers. They default to those of an active bolt. */
   readonly intent?: string;
   readonly unit?: string;

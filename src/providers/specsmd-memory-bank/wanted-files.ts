@@ -5,7 +5,7 @@ import { readYamlFile } from '../../text/data-file.js';
 import { flag, text } from '../../text/schemas.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { type BankConfig, bankFolder, CONFIG_FOLDERS } from './config.js';
-import type { Role } from './role.js';
+import type { BankRole } from './role.js';
 
 /** A file that a role should have. */
 export interface WantedFile {
@@ -30,7 +30,7 @@ const contextConfigSchema = z.object({ agents: z.record(z.string(), roleSchema.n
 /**
  * Reads a role's files from context-config.yaml. By default, construction needs the tech stack and coding standards.
  */
-export function wantedFiles(workspace: Workspace, { schema }: BankConfig, role: Role): WantedFile[] {
+export function wantedFiles(workspace: Workspace, { schema }: BankConfig, role: BankRole): WantedFile[] {
   const path = CONFIG_FOLDERS.map((folder) => join(workspace.root, folder, 'context-config.yaml')).find(existsSync);
   const entry = path && readYamlFile(path, contextConfigSchema, workspace.guard).agents?.[role];
   if (!entry) {

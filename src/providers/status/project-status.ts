@@ -12,7 +12,7 @@ const MAX_FILES = 5;
 const MAX_COMMIT_CHARS = 100;
 const GIT_STATE_FILES = ['HEAD', 'BRANCH', 'index', 'packed-refs', 'reftable', 'worktrees'];
 
-interface Work {
+export interface RecentWork {
   /** The first five. */
   readonly modifiedFiles: readonly string[];
   readonly modifiedFilesTotalCount: number;
@@ -22,16 +22,16 @@ interface Work {
   readonly worktrees: readonly { readonly path: string; readonly branch: string | null }[];
 }
 
-interface Facts extends Work {
+export interface StatusFacts extends RecentWork {
   readonly git: GitFacts;
   readonly story: Story | null;
 }
 
-export interface ProjectStatus extends Facts, Disclosure {
+export interface ProjectStatus extends StatusFacts, Disclosure {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-const NO_WORK: Work = { modifiedFiles: [], modifiedFilesTotalCount: 0, recentCommits: [], worktrees: [] };
+const NO_WORK: RecentWork = { modifiedFiles: [], modifiedFilesTotalCount: 0, recentCommits: [], worktrees: [] };
 
 /** If git is missing or slow, the status says so and still includes the parts that do not need git. */
 export async function projectStatus(workspace: Workspace): Promise<ProjectStatus> {
@@ -56,7 +56,7 @@ export const provideStatus: Provider<unknown> = async (workspace) => {
   return { overview: text, files: [], diagnostics };
 };
 
-function readWork(workspace: Workspace): Promise<Work> {
+function readWork(workspace: Workspace): Promise<RecentWork> {
   return memoize(
     workspace.cacheFolder,
     ['status', workspace.root],
@@ -94,7 +94,7 @@ function readStory(workspace: Workspace): Promise<Story | null> {
   );
 }
 
-function describe(status: Facts, problem: Diagnostic | undefined): string {
+function describe(status: StatusFacts, problem: Diagnostic | undefined): string {
   const { git: facts, modifiedFiles, modifiedFilesTotalCount: total, recentCommits, story, worktrees } = status;
   const more = total > modifiedFiles.length ? ` and ${formatCount(total - modifiedFiles.length)} more` : '';
   const lines = {

@@ -1,7 +1,6 @@
 import { plural } from '../../util/wording.js';
 import type { AgentStats } from '../shapes.js';
-import { shareOfEverything } from '../summary.js';
-import { html, legend, type Markup, percent } from './markup.js';
+import { html, legend, type Markup, percent, stateLink } from './markup.js';
 
 const MAX_INITIAL_BARS = 8;
 const PARTS = { instructions: 'Own instructions', l1: 'L1 catalog', l2: 'L2 declared skills' } as const;
@@ -12,7 +11,7 @@ export function agentSection(agents: readonly AgentStats[]): Markup {
   const rest = bars.slice(MAX_INITIAL_BARS);
   return html`<section aria-labelledby="agents-title">
 <header><h2 id="agents-title">What each agent starts with</h2>${legend(PARTS)}
-<p class="note">Tokens, and their share of loading every skill</p></header>
+<p class="note">Select one to see its skills by cost</p></header>
 <ol class="bars">${bars.slice(0, MAX_INITIAL_BARS)}</ol>
 ${rest.length > 0 && html`<details><summary>${plural(rest.length, 'lighter agent')}</summary><ol class="bars">${rest}</ol></details>`}
 </section>`;
@@ -27,7 +26,8 @@ function drawBar(agent: AgentStats, scale: number): Markup {
   const flags = (['missing', 'deferred'] as const)
     .filter((state) => agent[state].length > 0)
     .map((state) => html` <em title="${agent[state].join(', ')}">${agent[state].length} ${state}</em>`);
-  return html`<li><span class="name">${agent.plugin !== null && html`<small>${agent.plugin}:</small>`}${agent.name}${flags}</span>
+  const name = html`${agent.plugin !== null && html`<small>${agent.plugin}:</small>`}${agent.name}`;
+  return html`<li><span class="name">${stateLink('agent', agent.id, name)}${flags}</span>
 <span class="bar" role="img" aria-label="${parts.map(titleOf)}">${segments}</span>
-<b>${agent.activation}</b><small>${shareOfEverything(agent)}</small></li>\n`;
+<b>${agent.activation}</b></li>\n`;
 }

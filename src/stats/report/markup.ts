@@ -18,13 +18,9 @@ export function percent(part: number, whole: number): string {
   return `${whole > 0 ? Number(((100 * part) / whole).toFixed(2)) : 0}%`;
 }
 
-/** A group of radio buttons, the first of them chosen. */
-export function choice(name: string, label: string, options: readonly string[]): Markup {
-  const buttons = options.map(
-    (option, index) =>
-      html`<label><input type="radio" name="${name}" value="${String(index)}" autocomplete="off"${index === 0 && html` checked`}>${option}</label>`,
-  );
-  return html`<div class="choice" role="radiogroup" aria-label="${label}">${buttons}</div>`;
+/** A link that changes the page's state. The script keeps the rest of that state. */
+export function stateLink(key: string, value: string, content: MarkupContent): Markup {
+  return html`<a href="#${new URLSearchParams({ [key]: value }).toString()}">${content}</a>`;
 }
 
 /** A colour legend. The keys of `titles` are the colours' CSS classes. */

@@ -24,11 +24,11 @@ import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
 import { mergeReports, type SyncReport } from '../pipeline/report.js';
 import { scanTree } from '../pipeline/scan-tree.js';
 import { siblingWarnings } from '../pipeline/siblings.js';
-import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+import { SyncRun, type SyncRunOptions, type SyncTarget } from '../pipeline/sync-run.js';
 import { idsInFolder, scanFolder } from './folder-source.js';
 import { defaultName, itemOfPage, spellingsOf } from './pasted-source.js';
 
-export interface AddOptions extends ChangeOptions, RunOptions {
+export interface AddOptions extends ChangeOptions, SyncRunOptions {
   /** Defaults to a word from the source's address. */
   readonly name?: string;
   /** Names or patterns with `*`. Adding a source again adds to these. */

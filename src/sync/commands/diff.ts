@@ -17,14 +17,14 @@ import { obtainEarlier, obtainLatest, obtainLocked } from '../pipeline/obtain.js
 import { planSource } from '../pipeline/plan.js';
 import type { SourceMove } from '../pipeline/report.js';
 import { describeFailure, moveOf, type SourceFailure } from '../pipeline/report.js';
-import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+import { SyncRun, type SyncRunOptions, type SyncTarget } from '../pipeline/sync-run.js';
 import type { FileDiff } from './file-diffs.js';
 import { diffContents, diffEjected, fileDiff } from './file-diffs.js';
 import { findInstalledItem } from './find-installed.js';
 import { lockAt } from './lock-in-git.js';
 import { Preview } from './preview.js';
 
-export interface DiffOptions extends RunOptions {
+export interface DiffOptions extends SyncRunOptions {
   /** Only local edits, with no request. */
   readonly offline?: boolean;
   /** Compare with this tag, commit or release, instead of what a sync would take. */

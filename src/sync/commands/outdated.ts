@@ -10,7 +10,7 @@ import { obtainLatest } from '../pipeline/obtain.js';
 import { changesBetween } from '../pipeline/plan.js';
 import type { SourceFailure } from '../pipeline/report.js';
 import { describeFailure } from '../pipeline/report.js';
-import type { RunOptions, SyncTarget } from '../pipeline/sync-run.js';
+import type { SyncRunOptions, SyncTarget } from '../pipeline/sync-run.js';
 import { SyncRun } from '../pipeline/sync-run.js';
 
 export interface SourceVersions {
@@ -47,7 +47,7 @@ export interface Outdated {
 const MAX_COMPARED_RELEASES = 10;
 
 /** Changes nothing in the project. */
-export function outdated(target: SyncTarget, options: RunOptions = {}): Promise<Outdated> {
+export function outdated(target: SyncTarget, options: SyncRunOptions = {}): Promise<Outdated> {
   return SyncRun.with(target, options, async (run) => {
     const { settings, lock } = run.readFiles();
     const copies = findEjected(run, lock);

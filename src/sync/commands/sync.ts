@@ -20,9 +20,9 @@ import {
 import { obtainLocked } from '../pipeline/obtain.js';
 import { type ChangeOptions, type Goal, reconcile } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
-import { type RunOptions, SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
+import { SyncRun, type SyncRunOptions, type SyncTarget } from '../pipeline/sync-run.js';
 
-export interface SyncOptions extends ChangeOptions, RunOptions {
+export interface SyncOptions extends ChangeOptions, SyncRunOptions {
   /** Only these sources. Defaults to all. */
   readonly sources?: readonly string[];
   /** Move the one source that is named to exactly this tag, commit or release. */
@@ -31,7 +31,7 @@ export interface SyncOptions extends ChangeOptions, RunOptions {
   readonly accept?: boolean;
 }
 
-export interface InstallOptions extends ChangeOptions, Pick<RunOptions, 'onProgress'> {
+export interface InstallOptions extends ChangeOptions, Pick<SyncRunOptions, 'onProgress'> {
   /** Use only the store. */
   readonly offline?: boolean;
 }

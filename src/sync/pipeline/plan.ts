@@ -13,7 +13,7 @@ import { editsIn, type InstalledCopy, isInPlace, readInstalled } from './install
 import { filesOfItem } from './item-files.js';
 
 /** Ids of items. */
-export interface Changes {
+export interface ItemChanges {
   readonly added: readonly string[];
   readonly updated: readonly string[];
   readonly removed: readonly string[];
@@ -33,7 +33,7 @@ export interface Plan {
   readonly previous: Content;
   /** Files that no version which Skillfold knows of accounts for. */
   readonly edits: readonly string[];
-  readonly changes: Changes;
+  readonly changes: ItemChanges;
   readonly needsSwap: boolean;
   readonly isUpToDate: boolean;
 }
@@ -91,14 +91,14 @@ export function pathsOf(...lists: readonly (Files | undefined)[]): string[] {
   return unique(lists.flatMap((files) => [...(files?.keys() ?? [])]));
 }
 
-export function changesBetween(before: Content | undefined, after: Content): Changes {
+export function changesBetween(before: Content | undefined, after: Content): ItemChanges {
   const paths = pathsOf(before?.files, after.files).filter(
     (path) => !isInPlace(before?.files.get(path), after.files.get(path)),
   );
   return compareItems(before?.items ?? [], after, paths.sort());
 }
 
-function compareItems(before: readonly LockedItem[], after: Content, changedPaths: readonly string[]): Changes {
+function compareItems(before: readonly LockedItem[], after: Content, changedPaths: readonly string[]): ItemChanges {
   const keyOf = ({ kind, id }: LockedItem): string => `${kind} ${id}`;
   const [had, has] = [new Set(before.map(keyOf)), new Set(after.items.map(keyOf))];
   const changed = new Set(changedPaths);

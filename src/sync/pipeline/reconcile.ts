@@ -21,7 +21,7 @@ import { findEjected, lagOf, mergeEjected } from './merge/ejected.js';
 import { withEditsMerged } from './merge/in-place.js';
 import type { Conflict } from './merge/merge-files.js';
 import { MergeConflict } from './merge/merge-files.js';
-import { type Changes, type Plan, planSource } from './plan.js';
+import { type ItemChanges, type Plan, planSource } from './plan.js';
 import { describeFailure, moveOf, type SourceFailure, type SyncReport } from './report.js';
 import { applyPlan, finishSwaps, outdatedGitFiles } from './swap.js';
 import type { SyncRun } from './sync-run.js';
@@ -241,7 +241,7 @@ async function recordHistory({ state, scope: { lockFile } }: SyncRun, plans: rea
 
 function summarise(run: SyncRun, { plans, failed, merged, conflicts, warnings }: PlanResults): SyncReport {
   const { backups, traffic, diagnostics, store } = run;
-  const ids = (list: keyof Changes): string[] => plans.flatMap(({ changes }) => changes[list]);
+  const ids = (list: keyof ItemChanges): string[] => plans.flatMap(({ changes }) => changes[list]);
   const digests = plans.flatMap(({ target }) => [...(target?.files.values() ?? [])].map(({ sha256 }) => sha256));
   return {
     added: ids('added'),

@@ -3,7 +3,7 @@ import type { Diagnostic } from '../../errors/diagnostics.js';
 import { type ErrorCode, toSkillfoldError } from '../../errors/skillfold-error.js';
 import type { Pin } from '../../sources/lock.js';
 import type { Conflict } from './merge/merge-files.js';
-import type { Changes } from './plan.js';
+import type { ItemChanges } from './plan.js';
 
 export interface SourceFailure {
   readonly source: string;
@@ -13,18 +13,18 @@ export interface SourceFailure {
 }
 
 /** One version of a source. Either field is null where it has none. */
-export interface Revision {
+export interface SourceRevision {
   readonly version: string | null;
   readonly commit: string | null;
 }
 
 export interface SourceMove {
   readonly source: string;
-  readonly from: Revision;
-  readonly to: Revision;
+  readonly from: SourceRevision;
+  readonly to: SourceRevision;
 }
 
-export interface SyncReport extends Changes {
+export interface SyncReport extends ItemChanges {
   /** Each of these sources, or ejected items, is as it was before. */
   readonly failed: readonly SourceFailure[];
   /** The sources whose files or lock entry changed, or on a dry run would. */
@@ -49,7 +49,7 @@ export interface SyncReport extends Changes {
 }
 
 export function moveOf(source: string, before: Pin | undefined, after: Pin | undefined): SourceMove | undefined {
-  const revisionOf = ({ version, commit }: Pin = {}): Revision => ({
+  const revisionOf = ({ version, commit }: Pin = {}): SourceRevision => ({
     version: version ?? null,
     commit: commit ?? null,
   });

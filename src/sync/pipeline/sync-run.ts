@@ -28,7 +28,7 @@ export interface SyncProgress {
   readonly bytes: number;
 }
 
-export interface RunOptions {
+export interface SyncRunOptions {
   /** Ignore ETags, and ask for every index in full. */
   readonly refresh?: boolean;
   readonly onProgress?: (progress: SyncProgress) => void;
@@ -69,7 +69,7 @@ export class SyncRun {
 
   private constructor(
     readonly target: SyncTarget,
-    private readonly options: RunOptions,
+    private readonly options: SyncRunOptions,
   ) {
     const { workspace, scope } = target;
     const { cacheFolder, settings } = workspace;
@@ -84,7 +84,7 @@ export class SyncRun {
 
   static async with<Result>(
     target: SyncTarget,
-    options: RunOptions,
+    options: SyncRunOptions,
     work: (run: SyncRun) => Promise<Result>,
   ): Promise<Result> {
     const run = new SyncRun(target, options);
