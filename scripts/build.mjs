@@ -11,7 +11,7 @@ import fastGlob from 'fast-glob';
 import { build } from 'rolldown';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { version, dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 /** Changes with any source file or dependency, so that no cache outlives the code that wrote it. */
 function buildId() {
@@ -56,6 +56,29 @@ const withoutDefaultYamlEngine = {
   load: (id) => (id === '\0unused-engine' ? 'module.exports = { safeLoad() {}, safeDump() {} };' : null),
 };
 
+/** The CLI holds copies of its dependencies, whose licences ask that their notices go with them. */
+const licenseNotices = {
+  name: 'license-notices',
+  generateBundle() {
+    const folders = [...this.getModuleIds()].flatMap(
+      (id) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id.replaceAll('\\', '/')) ?? [],
+    );
+    // The report's script is bundled apart.
+    const notices = [...new Set([...folders, resolve('node_modules/d3-hierarchy')])].map((cwd) => {
+      const { name, version, license } = JSON.parse(readFileSync(`${cwd}/package.json`, 'utf8'));
+      const files = fastGlob.sync('licen[sc]e*', { cwd, absolute: true, caseSensitiveMatch: false });
+      return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(file, 'utf8').trim())].join(
+        '\n\n',
+      );
+    });
+    this.emitFile({
+      type: 'asset',
+      fileName: 'THIRD-PARTY-NOTICES.txt',
+      source: `${notices.sort().join('\n\n---\n\n')}\n`,
+    });
+  },
+};
+
 /** What agents run on every tool call. With all that it imports, this is one chunk, compiled ahead. */
 const EVERYDAY = /\/src\/cli\/(?:program|commands\/(?:activate|catalog|list|load|read|search|suggest))\.ts$/;
 
@@ -77,17 +100,20 @@ await Promise.all([
   build({
     ...shared,
     input: 'src/index.ts',
-    external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
+    external: (id) =>
+      Object.keys({ ...dependencies, ...optionalDependencies }).some(
+        (name) => id === name || id.startsWith(`${name}/`),
+      ),
     plugins: [rawText, browserScript],
-    output: { dir: 'dist/lib', format: 'esm' },
+    output: { dir: 'dist/lib', format: 'esm', sourcemap: true },
   }),
   build({
     ...shared,
     input: 'src/cli/main.ts',
-    external: ['better-sqlite3'],
+    external: ['better-sqlite3', 'better-sqlite3-13'],
     // The CommonJS build of jsonc-parser requires its parts in a way that no bundler can follow.
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-    plugins: [withoutDefaultYamlEngine, rawText, browserScript],
+    plugins: [licenseNotices, withoutDefaultYamlEngine, rawText, browserScript],
     output: {
       dir: 'dist/cli',
       format: 'cjs',
@@ -96,6 +122,10 @@ await Promise.all([
       dynamicImportInCjs: false,
       codeSplitting: { groups: [{ name: 'everyday', test: (id) => EVERYDAY.test(id.replaceAll('\\', '/')) }] },
       minify: { compress: true, mangle: false },
+      charset: 'ascii',
+      // The library's maps hold our source. These name the file and line, without every dependency's text.
+      sourcemap: true,
+      sourcemapExcludeSources: true,
     },
   }),
 ]);

@@ -3,7 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { CLI, sandbox, skill } from './support/sandbox.js';
 
 const COMMANDS = [
-  ...execFileSync(process.execPath, [CLI, '--help'], { encoding: 'utf8' }).matchAll(/^ {2}([a-z][a-z-]+) {2,}[A-Z]/gm),
+  ...execFileSync(process.execPath, [CLI, '--help', '--all'], { encoding: 'utf8' }).matchAll(
+    /^ {2}([a-z][a-z-]+) {2,}[A-Z]/gm,
+  ),
 ].map(([, name]) => name);
 
 test.each(COMMANDS)('%s --help has examples', async (name) => {
@@ -137,6 +139,25 @@ describe('init and new', () => {
     expect((await box.run('init', '-C', box.home)).stderr).toContain('--user');
   });
 
+  test('init says what it found, what that costs in each host, and the next command', async () => {
+    const box = sandbox();
+    const next = async () => (await box.json('init')).next;
+    expect(await next()).toBe('skillfold add SOURCE');
+    box.write({ '.claude/skills/a/SKILL.md': skill('a'), '.gemini/settings.json': '{ broken' });
+    const { found, hosts } = await box.json('init');
+    expect(found).toMatchObject({ skills: 1, folders: [{ path: box.path('.claude/skills'), items: 1 }] });
+    expect(hosts.map(({ host, skillsBefore }) => `${host} ${skillsBefore}`)).toEqual([
+      'claude 1',
+      'codex 0',
+      'copilot 1',
+      'opencode 1',
+    ]);
+    expect(box.has('.mcp.json')).toBe(false);
+    const { connections } = await box.json(...(await next()).split(' ').slice(1));
+    expect(connections).toMatchObject([{ host: 'claude', tokensAfter: hosts[0].tokensAfter }]);
+    expect(await next()).toBe('skillfold stats');
+  });
+
   test.each(['skill', 'agent', 'template', 'workflow'])('a new %s resolves, and is never overwritten', async (kind) => {
     const box = sandbox();
     const { path } = await box.json('new', kind, '2048');
@@ -146,4 +167,32 @@ describe('init and new', () => {
     expect((await box.json('new', kind, '2048')).error.code).toBe('ALREADY_EXISTS');
     expect((await box.json('new', kind, '2048', '--user')).path).toContain(box.home);
   });
+});
+
+test('the help describes a dozen commands in their order, and names the rest', async () => {
+  const { stdout } = await sandbox().run('--help');
+  const described = stdout.match(/(?<=^ {2})[a-z-]+(?= {2,}[A-Z])/gm);
+  expect([described.length, ...described.slice(0, 3)]).toEqual([12, 'init', 'add', 'connect']);
+  expect(COMMANDS.filter((name) => !stdout.split(/[\s,]+/).includes(name))).toEqual([]);
+});
+
+test.each([
+  ['update', 'sync'],
+  ['upgrade', 'sync'],
+  ['uninstall', 'remove'],
+  ['ls', 'list'],
+  ['lst', 'list'],
+])('%s suggests %s', async (typed, meant) => {
+  expect(await sandbox().run(typed)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`Did you mean ${meant}`),
+  });
+});
+
+test('the debug log goes to stderr, traces an error to the source, and holds no query', async () => {
+  const box = sandbox({}, { SKILLFOLD_DEBUG: '1' });
+  const { stdout, stderr } = await box.run('search', 'zeppelin', '--json');
+  expect([JSON.parse(stdout).items, stderr.includes('zeppelin')]).toEqual([[], false]);
+  expect(stderr).toMatch(/^skillfold \+\d+ms bundled tier: \d+ items/m);
+  expect((await box.run('load', 'absent')).stderr).toMatch(/src.registry.snapshot\.ts:\d+/);
 });

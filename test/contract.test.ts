@@ -135,7 +135,11 @@ const RESULTS = [
   ['publish .skills/skills --out site', 'index items written diagnostics'],
   ['cache info', 'path files bytes locks'],
   ['cache prune', 'files bytes'],
-  ['init', 'path created importable'],
+  [
+    'init',
+    'path created importable found hosts next',
+    { found: 'skills hidden agents folders', hosts: 'host state skillsBefore tokensBefore skillsAfter tokensAfter' },
+  ],
   ['new skill c', 'kind name path'],
   ['lint', 'diagnostics'],
   [

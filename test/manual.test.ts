@@ -65,7 +65,9 @@ const flagsIn = (text) => text.match(/--[a-z][\w-]+/g) ?? [];
 
 /** The commands below these words, each with the flags of its own that its help lists. */
 async function commandsInHelp(box, ...words) {
-  const help = (await box.run(...words, '--help')).stdout.split('Global options')[0];
+  const help = (await box.run(...words, '--help', ...(words.length === 0 ? ['--all'] : []))).stdout.split(
+    'Global options',
+  )[0];
   if (!/^Usage: .* COMMAND /m.test(help))
     return [{ name: words.join(' '), flags: help.match(/(?<=^ {2}(?:-\w, )?)--[\w-]+/gm) ?? [] }];
   const inner = help.split('Examples:')[0].match(/(?<=^ {2})[a-z][\w-]+/gm);

@@ -49,7 +49,7 @@ export async function lint(options: RegistryOptions & LintOptions = {}): Promise
   return (await lintItems(await openWorkspace(options), options)).diagnostics;
 }
 
-export function createRegistry(context: DisclosureContext): Registry {
+function createRegistry(context: DisclosureContext): Registry {
   const { snapshot } = context;
   return {
     ...createDiscloser(context),

@@ -12,11 +12,13 @@
 //   value    the codec's strings, as packed texts; by default, one string of JSON
 //
 // An entry that is damaged or was written by another build is a cache miss.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeIfPossible } from '../fs/atomic-write.js';
 import { buildId } from '../util/build-info.js';
 import { sum } from '../util/collections.js';
+import { debug } from '../util/debug.js';
 import { packTexts, unpackTexts } from './packed-texts.js';
 import { areUnchanged, StampRecorder, type Stamps } from './stamps.js';
 
@@ -62,7 +64,9 @@ export async function memoize<Value>(
   const key = JSON.stringify([inputs, revision]);
   const earlier = readMemo(file, key, codec);
   const now = Date.now();
-  if (earlier?.isFresh && Math.abs(now - earlier.madeAt) <= maxAgeMs) return earlier.value;
+  const isHit = earlier?.isFresh && Math.abs(now - earlier.madeAt) <= maxAgeMs;
+  debug('cache %s: %s', isHit ? 'hit' : 'miss', inputs[0]);
+  if (isHit) return earlier.value;
 
   const recorder = new StampRecorder(earlier?.stamps);
   const value = await compute(recorder, earlier?.value);

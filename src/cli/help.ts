@@ -5,23 +5,45 @@ import { COMMANDS } from './command-table.js';
 import type { Output } from './terminal.js';
 
 const MAX_TEXT_WIDTH = 100;
-const EXAMPLES = ['activate reviewer', 'list --dir ../team-skills', 'load writing-skills', 'activate --help'];
+const EXAMPLES = ['init', 'add obra/superpowers', 'connect claude', 'search review a pull request'];
+/** What most people need, in the order in which they need it. */
+const COMMON = [
+  'init',
+  'add',
+  'connect',
+  'list',
+  'search',
+  'load',
+  'stats',
+  'audit',
+  'sync',
+  'install',
+  'new',
+  'doctor',
+];
 
-export function programHelp(output: Output): string {
-  const groups = groupBy(COMMANDS, ([, { group }]) => group);
-  const labelWidth = Math.max(...[...COMMANDS.keys()].map((name) => name.length));
+export function programHelp(output: Output, isWhole: boolean): string {
+  const width = Math.max(...(isWhole ? [...COMMANDS.keys()] : COMMON).map((name) => name.length));
+  const described = (title: string, names: readonly string[]): string =>
+    section(
+      title,
+      names.map((name) => [name.padEnd(width), COMMANDS.get(name)?.summary ?? '']),
+      output,
+    );
+  const groups = [...groupBy(COMMANDS.keys(), (name) => COMMANDS.get(name)?.group ?? '')];
+  const others = [...COMMANDS.keys()].filter((name) => !COMMON.includes(name));
   return paragraphs([
-    wrap('Skillfold lets an AI coding agent use a large library of skills within a fixed budget of context.', output),
+    wrap('Skillfold puts the right skill in front of your coding agent, from a library of any size.', output),
     `${output.paint('bold', 'Usage:')} skillfold COMMAND [options]`,
-    ...[...groups].map(([title, commands]) => {
-      return section(
-        title,
-        commands.map(([name, { summary }]) => [name.padEnd(labelWidth), summary]),
-        output,
-      );
-    }),
+    ...(isWhole
+      ? groups.map(([title, names]) => described(title, names))
+      : [
+          described('Commands', COMMON),
+          `${output.paint('bold', 'More commands:')}\n  ${wrap(others.join(', '), output, 2)}`,
+        ]),
     flagSection('Global options', GLOBAL_FLAGS, output),
     exampleSection(EXAMPLES, output),
+    wrap('`skillfold COMMAND --help` explains one command, and `skillfold --help --all` describes them all.', output),
   ]);
 }
 

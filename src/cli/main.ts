@@ -19,12 +19,18 @@ function bytecodeOf(source: Buffer): Buffer | undefined {
   }
 }
 
-const filename = join(__dirname, 'everyday.cjs');
-const chunk = Object.assign(new Module(filename), { filename, loaded: true });
-const source = readFileSync(filename);
-const script = new Script(Module.wrap(source.toString()), { filename, cachedData: bytecodeOf(source) });
-require.cache[filename] = chunk;
-script.runInThisContext()(chunk.exports, createRequire(filename), chunk, filename, __dirname);
+function loadEverydayChunk(): void {
+  const filename = join(__dirname, 'everyday.cjs');
+  const chunk = Object.assign(new Module(filename), { filename, loaded: true });
+  const source = readFileSync(filename);
+  const script = new Script(Module.wrap(source.toString()), { filename, cachedData: bytecodeOf(source) });
+  require.cache[filename] = chunk;
+  script.runInThisContext()(chunk.exports, createRequire(filename), chunk, filename, __dirname);
+}
+
+// Node applies source maps only to code that it loads itself. Importing util/debug.ts here would load the chunk too soon.
+if (process.env.SKILLFOLD_DEBUG) process.setSourceMapsEnabled(true);
+if (!process.sourceMapsEnabled) loadEverydayChunk();
 
 void import('./program.js').then(async ({ run }) => {
   process.exitCode = await run(process.argv.slice(2));

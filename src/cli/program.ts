@@ -1,6 +1,6 @@
-import { didYouMean, nearNames } from '../errors/near-names.js';
-import { messageOf, SkillfoldError, toSkillfoldError } from '../errors/skillfold-error.js';
+import { messageOf, SkillfoldError, systemCode, toSkillfoldError } from '../errors/skillfold-error.js';
 import { version } from '../util/build-info.js';
+import { debug } from '../util/debug.js';
 import { oneLine } from '../util/wording.js';
 import { bindArguments, findCommand, parseLoosely, parseWords, usageError } from './arguments.js';
 import { GLOBAL_FLAGS, type Invocation, type Outcome, registryOptionsOf } from './command.js';
@@ -43,16 +43,17 @@ async function dispatch(
   // The value of a command's own flag looks like a command when it comes first, as in `--kind agent list`.
   const name = argv[0]?.startsWith('--') ? (words.find((word) => COMMANDS.has(word)) ?? words[0]) : words[0];
   if (name === undefined) {
-    parseWords(argv, GLOBAL_FLAGS, '');
-    return helpOutcome((await import('./help.js')).programHelp(terminal.out));
+    const { all } = parseWords(argv, { ...GLOBAL_FLAGS, all: { help: 'Describe every command' } }, '').flags;
+    return helpOutcome((await import('./help.js')).programHelp(terminal.out, all === true));
   }
 
   const found = await findCommand(COMMANDS, name, argv);
-  if (!found) throw usageError(`unknown command "${name}"`, '', didYouMean(nearNames(name, COMMANDS.keys()), ''));
+  if (!found) throw (await import('./unknown-command.js')).unknownCommand(name, COMMANDS);
   if (wantsHelp) return helpOutcome((await import('./help.js')).commandHelp(found, terminal.out));
   const { command, subcommands } = found;
   if (!command) throw usageError(`${name} needs one of ${[...subcommands.keys()].join(', ')}`, name);
 
+  debug('%s %s, on Node %s for %s', version, found.name, process.version, process.platform);
   const { positionals: operands, flags } = parseWords(argv, { ...command.flags, ...GLOBAL_FLAGS }, found.name);
   return command.run({
     args: bindArguments(command, operands.slice(found.name.split(' ').length), found.name),
@@ -86,11 +87,13 @@ function report(failure: unknown, terminal: Terminal): number {
   if (terminal.isJson) printJson(terminal, { error: { code, message, hint, candidates, path, line } });
   else terminal.err.print(`${terminal.err.paint('red', `error ${code}:`)} ${message}\n${hint}`);
   if (!isExpected && failure instanceof Error) terminal.err.print(failure.stack ?? '');
+  else debug('%s', traceOf(failure));
   return code === 'USAGE' ? EXIT.usage : EXIT.failed;
 }
 
 /** To a host, any other exit code or output of a hook means that something must stop. */
 function reportHookFailure(failure: unknown, terminal: Terminal): number {
+  debug('%s', traceOf(failure));
   terminal.err.print(oneLine(`skillfold hook: ${messageOf(failure)}`));
   return EXIT.done;
 }
@@ -99,4 +102,12 @@ function describeBug(failure: unknown): SkillfoldError {
   return new SkillfoldError('INTERNAL', messageOf(failure), {
     hint: 'This is a bug in Skillfold. Please report it, with the trace.',
   });
+}
+
+/** Only the frames: a cause's own message may quote a file or a response. */
+function traceOf(failure: unknown): string {
+  if (!(failure instanceof Error)) return '';
+  const frames = failure.stack?.match(/^ +at .*/gm) ?? [];
+  const cause = failure.cause instanceof Error ? `\ncaused by ${traceOf(failure.cause)}` : '';
+  return [systemCode(failure) ?? failure.name, ...frames].join('\n') + cause;
 }

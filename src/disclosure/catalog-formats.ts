@@ -7,7 +7,7 @@ import { paragraphs } from '../util/wording.js';
 export const CATALOG_FORMATS = ['markdown', 'xml'] as const;
 export type CatalogFormat = (typeof CATALOG_FORMATS)[number];
 
-export interface CatalogLine {
+interface CatalogLine {
   readonly entry: Entry;
   /** A name that loads it. */
   readonly address: string;

@@ -79,7 +79,7 @@ export async function doctor(snapshot: Snapshot): Promise<Checkup> {
   return { ...checkup, next: adviceFor(checkup, snapshot) };
 }
 
-function countRoots(snapshot: Snapshot): Checkup['roots'] {
+export function countRoots(snapshot: Snapshot): Checkup['roots'] {
   const items = KINDS.flatMap((kind) => snapshot.names(kind).entries);
   return [...new Map(snapshot.roots.map((root) => [root.path, root])).values()].map(({ path, tier }) => ({
     path,

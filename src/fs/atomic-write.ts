@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { SkillfoldError, toSkillfoldError } from '../errors/skillfold-error.js';
+import { debug } from '../util/debug.js';
 import { removeEntry, retryWhileHeld, tryLink } from './entries.js';
 import { Guard } from './guard.js';
 import { followLinks, isFile, isLink, namesIn, statOrUndefined } from './paths.js';
@@ -54,7 +55,7 @@ interface AtomicWriteOptions {
 }
 
 /** Someone else wrote to the file between our reading and our writing. */
-export class FileChanged extends SkillfoldError {
+class FileChanged extends SkillfoldError {
   constructor(path: string) {
     const hint = 'It was left as it is. Try again when that has finished.';
     super('BUSY', `${path}: something else keeps changing it`, { path, hint });
@@ -87,6 +88,7 @@ export function writeAtomically(
   const mode = statOrUndefined(path)?.mode;
   const target = (isLink(path) && followLinks(path)) || path;
   const temporary = temporaryFor(target);
+  debug('write %s', target);
   try {
     mkdirSync(dirname(target), { recursive: true });
     if (durable) sweepTemporaries(dirname(target), Guard.trusting());

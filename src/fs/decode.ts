@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { sharedEnds } from '../util/collections.js';
 
-export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
+type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
 
 export interface DecodedText {
   /** With `\n` line ends and no byte order mark. */

@@ -3,6 +3,7 @@ import { devNull } from 'node:os';
 import { delimiter, dirname } from 'node:path';
 import { systemCode } from '../errors/skillfold-error.js';
 import { startTimer } from '../util/deadline.js';
+import { debug } from '../util/debug.js';
 import type { Guard } from './guard.js';
 import { findProgram, isPathName, searchPath } from './programs.js';
 
@@ -111,6 +112,14 @@ export function runGit(args: readonly string[], options: GitOptions): Promise<Gi
       else reject(signal?.aborted ? signal.reason : error);
       kill();
     });
+    // Its other arguments may hold a login.
+    git.on('exit', (status) =>
+      debug(
+        'git %s: exit %s',
+        args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-')),
+        status,
+      ),
+    );
     git.on('close', (status, killedBy) =>
       resolve(
         status === 0

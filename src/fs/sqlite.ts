@@ -9,10 +9,12 @@ import {
   systemCode,
   toSkillfoldError,
 } from '../errors/skillfold-error.js';
+import { debug } from '../util/debug.js';
 import { makeFolder } from './entries.js';
 import { Guard } from './guard.js';
 import { realPathOrUndefined } from './paths.js';
 import { readInPieces } from './read-file.js';
+import { connectSqlite } from './sqlite-driver.js';
 
 export type Database = BetterSqlite3.Database;
 
@@ -21,7 +23,7 @@ const SUFFIXES = ['', '-journal', '-wal', '-shm'];
 /** A journal that ends with these bytes names another file, which SQLite deletes when it recovers. */
 const JOURNAL_MAGIC = 'd9d505f920a163d7';
 
-/** Opens or creates a database. The native module is imported lazily, so that other commands work without it. */
+/** Opens or creates a database.  */
 export async function openDatabase(path: string, guard: Guard): Promise<Database> {
   try {
     if (path !== ':memory:') prepare(path, guard);
@@ -29,12 +31,12 @@ export async function openDatabase(path: string, guard: Guard): Promise<Database
     throw toSkillfoldError(error, dirname(path));
   }
   try {
-    const { default: Sqlite } = await import('better-sqlite3');
-    return new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+    debug('open %s', path);
+    return await connectSqlite(path, { timeout: BUSY_TIMEOUT_MS });
   } catch (error) {
     if (isSqliteError(error)) throw describeSqliteError(error, path);
     throw new SkillfoldError('SQLITE_UNAVAILABLE', 'this command needs SQLite, whose native module is not built', {
-      hint: 'Run `npm rebuild better-sqlite3` where Skillfold is installed, or install it again with --allow-scripts=better-sqlite3.',
+      hint: 'Use Node 22.14 or later. Or, with a C++ compiler at hand, run `npm rebuild better-sqlite3` where Skillfold is installed, or install it again with --allow-scripts=better-sqlite3.',
       cause: error,
     });
   }

@@ -73,11 +73,11 @@ export function faultOfListing(connected: HostView): string | undefined {
     : undefined;
 }
 
-function unconnected(view: HostView): HostView {
+export function unconnected(view: HostView): HostView {
   return view.with({ isListingOff: false, ignoredFolders: [] });
 }
 
-function listedBy(view: HostView): Entry[] {
+export function listedBy(view: HostView): Entry[] {
   return view.snapshot.winners('skill').filter((skill) => view.lists(skill));
 }
 

@@ -15,6 +15,7 @@ import { KINDS, type Kind } from '../items/kinds.js';
 import type { Root } from '../items/root.js';
 import { isStepSkill } from '../items/step-files.js';
 import { concatenate, groupBy } from '../util/collections.js';
+import { debug } from '../util/debug.js';
 import { listSome } from '../util/wording.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { scopesOf } from '../workspace/workspace.js';
@@ -37,7 +38,10 @@ export async function openSnapshot(
     const { roots: all, diagnostics, withdrawn = [] } = await findRoots(workspace, options);
     const roots = narrowing?.(all) ?? all;
     const scans: CachedScan[] = [];
-    for (const root of roots) scans.push(await cachedScan(root, workspace));
+    for (const root of roots) {
+      scans.push(await cachedScan(root, workspace));
+      debug('%s tier: %d items in %s', root.tier, scans.at(-1)?.entries.length, root.path);
+    }
     // A sync that swapped a source meanwhile may have left the scan with part of it.
     if (installed === installedIdentity(workspace) || attempt === MAX_SCAN_ATTEMPTS) {
       const optOuts = await findOptOuts(workspace);

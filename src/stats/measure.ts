@@ -104,7 +104,7 @@ async function measureEach<Result>(
   return results;
 }
 
-export function measureWorkflow(workspace: Workspace, entry: Entry): WorkflowStats {
+function measureWorkflow(workspace: Workspace, entry: Entry): WorkflowStats {
   const workflow = readWorkflow(entry, workspace);
   const sizes = allSteps(workflow).map(({ body }) => countTokens(body));
   return {

@@ -104,7 +104,7 @@ export type ListingSwitch =
 /** `start` is a session's start, `agent` a sub-agent's, and `tool` the end of a call of one of our tools. */
 export type HookKind = 'start' | 'prompt' | 'agent' | 'tool' | 'compacting' | 'config';
 
-export interface Hooks {
+interface Hooks {
   /** In the project's folder or the user's. */
   readonly file: string;
   /** A project's file that is not committed. Only that one is read when the host starts in a sub-folder. */

@@ -15,7 +15,7 @@ const DEFAULT_CATALOG_TOKENS = 4000;
 export interface ConfiguredScope extends Scope, ReadSettings {}
 
 /** The project's settings over the user's, over the defaults. */
-export interface Settings
+interface Settings
   extends Omit<
     SettingsFile,
     | 'version'

@@ -87,7 +87,9 @@ describe.skipIf(process.platform === 'win32')('a hostile project reads and chang
 
   test('the commands are all that there are, and work where there is no trap', { timeout: 240_000 }, async () => {
     const { box } = await hostileProject([]);
-    const listed = [...(await box.run('--help')).stdout.matchAll(/^ {2}([a-z-]+) {2}/gm)].map(([, name]) => name);
+    const listed = [...(await box.run('--help', '--all')).stdout.matchAll(/^ {2}([a-z-]+) {2}/gm)].map(
+      ([, name]) => name,
+    );
     const tried = [...COMMANDS.map(([name]) => name), 'hook', 'mcp'];
     expect(listed.filter((name) => !name.startsWith('-') && !tried.includes(name))).toEqual([]);
     const { tools } = await (await connectClient(box)).client.listTools();

@@ -1,18 +1,25 @@
 import { existsSync } from 'node:fs';
+import type { Overview } from '../../doctor/overview.js';
+import { overview } from '../../doctor/overview.js';
+import { sourcesIn } from '../../sources/config.js';
 import { type Import, importLock, otherLockOf } from '../../sync/commands/import-lock.js';
 import type { OtherCopy } from '../../sync/commands/other-copies.js';
-import { listSome, plural } from '../../util/wording.js';
+import { formatCount, listSome, paragraphs, plural } from '../../util/wording.js';
+import { HOST_NAMES } from '../../workspace/host-table.js';
 import { initScope } from '../../workspace/init.js';
 import { openWorkspace, writableScope } from '../../workspace/workspace.js';
 import { defineCommand } from '../command.js';
-import { USER_FLAG } from '../open.js';
-import type { Terminal } from '../terminal.js';
+import { open, USER_FLAG } from '../open.js';
+import { formatTable } from '../table.js';
+import type { Output, Terminal } from '../terminal.js';
 import { displayPath } from '../warnings.js';
+
+const MAX_FOLDERS = 5;
 
 export default defineCommand({
   args: [],
   flags: { import: { help: "Take over the sources of another tool's skills-lock.json" }, ...USER_FLAG },
-  about: 'It goes in the project root. An existing one is left as it is.',
+  about: 'It writes a commented registry.yaml in the project root, unless there is one, and changes nothing else.',
   examples: ['init', 'init --import', 'init --user'],
   async run({ flags, options, terminal }) {
     const workspace = await openWorkspace(options);
@@ -25,18 +32,42 @@ export default defineCommand({
       (canImport && result.created && (await confirm(terminal, `Import the sources of ${displayPath(other)}?`)));
     const imported = wantsImport ? await importLock({ workspace, scope }, other) : undefined;
 
-    const offer = `Found ${displayPath(other)}; \`skillfold init --import\` takes over its sources.`;
-    const next = canImport ? offer : 'Next: `skillfold add SOURCE`, or `skillfold new skill NAME`.';
+    const seen = await overview((await open({ options, terminal })).snapshot, scope);
+    const isWaiting = canImport && sourcesIn(scope.settings).length === 0;
+    const next = imported ? 'skillfold sync' : isWaiting ? 'skillfold init --import' : seen.next;
+    const created = `${displayPath(result.path)} ${result.created ? 'created' : 'is already there'}.`;
+    const advice =
+      [
+        next.includes('SOURCE') && ', with a source such as obra/superpowers',
+        next.includes('HOST') && `, with one of ${HOST_NAMES.join(', ')}`,
+        isWaiting && `, to take over the sources of ${displayPath(other)}`,
+      ].find(Boolean) || '';
     return {
-      json: () => ({ ...result, importable: canImport ? other : null, imported }),
+      json: () => ({ ...result, importable: canImport ? other : null, imported, ...seen, next }),
       text: () =>
-        [
-          `${displayPath(result.path)} ${result.created ? 'created' : 'is already there'}.`,
-          ...(imported ? describeImport(imported) : [next]),
-        ].join('\n'),
+        imported
+          ? [created, ...describeImport(imported)].join('\n')
+          : paragraphs([created, describeOverview(terminal.out, seen), `Next: \`${next}\`${advice}.`]),
     };
   },
 });
+
+function describeOverview(output: Output, { found: { skills, hidden, agents, folders }, hosts }: Overview): string {
+  if (skills + agents === 0) return 'Found no skills or agents yet.';
+  const places = folders.map(({ path, items }) => `${displayPath(path)} (${formatCount(items)})`);
+  const cost = (count: number, tokens: number): string => `${plural(count, 'skill')}, ${plural(tokens, 'token')}`;
+  const columns = [{ title: 'HOST', style: 'cyan' }, { title: 'ON ITS OWN' }, { title: 'CONNECTED' }, {}] as const;
+  const rows = hosts.map((row) => [
+    row.host,
+    cost(row.skillsBefore, row.tokensBefore),
+    cost(row.skillsAfter, row.tokensAfter),
+    row.state === 'not found' ? '' : row.state,
+  ]);
+  return paragraphs([
+    `Found ${plural(skills, 'skill')}${hidden > 0 ? ` (${formatCount(hidden)} hidden)` : ''} and ${plural(agents, 'agent')}, in ${listSome(places, MAX_FOLDERS)}.`,
+    `What each host's model is told of, and about what that adds to every request${agents > 0 ? ', agents included' : ''}:\n${formatTable(output, columns, rows, '  ')}`,
+  ]);
+}
 
 function describeImport({ sources, skipped, copies }: Import): string[] {
   return [

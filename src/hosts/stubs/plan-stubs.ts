@@ -70,7 +70,7 @@ async function viewOfTier({ name, tier }: HostPaths, current: Workspace): Promis
   return (await openView(name, snapshot)).with({ tiers: [tier] });
 }
 
-export function stubFolder({ folder }: HostPaths, kind: 'command' | 'agent'): string {
+function stubFolder({ folder }: HostPaths, kind: 'command' | 'agent'): string {
   return join(folder, `${kind}s`);
 }
 

@@ -8,6 +8,7 @@ import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { version } from '../../util/build-info.js';
 import { sum } from '../../util/collections.js';
 import { startTimer } from '../../util/deadline.js';
+import { debug } from '../../util/debug.js';
 import { oneLine, shorten } from '../../util/wording.js';
 import { Agents } from './agents.js';
 import type { Credential } from './credentials.js';
@@ -158,6 +159,7 @@ export class HttpClient {
       );
       silence.refresh();
       const { status } = response;
+      debug('GET %s%s: %d', url.origin, url.pathname, status);
       if (status === 200 || status === 304) {
         return { url: url.href, status, headers: response.headers, body: this.read(url, response, silence) };
       }

@@ -154,7 +154,7 @@ function unaskedNotModified({ url }: Reply): never {
   );
 }
 
-export class UnexpectedWebPage extends SkillfoldError {}
+class UnexpectedWebPage extends SkillfoldError {}
 
 /** Rejects an HTML response, since gateways often answer with a login page and status 200. */
 export function refuseWebPage({ bytes, url }: Fetched, expected: string): void {

@@ -263,7 +263,7 @@ function summarise(run: SyncRun, { plans, failed, merged, conflicts, warnings }:
 }
 
 /** Warns of invisible text in the files that a plan brings in, once for each file. */
-export function warnOfInvisibleText({ store, layout }: SyncRun, { name, target, copy }: Plan): Diagnostic[] {
+function warnOfInvisibleText({ store, layout }: SyncRun, { name, target, copy }: Plan): Diagnostic[] {
   return [...(target?.files ?? [])].flatMap(([path, { sha256 }]) => {
     const bytes = copy.files.get(path)?.sha256 === sha256 ? undefined : store.get(sha256);
     const [first] = findInvisible((bytes && decodeText(bytes)?.text) ?? '');

@@ -9,3 +9,8 @@ declare module '*?script' {
   const text: string;
   export default text;
 }
+
+/** Version 13, under the name that package.json gives it. */
+declare module 'better-sqlite3-13' {
+  export { default } from 'better-sqlite3';
+}
