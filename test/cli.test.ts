@@ -171,7 +171,7 @@ describe('init and new', () => {
 
 test('the help describes a dozen commands in their order, and names the rest', async () => {
   const { stdout } = await sandbox().run('--help');
-  const described = stdout.match(/(?<=^ {2})[a-z-]+(?= {2,}[A-Z])/gm);
+  const described = stdout.match(/(?<=^ {2})[a-z][a-z-]+(?= {2,}[A-Z])/gm);
   expect([described.length, ...described.slice(0, 3)]).toEqual([12, 'init', 'add', 'connect']);
   expect(COMMANDS.filter((name) => !stdout.split(/[\s,]+/).includes(name))).toEqual([]);
 });

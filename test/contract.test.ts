@@ -114,7 +114,7 @@ const RESULTS = [
       hosts: 'host ownListing isCut connected agents catalogFit',
       skills: `${ITEM} l1 l2 l3 requiredBy optionalFor`,
       agents: `${ITEM} l1 l2 l3 instructions activation everything loaded deferred missing required optional problems`,
-      workflows: `${ITEM} steps largestStep whole`,
+      workflows: `${ITEM} steps required largestStep whole`,
     },
   ],
   [

@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { blocksOf, textOf } from './support/manual.js';
 import { connectClient } from './support/mcp.js';
 import { agent, REPOSITORY, sandbox, skill } from './support/sandbox.js';
 
@@ -133,6 +134,36 @@ test.each(Object.keys(MOCK_MODELS))('the recipe for %s gets a skill to the model
   expect(execFileSync(process.execPath, ['main.js'], { cwd: box.root, env, encoding: 'utf8' })).toMatch(
     /Turn it off first.*read_skill_file/s,
   );
+});
+
+test("the manual's examples type-check against the built library and the SDKs", () => {
+  const blocks = ['ts', 'js'].flatMap((language) => blocksOf(textOf('docs/library.md'), language));
+  const paths = {
+    skillfold: ['dist/lib/index.d.ts'],
+    ai: ['node_modules/ai'],
+    '@openai/agents': ['node_modules/@openai/agents'],
+  };
+  const compilerOptions = {
+    ...{
+      strict: true,
+      noEmit: true,
+      skipLibCheck: true,
+      module: 'esnext',
+      moduleResolution: 'bundler',
+      target: 'es2022',
+    },
+    paths: Object.fromEntries(Object.entries(paths).map(([name, [path]]) => [name, [join(REPOSITORY, path)]])),
+  };
+  const box = sandbox({
+    ...Object.fromEntries(blocks.map((code, index) => [`example-${index}.ts`, code])),
+    'model.ts': 'export declare const model: never;',
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+  });
+  const tsc = join(REPOSITORY, 'node_modules/typescript/bin/tsc');
+  expect(spawnSync(process.execPath, [tsc], { cwd: box.root, encoding: 'utf8' })).toMatchObject({
+    stdout: '',
+    status: 0,
+  });
 });
 
 function urlOf(name) {

@@ -1,58 +1,60 @@
 import { execFile } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import fastGlob from 'fast-glob';
 import { expect, test } from 'vitest';
 import { commitAll, git } from './support/git.js';
+import { blocksOf, follow, textOf } from './support/manual.js';
 import { github } from './support/remotes.js';
-import { CLI, REPOSITORY, sandbox, skill } from './support/sandbox.js';
+import { REPOSITORY, sandbox, skill } from './support/sandbox.js';
 
 const PAGES = [
   'README.md',
   ...readdirSync(join(REPOSITORY, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
 ];
-const textOf = (page) => readFileSync(join(REPOSITORY, page), 'utf8');
-const blocksOf = (page, language) =>
-  [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
+
 const run = (box, program, ...args) => promisify(execFile)(program, args, { cwd: box.root, env: box.env });
 
-// test/sync/story.test.ts runs the guide for teams. The lines that call npm are what .ci/run and scripts/check-package.mjs do.
-const scriptOf = (page) =>
-  blocksOf(page, 'sh')
-    .join('')
-    .replace(/^npm .*/gm, '')
-    .trim();
+/** What a reader of these pages is told to expect. */
+const SEEN = {
+  'docs/getting-started.md': [
+    /Next: `skillfold connect/,
+    /- superpowers:systematic-debugging: Debug/,
+    /Disabled superpowers:brainstorming/,
+  ],
+  'docs/authoring.md': [/3 of 3/, /references\/breaking\.md/],
+};
 
-test.skipIf(process.platform === 'win32').each(PAGES.filter((page) => scriptOf(page) && page !== 'docs/teams.md'))(
-  'the commands in %s run',
-  async (page) => {
-    const api = await github({ 'skills/systematic-debugging/SKILL.md': skill('systematic-debugging') });
-    for (const [route, answer] of Object.entries(api.routes))
-      api.routes[route.replace('acme/kit', 'obra/superpowers')] = answer;
-    const box = sandbox(
-      {
-        '~/bin/skillfold': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"`,
-        'task.md': 'Review a diff.',
-        '.skills/skills/a/SKILL.md': skill('a'),
-      },
-      api.env,
-    );
-    chmodSync(box.path('~/bin/skillfold'), 0o755);
-    box.env.PATH = box.path('~/bin') + delimiter + box.env.PATH;
-    git(box, 'init');
-    await box.run('add', 'obra/superpowers');
-    for (const message of ['One', 'Two']) commitAll(box, message);
-    expect((await run(box, 'bash', '-ec', scriptOf(page))).stderr).not.toContain('error');
-  },
-);
+// test/sync/story.test.ts runs the guide for teams, which needs several people and a server.
+const RUNNABLE = PAGES.filter((page) => blocksOf(textOf(page), 'sh').length > 0 && page !== 'docs/teams.md');
+
+test.skipIf(process.platform === 'win32').each(RUNNABLE)('the commands in %s run', async (page) => {
+  const api = await github({
+    'skills/systematic-debugging/SKILL.md': skill(
+      'systematic-debugging',
+      'Debug a test failure, and find its root cause.',
+    ),
+    'skills/brainstorming/SKILL.md': skill('brainstorming'),
+  });
+  for (const [route, answer] of Object.entries(api.routes))
+    api.routes[route.replace('acme/kit', 'obra/superpowers')] = answer;
+  const box = sandbox({ 'task.md': 'Review a diff.', '.skills/skills/a/SKILL.md': skill('a') }, api.env);
+  git(box, 'init');
+  if (!SEEN[page]) await box.run('add', 'obra/superpowers');
+  for (const message of ['One', 'Two']) commitAll(box, message);
+  const output = await follow(box, textOf(page));
+  for (const pattern of SEEN[page] ?? []) expect(output).toMatch(pattern);
+  expect(output).not.toMatch(/^error/m);
+});
 
 test("the README's first command runs the main job", async () => {
   const [, words] = /^npm ci && npm run -s skills -- (.*)$/m.exec(textOf('README.md'));
   expect((await sandbox().run(...words.split(' '))).stdout).toContain('<skill_content name="reviewing-changes">');
 });
 
-test.each(blocksOf('docs/library.md', 'ts').map((code, index) => [index + 1, code]))(
+test.each(blocksOf(textOf('docs/library.md'), 'ts').map((code, index) => [index + 1, code]))(
   'library example %i runs',
   async (_, code) => {
     const library = pathToFileURL(join(REPOSITORY, 'dist/lib/index.js'));
@@ -106,6 +108,36 @@ test('the reference has every command with its own flags, and no other', async (
   expect(flagsIn(manual).filter((flag) => !known.includes(flag))).toEqual([]);
 });
 
+test('the page of lint rules has every code that lint can report, and no other', () => {
+  const declared = textOf('src/errors/diagnostic-codes.ts').match(/(?<=^ {2}(?:\| )?')[a-z-]+(?=')/gm);
+  const reporters = [
+    'lint',
+    'items',
+    'text',
+    'workflows/formats',
+    'workflows/outcomes.ts',
+    'registry',
+    'workspace',
+    'sources',
+  ];
+  const files = fastGlob.sync(
+    reporters.flatMap((path) => [`src/${path}`, `src/${path.replace('.ts', '')}/**/*.ts`]),
+    { cwd: REPOSITORY, suppressErrors: true },
+  );
+  const source = files.map(textOf).join('');
+  const listed = textOf('docs/lint.md')
+    .match(/^\| `.*?\|/gm)
+    .join('')
+    .match(/(?<=`)[a-z-]+(?=`)/g);
+  // Only a command that copies files reports these two.
+  const known = [...listed, 'left-out', 'edits-backed-up'];
+  expect(declared.filter((code) => source.includes(`'${code}'`) && !known.includes(code))).toEqual([]);
+  const isComposed = (code) => /^(?:skill|template|agent)-(?:missing|ambiguous)$/.test(code);
+  const isOfError = (code) =>
+    textOf('src/errors/skillfold-error.ts').includes(`'${code.toUpperCase().replaceAll('-', '_')}'`);
+  expect(listed.filter((code) => !declared.includes(code) && !isComposed(code) && !isOfError(code))).toEqual([]);
+});
+
 test('the configuration page has every setting', () => {
   const { properties } = JSON.parse(textOf('registry.schema.json'));
   const keys = [...Object.keys(properties), ...Object.keys(properties.limits.properties)];
@@ -128,5 +160,11 @@ test.each(PAGES)('the links in %s lead somewhere', (page) => {
         );
     return anchor !== undefined && !anchors().includes(anchor);
   };
-  expect((textOf(page).match(/(?<=\]\()(?!https:)[^)]+/g) ?? []).filter(isBroken)).toEqual([]);
+  expect(
+    (
+      textOf(page)
+        .replace(/^```.*?^```/gms, '')
+        .match(/(?<=\]\()(?!https:)[^)]+/g) ?? []
+    ).filter(isBroken),
+  ).toEqual([]);
 });

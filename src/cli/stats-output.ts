@@ -8,6 +8,7 @@ import {
   formatShare,
   NO_PLUGIN,
 } from '../stats/summary.js';
+import { dependentsOf } from '../stats/usage.js';
 import { quoteShell } from '../util/escape.js';
 import { formatCount, listSome, oneLine, paragraphs, plural } from '../util/wording.js';
 import { formatTable } from './table.js';
@@ -60,7 +61,7 @@ export function formatStats(output: Output, stats: Stats): string {
 }
 
 export function formatUsage(output: Output, stats: Stats): string {
-  const { usage = [], unused = [], passedOver = [], usageFrom, skills } = stats;
+  const { usage = [], unused = [], passedOver = [], usageFrom } = stats;
   const none = describeNoUsage(stats);
   if (none) return none;
   const used = usage.filter(({ lastUsed }) => lastUsed !== null);
@@ -72,8 +73,7 @@ export function formatUsage(output: Output, stats: Stats): string {
       lastUsed?.slice(0, 10) ?? '',
     ]);
   const counts = ['SUGGESTED', 'LOADS', 'READS'].map((title) => ({ title, alignRight: true }));
-  // Disabling a skill that an agent requires would stop that agent.
-  const required = new Set(skills.flatMap(({ id, requiredBy }) => (requiredBy.length > 0 ? id : [])));
+  const required = dependentsOf(stats);
   const advise = (title: string, ids: readonly string[]): string => {
     const [free, kept] = [ids.filter((id) => !required.has(id)), ids.filter((id) => required.has(id))];
     const first = free.slice(0, MAX_USAGE_ROWS);
@@ -82,7 +82,7 @@ export function formatUsage(output: Output, stats: Stats): string {
       first.length > 0 && `  skillfold disable ${first.map(quoteShell).join(' ')}`,
       free.length > first.length &&
         `  and ${formatCount(free.length - first.length)} more, which --json and --html list`,
-      kept.length > 0 && `  Required by an agent: ${listSome(kept, MAX_ROWS)}`,
+      kept.length > 0 && `  Required by an agent or a workflow: ${listSome(kept, MAX_ROWS)}`,
     ];
     return ids.length > 0 ? lines.filter(Boolean).join('\n') : '';
   };

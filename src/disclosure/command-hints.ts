@@ -9,8 +9,8 @@ export interface CommandHints {
   readonly template: string;
   /** How to get a skill that was loaded before. */
   readonly loadAgain: string;
-  /** `choose` adds a placeholder for the next step. Without `step`, the hint names no step to complete. */
-  completeStep(file: string, step: string | undefined, choose: boolean): string;
+  /** `next` is a placeholder for the way on. Without `step`, the hint names no step to complete. */
+  completeStep(file: string, step: string | undefined, next?: string): string;
   /** Any other CLI command. `words` must already be quoted for the shell. */
   command(words: string): string;
 }
@@ -36,9 +36,9 @@ export function shellHints({ program = ['skillfold'], repeatsDirs, session }: Sh
     search: command('search WORDS'),
     template: command('template NAME'),
     loadAgain: 'force the load',
-    completeStep: (file, step, choose) =>
+    completeStep: (file, step, next) =>
       command(
-        `workflow done ${quoteShell(file)}${step ? ` --step ${quoteShell(step)}` : ''}${choose ? ' --next STEP' : ''}`,
+        `workflow done ${quoteShell(file)}${step ? ` --step ${quoteShell(step)}` : ''}${next ? ` --next ${next}` : ''}`,
       ),
     command,
   };
@@ -50,8 +50,8 @@ export function toolHints(shell: CommandHints, prefix = ''): CommandHints {
     ...shell,
     load: (ids) => `${prefix}load_skill${ids ? ` for ${ids.join(', ')}` : ''}`,
     read: (id) => `${prefix}read_skill_file (name: ${id})`,
-    completeStep: (file, step, choose) =>
-      `workflow_step (output: ${file}${step ? `, done: ${step}` : ''}${choose ? ', next: STEP' : ''})`,
+    completeStep: (file, step, next) =>
+      `workflow_step (output: ${file}${step ? `, done: ${step}` : ''}${next ? `, next: ${next}` : ''})`,
     template: `${prefix}load_skill (name: ${TEMPLATE_PREFIX}NAME)`,
     loadAgain: `call ${prefix}load_skill with part: 1`,
     search: prefix ? `${prefix}search_skills` : 'search_skills or list_skills',

@@ -5,12 +5,13 @@ import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
 import { type Entry, toItem } from '../items/item.js';
 import type { Kind } from '../items/kinds.js';
 import { listEntries, listedItem } from '../registry/list.js';
+import { NameResolver } from '../registry/resolve-names.js';
+import type { Snapshot } from '../registry/snapshot.js';
 import { countTokens } from '../text/tokens/count.js';
 import { readUsage } from '../usage/read-usage.js';
-import { append, compareText, groupBy, sum } from '../util/collections.js';
+import { append, compareText, groupBy, sum, unique } from '../util/collections.js';
 import { allSteps } from '../workflows/definition.js';
 import { readWorkflow } from '../workflows/read-workflow.js';
-import type { Workspace } from '../workspace/workspace.js';
 import { AgentMeter } from './agent-meter.js';
 import { findDuplicates } from './duplicates.js';
 import { fitOf, measureHosts } from './measure-hosts.js';
@@ -34,11 +35,7 @@ export async function measure(context: DisclosureContext, options: StatsOptions 
   const files = measured.flatMap((skill) => skill.files);
   const meter = new AgentMeter(context, skills);
   const agents = await measureEach(entriesOf('agent'), (entry) => meter.measure(entry), diagnostics);
-  const workflows = await measureEach(
-    entriesOf('workflow'),
-    (entry) => measureWorkflow(snapshot.workspace, entry),
-    diagnostics,
-  );
+  const workflows = await measureEach(entriesOf('workflow'), (entry) => measureWorkflow(snapshot, entry), diagnostics);
   const plugins = [...groupBy(skills, ({ plugin }) => plugin)].map(([name, members]) => ({
     name,
     skills: members.length,
@@ -104,12 +101,17 @@ async function measureEach<Result>(
   return results;
 }
 
-function measureWorkflow(workspace: Workspace, entry: Entry): WorkflowStats {
-  const workflow = readWorkflow(entry, workspace);
+function measureWorkflow(snapshot: Snapshot, entry: Entry): WorkflowStats {
+  const workflow = readWorkflow(entry, snapshot.workspace);
+  const resolver = new NameResolver(snapshot, entry.plugin);
+  const required = unique(
+    allSteps(workflow).flatMap(({ skills }) => resolver.skills(skills).required.map(({ id }) => id)),
+  );
   const sizes = allSteps(workflow).map(({ body }) => countTokens(body));
   return {
     ...toItem(entry),
     steps: sizes.length,
+    required,
     largestStep: sizes.reduce((most, size) => Math.max(most, size), 0),
     whole: countTokens(workflow.instructions) + sum(sizes),
   };

@@ -48,6 +48,8 @@ export interface AgentStats extends Item, Levels {
 /** A run loads one step at a time, so its peak cost is `largestStep` rather than `whole`. */
 export interface WorkflowStats extends Item {
   readonly steps: number;
+  /** The ids of the skills that its steps require. */
+  readonly required: readonly string[];
   readonly largestStep: number;
   /** Its instructions and all its steps. */
   readonly whole: number;

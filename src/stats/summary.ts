@@ -38,7 +38,7 @@ export function describeCut({ totals, catalogFit, hosts }: Stats): string {
     shortened > 0 && `${formatCount(shortened)} cut to fewer words or a name`,
     omitted > 0 && `${formatCount(omitted)} left to search`,
   ];
-  return `Whole descriptions would take ${formatCount(totals.l1)}. The budget of ${formatCount(budget)} leaves ${parts.filter(Boolean).join(', ')}.`;
+  return `Descriptions: ${parts.filter(Boolean).join(', ')}. The budget is ${formatCount(budget)}, and all of them whole would take ${formatCount(totals.l1)}.`;
 }
 
 export function describeHosts({ hosts }: Stats): string {
@@ -47,7 +47,7 @@ export function describeHosts({ hosts }: Stats): string {
   const sentences = hosts.flatMap((host) =>
     host.connected === null
       ? []
-      : `In ${host.host} these skills add ${plural(host.connected, 'token')} to a request, where its own listing would add ${own(host)}.${agents(host.agents)}`,
+      : `In ${host.host} these skills add ${plural(host.connected, 'token')} to a request, where listing them all itself would add ${own(host)}.${agents(host.agents)}`,
   );
   const costs = hosts.map(({ ownListing }) => ownListing);
   return (
@@ -58,7 +58,7 @@ export function describeHosts({ hosts }: Stats): string {
 
 /** Why there is no usage to judge by. Undefined if there is some. */
 export function describeNoUsage({ isRecording, usageFrom }: Stats): string | undefined {
-  if (usageFrom) return undefined;
+  if (usageFrom && isRecording) return undefined;
   return isRecording
     ? 'No use of a skill is recorded for this project and period.'
     : 'Usage is not recorded: "usage: false" is set, or --no-user was given.';

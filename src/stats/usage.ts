@@ -1,6 +1,7 @@
+import type { Item } from '../items/item.js';
 import type { SkillUse, UsageRecord } from '../usage/read-usage.js';
-import { compareText } from '../util/collections.js';
-import type { SkillStats, UsageStats } from './shapes.js';
+import { append, compareText } from '../util/collections.js';
+import type { SkillStats, Stats, UsageStats } from './shapes.js';
 
 const OFTEN = 3;
 const NEVER: SkillUse = { suggested: 0, loads: 0, reads: 0, lastUsed: null };
@@ -19,4 +20,11 @@ export function summariseUsage({ isOn, from, skills: used }: UsageRecord, skills
     usageFrom: from,
     isRecording: isOn,
   };
+}
+
+/** The agents and workflows that require each skill. Disabling that skill would break them. */
+export function dependentsOf({ agents, workflows }: Stats): Map<string, Item[]> {
+  const bySkill = new Map<string, Item[]>();
+  for (const item of [...agents, ...workflows]) for (const id of item.required) append(bySkill, id, item);
+  return bySkill;
 }

@@ -9,12 +9,21 @@ export interface ToolResult {
 /** Hosts truncate a result at 25,000 tokens, and their count runs higher than ours. */
 export const MAX_RESULT_TOKENS = 20_000;
 
+/** Hints are written for the shell, which a model with tools may not have. */
+const TOOL_HINTS: readonly (readonly [RegExp, string])[] = [
+  [/`skillfold list`/, 'list_skills'],
+  [/`skillfold list --kind workflow`/, 'start_workflow with no output'],
+  [/`skillfold list --kind \w+` shows what there is\./, 'Check the name.'],
+  [/Run `skillfold workflow start .*`/, 'Call start_workflow with a name and this output'],
+];
+
 /** Runs a tool. A failure becomes a result, which the model can read and act on. */
 export async function respond(work: () => string | Promise<string>): Promise<ToolResult> {
   try {
     return { text: await work() };
   } catch (failure) {
-    const { code, message, hint, candidates = [] } = toSkillfoldError(failure);
+    const { code, message, hint: written, candidates = [] } = toSkillfoldError(failure);
+    const hint = TOOL_HINTS.reduce((text, [command, tool]) => text.replace(command, tool), written);
     const unnamed = candidates.some((candidate) => !hint.includes(candidate));
     const text = [`${code}: ${message}`, hint, ...(unnamed ? [`Candidates: ${candidates.join(', ')}`] : [])].join('\n');
     return { text, isError: true };

@@ -1,13 +1,16 @@
-import { parse } from 'node:path';
+import { basename } from 'node:path';
 import type { CommandHints } from '../disclosure/command-hints.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
+import { pathWithin } from '../fs/paths.js';
 import type { UnmetNeed } from '../providers/handoff/check.js';
 import { check, describeNeeds } from '../providers/handoff/check.js';
+import { GATE_KEY } from '../providers/handoff/gates.js';
 import { RunFolder } from '../providers/handoff/run-folder.js';
 import { quoteShell } from '../util/escape.js';
 import { oneLine } from '../util/wording.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Step } from './definition.js';
+import type { Step, Workflow } from './definition.js';
+import { allSteps } from './definition.js';
 
 /** What a step needs from a hand-off, and which of that is not ready. */
 export interface Hold {
@@ -16,16 +19,27 @@ export interface Hold {
   readonly problems: readonly UnmetNeed[];
 }
 
-/** The hand-off is named after the output file, unless the step names one. */
+/** A run's own hand-off is named after its output's path, so that two runs never share a gate. */
+export function handoffFor(workflow: Workflow, output: string, { root }: Workspace): string | undefined {
+  if (!allSteps(workflow).some(({ controls }) => controls.needs && !controls.handoff)) return undefined;
+  const path = pathWithin(root, output) ?? basename(output);
+  return (
+    path
+      .replace(/\.\w+$/, '')
+      .replace(/[^\p{L}\p{N}_]+/gu, '-')
+      .replace(/^-/, '') || 'run'
+  );
+}
+
 export function holdOn(
   workspace: Workspace,
   step: Step,
-  output: string,
+  own: string,
   fill: (text: string) => string,
 ): Hold | undefined {
   const { needs = [], handoff: written } = step.controls;
   if (needs.length === 0) return undefined;
-  const handoff = written === undefined ? parse(output).name : fill(written);
+  const handoff = written === undefined ? own : fill(written);
   const { problems } = check(new RunFolder(workspace, handoff), needs.map(fill));
   return problems.length > 0 ? { step, handoff, problems } : undefined;
 }
@@ -36,9 +50,11 @@ export function describeHold({ step, handoff, problems }: Hold): string {
 }
 
 export function heldError(hold: Hold, hints: CommandHints, path: string): SkillfoldError {
-  const record = hints.command(`handoff gate ${quoteShell(hold.handoff)} N passed`);
+  const gate = hold.problems.map(({ name }) => GATE_KEY.exec(name)?.[1]).find(Boolean);
+  const run = quoteShell(hold.handoff);
+  const record = hints.command(gate ? `handoff gate ${run} ${gate} passed` : `handoff write ${run} FILE`);
   return new SkillfoldError('UNMET_NEEDS', describeHold(hold), {
-    hint: `The run has not moved. Mend what failed and have it checked again; whoever checks records that with ${record}.`,
+    hint: `The run has not moved. Have the work checked, or send it back. Whoever checks it records a pass with ${record}.`,
     candidates: hold.problems.map(({ name }) => name),
     path,
   });

@@ -20,15 +20,20 @@ export interface StepOutcome {
   readonly goesBack: boolean;
 }
 
-/** The default comes first. A step that declares only ways back also has `done`, which goes on as usual. */
-export function outcomesOf(sequence: Sequence, step: Step): StepOutcome[] {
-  const { steps } = sequence;
-  const declared = Object.entries(step.controls.next ?? {}).map(([name, target]): StepOutcome => {
+function declaredOutcomes({ steps }: Sequence, step: Step): StepOutcome[] {
+  return Object.entries(step.controls.next ?? {}).map(([name, target]): StepOutcome => {
     const [found, ...others] = stepsCalled(target, steps);
     const to = found ? (others.length === 0 ? found : undefined) : target.toLowerCase() === END ? END : undefined;
     return { name, target, to, goesBack: typeof to === 'object' && steps.indexOf(to) <= steps.indexOf(step) };
   });
-  if (declared.length === 0 || declared.some(({ goesBack }) => !goesBack)) {
+}
+
+/** The default comes first. A step that declares only ways back also has `done`, which goes on as usual. */
+export function outcomesOf(sequence: Sequence, step: Step): StepOutcome[] {
+  const declared = declaredOutcomes(sequence, step);
+  // A `next` that names no step at all is a note for a reader, and the usual order holds.
+  if (declared.every(({ to }) => to === undefined)) return [];
+  if (declared.some(({ goesBack }) => !goesBack)) {
     const isDefault = ({ name }: StepOutcome): boolean => name === step.controls.default;
     return [...declared.filter(isDefault), ...declared.filter((outcome) => !isDefault(outcome))];
   }
@@ -50,25 +55,46 @@ export function outcomeCalled(written: string | undefined, sequence: Sequence, s
   );
 }
 
-export function maxRoundsOf({ controls }: Step): number {
-  return controls.maxRounds ?? DEFAULT_MAX_ROUNDS;
+/** Whether an outcome leads to this step again: by going back, or through steps that have no choice but to return. */
+export function startsRound(sequence: Sequence, step: Step, { to, goesBack }: StepOutcome): boolean {
+  if (goesBack || typeof to !== 'object') return goesBack;
+  const { steps } = sequence;
+  for (let at: Step | undefined = to; at; ) {
+    const [only, ...others]: StepOutcome[] = outcomesOf(sequence, at);
+    if (others.length > 0 || (only && typeof only.to !== 'object')) return false;
+    const following: Step | undefined = typeof only?.to === 'object' ? only.to : sequence.waysAfter(at).next[0];
+    if (following && only?.goesBack) return steps.indexOf(following) <= steps.indexOf(step);
+    at = following;
+  }
+  return false;
+}
+
+/** A step that can only go back gets the most of any, so that the bound falls where there is still a choice. */
+export function maxRoundsOf(sequence: Sequence, step: Step): number {
+  const own = ({ controls }: Step): number => controls.maxRounds ?? DEFAULT_MAX_ROUNDS;
+  return step.controls.maxRounds === undefined && outcomesOf(sequence, step).length === 1
+    ? Math.max(...sequence.steps.map(own))
+    : own(step);
 }
 
 /** Throws if the outcome leads nowhere, or would start a round too many. */
 export function checkOutcome(
+  sequence: Sequence,
   step: Step,
-  { name, target, to, goesBack }: StepOutcome,
+  outcome: StepOutcome,
   round: number,
   output: string,
 ): void {
+  const { name, target, to } = outcome;
   if (to === undefined) {
     const hint = `Give a step's number, name or title there, or "${END}".`;
     throw fileError('INVALID_FILE', leadsNowhere(name, target), { path: step.path, line: step.line, hint });
   }
-  if (!goesBack || round < maxRoundsOf(step)) return;
+  const most = maxRoundsOf(sequence, step);
+  if (round < most || !startsRound(sequence, step, outcome)) return;
   throw new SkillfoldError(
     'LIMIT_EXCEEDED',
-    `step ${step.id} has had its ${plural(maxRoundsOf(step), 'round')}, and cannot send the work back again`,
+    `step ${step.id} has had its ${plural(most, 'round')}, and cannot send the work back again`,
     {
       hint: `Stop, and tell the user what still fails. They can take another outcome, or allow more rounds by lowering skillfold.rounds in ${output}.`,
       path: output,
@@ -78,12 +104,11 @@ export function checkOutcome(
 
 /** Outcomes that cannot be taken as they are written. */
 export function brokenOutcomes(sequence: Sequence, step: Step): Diagnostic[] {
-  const outcomes = outcomesOf(sequence, step);
+  const outcomes = declaredOutcomes(sequence, step);
   const suggest = suggester(() => sequence.steps.map(({ slug, id }) => slug || id));
   const problem = (message: string, hint: string): Diagnostic =>
     errorAt(step.path, { code: 'broken-step-link', message, hint, line: step.line });
-  const lacksDefault =
-    step.controls.default !== undefined && !outcomes.some(({ name }) => name === step.controls.default);
+  const lacksDefault = step.controls.default !== undefined && !outcomeCalled(undefined, sequence, step);
   return [
     ...outcomes
       .filter(({ to }) => to === undefined)

@@ -42,16 +42,18 @@ export function positionOf(workflow: Workflow, state: RunState): Position {
   return { current, options: current || next.length > 0 ? options : [] };
 }
 
-/** The position where it follows from an outcome, and not from the order of the steps. */
+/** The position where it follows from an outcome or a gate, and not from the order of the steps. */
 function placeByOutcome(sequence: Sequence, { completed, currentStep, record }: RunState): Position | undefined {
   const { steps } = sequence;
   const at = (step: Step): Position => ({ current: { sequence, step }, options: [{ sequence, step }] });
   const [last] = lastCompleted(sequence, completed);
   const named = steps.find(({ id }) => id === currentStep);
   const outcomes = last ? outcomesOf(sequence, last) : [];
+  // An agent may enter its own step as completed. The run stays there until its needs and its outcome are checked.
+  if (last && last === named && last.controls.needs) return at(last);
   if (last && outcomes.length > 0) {
     if (currentStep === null) return { current: undefined, options: [] };
-    // An agent may enter its own step as completed. The run stays there until it hears the outcome.
+
     return at(named && steps.indexOf(named) > steps.indexOf(last) ? named : last);
   }
   const isLedBackTo = (step: Step): boolean =>
@@ -105,6 +107,14 @@ function lastCompleted(sequence: Sequence, completed: readonly CompletedStep[]):
 
 function isCalled({ name }: Sequence, word: string): boolean {
   return name !== '.' && [name, name.replace(/^steps?[-_]|[-_]steps?$/, '')].includes(word.toLowerCase());
+}
+
+/** The place that a name means, if that is the last one completed. */
+export function lastPlaceCalled(name: string, workflow: Workflow, state: RunState): Place | undefined {
+  const places = sequencesFor(workflow, state).flatMap((sequence) =>
+    lastCompleted(sequence, state.completed).map((step) => ({ sequence, step })),
+  );
+  return placesCalled(name, places)[0];
 }
 
 /** The valid values of `next`, if there is a choice. */

@@ -28,6 +28,8 @@ const recordSchema = z.looseObject({
   /** How often each step has sent work back. */
   rounds: z.record(z.string(), z.int().min(0)).optional(),
   variables: z.record(z.string(), text).optional(),
+  /** The hand-off whose gates the steps need. */
+  handoff: text.optional(),
 });
 const entrySchema = z.union([z.string(), z.number()]);
 const stateSchema = z.object({

@@ -2,24 +2,25 @@ import type { DisclosureContext } from '../disclosure/context.js';
 import { type Disclosure, discloseWith } from '../disclosure/disclosure.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import { oneLine, paragraphs, plural } from '../util/wording.js';
+import { oneLine, paragraphs } from '../util/wording.js';
 import type { Track } from '../workspace/track.js';
 import type { Step, Workflow } from './definition.js';
 import { referenceTo } from './find-workflow.js';
-import { describeHold, heldError } from './needs.js';
-import type { StepOutcome } from './outcomes.js';
-import { checkOutcome, outcomeCalled, outcomesOf } from './outcomes.js';
+import { END } from './formats/step-controls.js';
+import { handoffFor, heldError } from './needs.js';
+import { checkOutcome, outcomeCalled, outcomesOf, startsRound } from './outcomes.js';
 import {
   choicesAt,
   entriesBefore,
   labelsOf,
+  lastPlaceCalled,
   type Place,
   type Position,
   placesCalled,
   positionOf,
-  stepsAfter,
 } from './position.js';
 import type { OutputFile, RunRecord, RunState } from './run-state.js';
+import { describeRun } from './run-status.js';
 import { duplicateNumbers, hasChanged, runWarnings } from './run-warnings.js';
 import { type CompletedStep, entryFor, stepsCalled } from './step-names.js';
 import { StepText } from './step-text.js';
@@ -46,7 +47,7 @@ export interface WorkflowStep extends Disclosure {
 /** A validated change of position that has not been saved yet. */
 interface Move {
   readonly completes?: Place;
-  /** The step that sends the work back, instead of being completed. */
+  /** The step that starts another round. Unless it is completed too, the steps from `to` on are undone. */
   readonly sentBackBy?: Step;
   readonly to: Place | undefined;
 }
@@ -60,6 +61,7 @@ export class Run {
   private readonly warnings: readonly Diagnostic[];
   private readonly track: Track | undefined;
   private readonly variables: RunRecord['variables'];
+  private readonly handoff: string | undefined;
 
   constructor(
     private readonly context: DisclosureContext,
@@ -72,7 +74,11 @@ export class Run {
     this.position = positionOf(workflow, this.state);
     const stored = this.state.record?.variables;
     this.variables = Object.keys(variables).length > 0 ? { ...stored, ...variables } : stored;
-    this.text = new StepText(context, workflow, file, output.path, this.variables);
+    this.handoff = this.state.record?.handoff ?? handoffFor(workflow, output.path, context.snapshot.workspace);
+    this.text = new StepText(context, workflow, file, output.path, {
+      variables: this.variables,
+      handoff: this.handoff,
+    });
     this.changed = hasChanged(workflow, this.state);
     this.warnings = runWarnings(workflow, this.state, output.path);
     this.track = track ?? this.state.record?.track;
@@ -98,25 +104,7 @@ export class Run {
   }
 
   status(): WorkflowStep {
-    const { current, options } = this.position;
-    const { completed } = this.state;
-    const left = current ? current.sequence.steps.length - current.sequence.steps.indexOf(current.step) - 1 : 0;
-    const title = current?.step.title ? ` (${current.step.title})` : '';
-    const where = current
-      ? `Current step: ${current.step.id}${title}, with ${left > 0 ? `up to ${plural(left, 'step')}` : 'none'} after it.`
-      : options.length > 0
-        ? this.text.choice(options)
-        : 'Finished.';
-    const ahead = current ? [current.step, ...stepsAfter(current)] : [];
-    const holds = ahead.flatMap((step) => this.text.holdOn(step) ?? []);
-    const lines = [
-      `${this.workflow.id}, in ${this.file}`,
-      `Completed: ${completed.join(', ') || 'none'}.`,
-      ...Object.entries(this.rounds).map(([id, count]) => `Step ${id} has sent work back ${plural(count, 'time')}.`),
-      where,
-      ...holds.map((hold) => `Note: ${describeHold(hold)}`),
-    ];
-    return this.result(lines.join('\n'));
+    return this.result(`${this.workflow.id}, in ${this.file}\n${describeRun(this.position, this.state, this.text)}`);
   }
 
   async done(asked: string | undefined, next: string | undefined): Promise<WorkflowStep> {
@@ -124,6 +112,8 @@ export class Run {
     const isRepeat = asked !== undefined && !this.isCurrent(asked);
     if (isRepeat && !this.isCompleted(asked) && !this.hasSentBack(asked, next))
       throw this.wrongStep(`${asked} is not the current step`);
+    const amended = isRepeat && next !== undefined && this.isCompleted(asked) ? this.amendment(asked, next) : undefined;
+    if (amended) return this.take(amended, next);
     if (options.length === 0) return this.move({ to: undefined });
     if (!current) return this.move({ to: this.choose(options, next) });
     // The step is in stepsCompleted already, so all that is left is to give the one after it.
@@ -133,24 +123,43 @@ export class Run {
       return this.result(
         paragraphs([`That step (${asked}) was completed before, so none was skipped.`, await this.describe(current)]),
       );
-    const outcome = this.chooseOutcome(current, next);
-    if (!outcome) return this.move({ completes: current, to: this.nextPlace(current, next) });
-    const to = typeof outcome.to === 'object' ? { sequence: current.sequence, step: outcome.to } : undefined;
-    if (!outcome.goesBack) return this.move({ completes: current, to });
-    const reason = `Step ${current.step.id} sent the work back (${oneLine(outcome.name)}). See the output file for what must change.`;
-    return this.move({ sentBackBy: current.step, to }, reason);
+    return this.take(current, next);
   }
 
-  /** Undefined for a step that declares no outcomes. */
-  private chooseOutcome({ sequence, step }: Place, next: string | undefined): StepOutcome | undefined {
-    const outcomes = outcomesOf(sequence, step);
-    if (outcomes.length === 0) return undefined;
-    const candidates = outcomes.map(({ name }) => name);
+  /** Ends a step, with its outcome if it declares any. */
+  private take(place: Place, next: string | undefined): Promise<WorkflowStep> {
+    const { sequence, step } = place;
+    const candidates = outcomesOf(sequence, step).map(({ name }) => name);
+    if (candidates.length === 0) return this.move({ completes: place, to: this.nextPlace(place, next) });
     const outcome = outcomeCalled(next, sequence, step);
     if (!outcome)
       throw next === undefined ? this.openChoice(candidates) : this.wrongStep(`${next} cannot come next`, candidates);
-    checkOutcome(step, outcome, this.roundOf(step), this.output.path);
-    return outcome;
+    checkOutcome(sequence, step, outcome, this.roundOf(step), this.output.path);
+    const to = typeof outcome.to === 'object' ? { sequence, step: outcome.to } : undefined;
+    if (!startsRound(sequence, step, outcome)) return this.move({ completes: place, to });
+    const reason = `Step ${step.id} sent the work back (${oneLine(outcome.name)}). See the output file for what must change.`;
+    return this.move(
+      { completes: outcome.goesBack ? undefined : place, sentBackBy: step, to },
+      candidates.length > 1 ? reason : '',
+    );
+  }
+
+  /**
+   * The last completed step may still send the work back, as when a gate fails after its approval. Undefined where the
+   * call only repeats an earlier one.
+   */
+  private amendment(name: string, next: string): Place | undefined {
+    const last = lastPlaceCalled(name, this.workflow, this.state);
+    const [named] = this.workflow.sequences.flatMap((sequence) =>
+      stepsCalled(name, sequence.steps).map((step) => ({ sequence, step })),
+    );
+    const place = last ?? named;
+    if (!place || outcomesOf(place.sequence, place.step).length === 0) return undefined;
+    const outcome = outcomeCalled(next, place.sequence, place.step);
+    const isBack = outcome !== undefined && startsRound(place.sequence, place.step, outcome);
+    if (outcome && (last ? outcome.to === (this.position.current?.step ?? END) : !isBack)) return undefined;
+    if (last && isBack) return last;
+    throw this.wrongStep(`${name} has already ended in another way`);
   }
 
   private nextPlace({ sequence, step }: Place, next: string | undefined): Place | undefined {
@@ -208,7 +217,7 @@ export class Run {
 
   private openChoice(candidates: readonly string[]): SkillfoldError {
     return new SkillfoldError('AMBIGUOUS', `${this.workflow.id} can go on in ${candidates.length} ways`, {
-      hint: `Use ${this.context.hints.completeStep(this.file, this.position.current?.step.id, true)}, with one of: ${candidates.join(', ')}.`,
+      hint: `Use ${this.context.hints.completeStep(this.file, this.position.current?.step.id, 'STEP')}, with one of: ${candidates.join(', ')}.`,
       candidates,
     });
   }
@@ -231,7 +240,7 @@ export class Run {
   private async move({ completes, sentBackBy, to }: Move, opening = ''): Promise<WorkflowStep> {
     const { workflow, state } = this;
     // A gate may have failed since its step was given.
-    if (completes) this.requireNeeds(completes.step);
+    if (completes && !sentBackBy) this.requireNeeds(completes.step);
     const rounds = sentBackBy && { ...this.rounds, [sentBackBy.id]: this.roundOf(sentBackBy) };
     const isAgain = sentBackBy !== undefined && sentBackBy === to?.step;
     const text = paragraphs([opening, await this.describe(to, completes ? [] : this.position.options, isAgain)]);
@@ -241,6 +250,7 @@ export class Run {
       sequence: (workflow.sequences.length > 1 && to?.sequence.name) || state.record?.sequence,
       track: this.track,
       variables: this.variables,
+      handoff: this.handoff,
       rounds: rounds ?? state.record?.rounds,
     };
     const like = (models: readonly CompletedStep[]): CompletedStep | undefined =>
@@ -248,7 +258,7 @@ export class Run {
     const { lastStep } = state.data;
     this.state = this.output.save({
       completes: completes && this.isEntered(completes) ? undefined : like(state.completed),
-      keeps: sentBackBy && to && entriesBefore(to, state.completed),
+      keeps: sentBackBy && to && !completes ? entriesBefore(to, state.completed) : undefined,
       lastStep: like(typeof lastStep === 'string' && lastStep ? [lastStep] : []),
       currentStep: to?.step.id ?? null,
       record,
@@ -257,10 +267,14 @@ export class Run {
     return this.result(text);
   }
 
-  /** Whether the agent has itself entered a step with outcomes in stepsCompleted. */
+  /** Whether the agent has itself entered a step with outcomes or needs in stepsCompleted. */
   private isEntered({ sequence, step }: Place): boolean {
     const last = this.state.completed.at(-1);
-    return step.controls.next !== undefined && last !== undefined && stepsCalled(last, sequence.steps).includes(step);
+    return (
+      (step.controls.next ?? step.controls.needs) !== undefined &&
+      last !== undefined &&
+      stepsCalled(last, sequence.steps).includes(step)
+    );
   }
 
   private requireNeeds(step: Step): void {

@@ -14,10 +14,11 @@ import { oneLine, paragraphs } from '../util/wording.js';
 import { loadingOf, type Track } from '../workspace/track.js';
 import { readerOf, type Step, type Values, type Workflow } from './definition.js';
 import { END } from './formats/step-controls.js';
-import { type Hold, holdOn } from './needs.js';
+import { describeHold, type Hold, holdOn } from './needs.js';
 import type { StepOutcome } from './outcomes.js';
-import { maxRoundsOf, outcomesOf } from './outcomes.js';
-import { labelsOf, type Place } from './position.js';
+import { maxRoundsOf, outcomesOf, startsRound } from './outcomes.js';
+import { labelsOf, type Place, stepsAfter } from './position.js';
+import type { RunRecord } from './run-state.js';
 import { Variables } from './variables.js';
 
 /** Words the parts of one run for a model. */
@@ -30,8 +31,8 @@ export class StepText {
     private readonly workflow: Workflow,
     /** As the caller named it. */
     private readonly file: string,
-    private readonly outputPath: string,
-    private readonly fromUser: Readonly<Record<string, string>> = {},
+    outputPath: string,
+    private readonly record: Pick<RunRecord, 'variables' | 'handoff'>,
   ) {
     const given = { outputFile: toPosix(outputPath) };
     this.variables = new Variables(
@@ -39,7 +40,7 @@ export class StepText {
       workflow.values,
       readerOf(workflow, context.snapshot.workspace),
       given,
-      fromUser,
+      record.variables,
     );
   }
 
@@ -65,24 +66,31 @@ export class StepText {
 
   holdOn(step: Step): Hold | undefined {
     const fill = (text: string): string => this.variables.fill(text, step.values);
-    return holdOn(this.context.snapshot.workspace, step, this.outputPath, fill);
+    return holdOn(this.context.snapshot.workspace, step, this.record.handoff ?? '', fill);
   }
 
   /** What to do when the step is done. */
-  guidance({ sequence, step }: Place, round: number): string {
+  guidance(place: Place, round: number): string {
+    const holds = stepsAfter(place).flatMap((step) => this.holdOn(step) ?? []);
+    return [this.waysOn(place, round), ...holds.map((hold) => `Note: ${describeHold(hold)}`)].join('\n');
+  }
+
+  private waysOn({ sequence, step }: Place, round: number): string {
     const outcomes = outcomesOf(sequence, step);
-    const done = (choose: boolean): string => this.context.hints.completeStep(this.file, step.id, choose);
+    const placeholder = outcomes.length > 0 ? 'OUTCOME' : 'STEP';
+    const done = (choose: boolean): string =>
+      this.context.hints.completeStep(this.file, step.id, choose ? placeholder : undefined);
     const opening = (choose: boolean): string =>
       `The output file is ${oneLine(this.file)}; keep the keys in its frontmatter, even if you fill it from a template. Do only this step, and open no other step file. When it is complete, use ${done(choose)}.`;
     if (outcomes.length === 1) return opening(false);
     if (outcomes.length > 1) {
       const lines = outcomes.map((outcome) => `- ${oneLine(outcome.name)}: ${describeOutcome(outcome)}`);
-      const bound = outcomes.some(({ goesBack }) => goesBack)
+      const bound = outcomes.some((outcome) => startsRound(sequence, step, outcome))
         ? [
-            `This is round ${round} of at most ${maxRoundsOf(step)}. Before you send work back, write in the output file what must change.`,
+            `This is round ${round} of at most ${maxRoundsOf(sequence, step)}. Before you send work back, write in the output file what must change.`,
           ]
         : [];
-      return [opening(true), 'STEP is its outcome, one of:', ...lines, ...bound].join('\n');
+      return [opening(true), 'OUTCOME is one of:', ...lines, ...bound].join('\n');
     }
     const { next, detours } = sequence.waysAfter(step);
     const list = (steps: readonly Step[]): string => this.list(steps.map((other) => ({ sequence, step: other })));
@@ -96,7 +104,7 @@ export class StepText {
   }
 
   choice(options: readonly Place[]): string {
-    return `Choose how to go on, with ${this.context.hints.completeStep(this.file, undefined, true)}. STEP is one of:\n${this.list(options)}`;
+    return `Choose how to go on, with ${this.context.hints.completeStep(this.file, undefined, 'STEP')}. STEP is one of:\n${this.list(options)}`;
   }
 
   private list(places: readonly Place[]): string {
@@ -116,7 +124,7 @@ export class StepText {
     const [entry] = resolver.resolveAll('agent', [step.controls.agent], true);
     if (!entry) return { text: this.reportMissing(step, resolver.unresolved), loaded: [] };
     const { activate } = await import('../activation/activate.js');
-    const options = { track, variables: this.fromUser, allowMissing: true, force: true };
+    const options = { track, variables: this.record.variables, allowMissing: true, force: true };
     const { text, loaded, diagnostics } = await activate(this.context, entry, options);
     this.problems.push(...diagnostics);
     return { text: `For this step, work as the agent ${entry.id}.\n\n${text}`, loaded };

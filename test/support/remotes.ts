@@ -143,6 +143,7 @@ export async function github(files) {
     downloads.routes[`/${commit}`] = tarball(current, `acme-kit-${commit.slice(0, 7)}/`);
     return commit;
   };
+  api.routes['/repos/acme/kit/tags?per_page=100&page=1'] = '[]';
   api.push(files);
   return Object.assign(api, { downloads, env: { GITHUB_API_URL: api.url } });
 }

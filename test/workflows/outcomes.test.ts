@@ -57,7 +57,7 @@ test('a rejection redoes every step, a repeat of it moves nothing, and rounds ar
 });
 
 test('whatever is asked, a run ends within its rounds and gives no step out of turn', async () => {
-  const follows = { 1: ['1', '2'], 2: ['2', '3'], 3: ['1', '3', '4'], 4: ['4', null] };
+  const follows = { 1: ['1', '2'], 2: ['2', '3'], 3: ['1', '3', '4'], 4: ['1', '4', null] };
   const { workflows } = await sandbox(loop()).open();
   const call = fc.record({
     next: fc.constantFrom(undefined, 'rejected', 'approved', 'ship'),
@@ -94,11 +94,27 @@ test.each([
 
 test('a fix that stands aside is taken only on rejection, and leads back to its review', async () => {
   const steps =
-    '[{n: review, instructions: R., next: {bad: fix, good: end}}, {n: fix, instructions: F., next: review}]';
+    '[{n: review, instructions: R., next: {bad: fix, good: end}, maxRounds: 2}, {n: fix, instructions: F., next: review}]';
   const { workflows } = await sandbox({ [PATH]: `name: loop\ndescription: Loops.\nsteps: ${steps}` }).open();
   const seen = [(await workflows.start('run.md', { workflow: 'loop' })).step];
-  for (const next of ['bad', undefined, 'good']) seen.push((await workflows.done('run.md', { next })).step);
-  expect([seen, (await workflows.status('run.md')).finished]).toEqual([['review', 'fix', 'review', null], true]);
+  for (const next of ['bad', undefined]) seen.push((await workflows.done('run.md', { next })).step);
+  expect(seen).toEqual(['review', 'fix', 'review']);
+  // The bound falls on the review, which can still approve.
+  expect((await failureOf(() => workflows.done('run.md', { next: 'bad' }))).code).toBe('LIMIT_EXCEEDED');
+  expect((await workflows.done('run.md', { next: 'good' })).finished).toBe(true);
+});
+
+test('a review can reject after it has approved, but no later, and prose in `next` changes nothing', async () => {
+  const { workflows } = await atReview(loop('', 'next: Tell the user'));
+  const end = (next) => workflows.done('run.md', { step: 'review', next });
+  for (const _ of [1, 2]) expect((await end('approved')).step).toBe('4');
+  expect((await failureOf(() => end('typo'))).code).toBe('WRONG_STEP');
+  expect(await end('rejected')).toMatchObject({ step: '1', stepsCompleted: [] });
+  for (const next of [undefined, undefined, 'approved', undefined]) await workflows.done('run.md', { next });
+  expect([(await end('approved')).finished, (await failureOf(() => end('rejected'))).code]).toEqual([
+    true,
+    'WRONG_STEP',
+  ]);
 });
 
 test.each(['quick', 'standard', 'comprehensive'])(
@@ -131,7 +147,17 @@ test('a gate holds the run until it passes, with its reason, and again if it fai
 
   const { gates } = await box.json('handoff', 'gate', 'run', '1', 'passed');
   expect([gates[0].reason, (await approve()).step]).toEqual([undefined, '4']);
+  // Another run of the same file name has its own gates, and a renamed one keeps them.
+  box.write({ 'moved.md': box.read('run.md') });
+  expect((await workflows.step('moved.md')).step).toBe('4');
+  await workflows.start('other/run.md', { workflow: 'loop' });
+  for (const _ of [1, 2]) await workflows.done('other/run.md');
+  expect((await failureOf(() => workflows.done('other/run.md', { next: 'approved' }))).hint).toContain(
+    'gate other-run 1 passed',
+  );
+
   await box.run('handoff', 'gate', 'run', '1', 'failed');
+  box.write({ 'run.md': box.read('run.md').replace('[1, 2, 3]', '[1, 2, 3, 4]') });
   expect((await failureOf(() => workflows.done('run.md'))).code).toBe('UNMET_NEEDS');
 });
 

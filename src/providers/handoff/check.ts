@@ -84,7 +84,7 @@ function findProblem(
   if (gateNumber !== undefined) {
     const { status, reason } = gates.find(({ gate }) => gate === Number(gateNumber)) ?? {};
     if (status === undefined) return ['missing', 'has no result'];
-    return status === 'passed' ? undefined : ['unfinished', `is ${status}, not passed${reason ? `: ${reason}` : ''}`];
+    return status === 'passed' ? undefined : ['unfinished', `is ${status}, not passed${reason ? ` (${reason})` : ''}`];
   }
   try {
     if (readFile(run, name).trim() === '') return ['invalid', 'is empty'];

@@ -3,7 +3,7 @@ import { version } from '../../util/build-info.js';
 import { sha256 } from '../../util/sha256.js';
 import { plural } from '../../util/wording.js';
 import type { Stats } from '../shapes.js';
-import { describeCut, describeHosts, describeLevels, describeLibrary, NO_PLUGIN } from '../summary.js';
+import { describeCut, describeHosts, describeLevels, describeLibrary, describeNoUsage, NO_PLUGIN } from '../summary.js';
 import { agentSection } from './agent-bars.js';
 import chartStyle from './browser/charts.css?raw';
 import script from './browser/main.ts?script';
@@ -45,7 +45,7 @@ export function renderPage(stats: Stats, snapshot: Snapshot): string {
 <p class="lead">${skills.length > 0 ? describeHosts(stats) : html`No skills found. Write one with <code>skillfold new skill NAME</code>.`}</p>
 ${notices(stats, relative)}
 <noscript><p class="notice">The map and the table need JavaScript. <code>skillfold stats --json</code> has the same figures.</p></noscript>
-${skills.length > 0 && [levelCards(stats), pruneLinks(prunable), mapSection()]}
+${skills.length > 0 && [levelCards(stats), pruneLinks(prunable, stats), mapSection()]}
 ${agents.length > 0 && agentSection(agents)}
 ${tableSection()}
 <p class="note">Token counts are estimates, and differ between models. Made by Skillfold ${version}.</p>
@@ -86,9 +86,13 @@ function levelCards(stats: Stats): Markup {
   return html`<dl class="levels">${cards}</dl>`;
 }
 
-function pruneLinks(tables: readonly Table[]): Markup {
+function pruneLinks(tables: readonly Table[], stats: Stats): Markup {
   const links = tables.map(({ key, title, rows }) =>
-    stateLink('tab', key, html`<b>${rows.length}</b> ${title.toLowerCase()}`),
+    stateLink(
+      'tab',
+      key,
+      key === 'unused' && describeNoUsage(stats) ? 'No usage yet' : html`<b>${rows.length}</b> ${title.toLowerCase()}`,
+    ),
   );
   return html`<nav class="prune" aria-labelledby="prune-title"><h2 id="prune-title">Prune</h2>${links}</nav>`;
 }

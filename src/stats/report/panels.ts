@@ -8,6 +8,7 @@ import { formatCount, plural } from '../../util/wording.js';
 import { FACT_KINDS, FACTS } from '../../workspace/fact-kinds.js';
 import type { AgentStats, SkillStats, Stats } from '../shapes.js';
 import { describeNoUsage } from '../summary.js';
+import { dependentsOf } from '../usage.js';
 import type { Line, Panel, Selection } from './shapes.js';
 
 const MAX_FACTS = 60;
@@ -39,6 +40,7 @@ export function panelsOf(stats: Stats, relative: Relative): Panel[] {
 function skillPanels(stats: Stats, relative: Relative): Panel[] {
   const usage = new Map(stats.usage?.map((use) => [use.id, use]));
   const files = groupBy(stats.files, ({ skill }) => skill);
+  const dependents = dependentsOf(stats);
   const shadowed = groupBy(stats.shadowed, ({ id }) => id);
   const copies = new Map(stats.duplicates.flatMap(({ ids }) => ids.map((id) => [id, ids])));
   const link =
@@ -60,7 +62,10 @@ function skillPanels(stats: Stats, relative: Relative): Panel[] {
       ['To disable', `skillfold disable ${quoteShell(skill.id)}`],
     ],
     lists: withLines([
-      ['Required by', skill.requiredBy.map(link('agent'))],
+      [
+        'Required by',
+        (dependents.get(skill.id) ?? []).map(({ kind, id }) => link(kind === 'agent' ? kind : 'workflow')(id)),
+      ],
       ['Optional for', skill.optionalFor.map(link('agent'))],
       [
         'Shadows',

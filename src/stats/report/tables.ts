@@ -1,6 +1,7 @@
 import { listSome, plural } from '../../util/wording.js';
 import type { Levels, Stats } from '../shapes.js';
 import { describeNoUsage, NO_PLUGIN } from '../summary.js';
+import { dependentsOf } from '../usage.js';
 import type { Row, Selection, Table } from './shapes.js';
 
 const LEVEL_COLUMNS = ['L1', 'L2', 'L3', 'Total'];
@@ -65,8 +66,9 @@ export function pruneTables(stats: Stats, relative: (text: string) => string): T
   const { skills, usage = [], usageFrom, duplicates, shadowed, disabled } = stats;
   const byId = new Map(skills.map((skill) => [skill.id, skill]));
   const costsOf = (id: string): number[] => [byId.get(id)?.l1 ?? 0, byId.get(id)?.l2 ?? 0];
-  const unused = usage.filter(({ lastUsed }) => usageFrom && lastUsed === null);
-  const requirers = (id: string): string => listSome(byId.get(id)?.requiredBy ?? [], 3);
+  const unused = usage.filter(({ lastUsed }) => !describeNoUsage(stats) && lastUsed === null);
+  const dependents = dependentsOf(stats);
+  const requirers = (id: string): string => listSome(dependents.get(id)?.map((item) => item.id) ?? [], 3);
   return [
     {
       key: 'unused',

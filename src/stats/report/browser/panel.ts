@@ -1,8 +1,10 @@
+import { firstMatches } from '../../../util/collections.js';
 import { formatCount } from '../../../util/wording.js';
-import type { Line, Panel } from '../shapes.js';
+import type { Line, Panel, Selection } from '../shapes.js';
 import { element, find, linkTo } from './dom.js';
 import { setState, stateOf, watch } from './state.js';
 
+const KINDS = ['skill', 'agent', 'workflow'] as const;
 export const NO_SELECTION = { skill: null, agent: null, workflow: null };
 
 export function showPanels(panels: readonly Panel[]): void {
@@ -11,15 +13,25 @@ export function showPanels(panels: readonly Panel[]): void {
   dialog.addEventListener('cancel', close);
   // The content fills the dialog, so a click on the dialog itself is one on its backdrop.
   dialog.addEventListener('click', ({ target }) => target === dialog && close());
-  watch(Object.keys(NO_SELECTION), () => {
-    const chosen = new Map(Object.keys(NO_SELECTION).map((kind) => [kind, stateOf(kind)]));
-    const panel = panels.find(({ kind, id }) => chosen.get(kind) === id);
-    if (!panel) return dialog.close();
+  watch(KINDS, () => {
+    const [chosen] = KINDS.flatMap((kind) => (stateOf(kind) === null ? [] : { kind, id: stateOf(kind) ?? '' }));
+    if (!chosen) return dialog.close();
+    const panel = panelOf(chosen, panels);
     const button = element('button', { type: 'button', className: 'close', onclick: close }, 'Close');
     dialog.replaceChildren(drawPanel(panel, button));
     if (!dialog.open) dialog.showModal();
     button.focus();
   });
+}
+
+/** A link may give a name without its plugin, or one that this report does not have. */
+function panelOf(chosen: Selection, panels: readonly Panel[]): Panel {
+  const ofKind = panels.filter(({ kind }) => kind === chosen.kind);
+  const found = firstMatches(ofKind, [({ id }) => id === chosen.id, ({ id }) => id.endsWith(`:${chosen.id}`)]);
+  if (found[0] && found.length === 1) return found[0];
+  const lines = found.map(({ kind, id }) => ({ text: id, opens: { kind, id } }));
+  const description = found.length > 0 ? '' : `This report has no such ${chosen.kind}.`;
+  return { ...chosen, description, figures: [], fields: [], lists: lines.length > 0 ? [['It could mean', lines]] : [] };
 }
 
 function drawPanel({ kind, id, description, warning, figures, fields, lists }: Panel, close: HTMLElement): HTMLElement {

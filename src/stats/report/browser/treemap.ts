@@ -25,7 +25,13 @@ export function showTreemap(skills: readonly MappedSkill[]): void {
     const zoom = { group: stateOf('zoom') ?? undefined, from, to };
     const weights = new Map(skills.map((skill) => [skill, weigh(skill)]));
     const size = { width: map.clientWidth, height: map.clientHeight };
-    map.replaceChildren(...layOut(skills, (skill) => weights.get(skill) ?? 0, zoom, size).map(drawBlock));
+    const blocks = layOut(skills, (skill) => weights.get(skill) ?? 0, zoom, size);
+    // A link from an older report may name a range that is no longer there.
+    if (from !== undefined && blocks.every(({ tiles }) => tiles.length === 0)) {
+      setState({ range: null }, true);
+      return;
+    }
+    map.replaceChildren(...blocks.map(drawBlock));
     drawTrail(zoom);
     showSize(hasAllLevels() ? 'all' : 'l2');
     const first = map.querySelector<HTMLElement>('.tile');
