@@ -1,9 +1,10 @@
 // How often search puts a right skill first, and in the top five, beside plain BM25 over the same skills.
 // TASKS is a JSON list of {id, query, relevant}, where `relevant` names skills or their folders.
+
 import { readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { openRegistry } from 'skillfold';
+import { Sqlite } from '../test/support/sqlite.mjs';
 import { printTable, workbench } from './support.mjs';
 
 const DEPTH = 20;

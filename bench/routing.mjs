@@ -1,10 +1,11 @@
 // How often requests find their skill: by search, by suggest, and by the catalog's lines alone.
 // REQUESTS has lines of {set, query, skill, applies}, where `skill` is a folder's name. EVERYDAY has prompts that need none.
 // Usage: node bench/routing.mjs REQUESTS EVERYDAY FOLDER...
+
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { openRegistry } from 'skillfold';
+import { Sqlite } from '../test/support/sqlite.mjs';
 import { median, printTable, workbench } from './support.mjs';
 
 const [requestsFile, everydayFile, ...dirs] = process.argv.slice(2);

@@ -56,6 +56,17 @@ const withoutDefaultYamlEngine = {
   load: (id) => (id === '\0unused-engine' ? 'module.exports = { safeLoad() {}, safeDump() {} };' : null),
 };
 
+/**
+ * Importing node:process into a CommonJS bundle reads each of its properties. On Windows, reading `title` aborts a process
+ * whose console has none, which is how a host may start the server.
+ */
+const withGlobalProcess = {
+  name: 'with-global-process',
+  resolveId: (id, importer) =>
+    id === 'node:process' && importer?.includes('modelcontextprotocol') ? '\0process' : null,
+  load: (id) => (id === '\0process' ? 'export default globalThis.process;' : null),
+};
+
 /** The CLI holds copies of its dependencies, whose licences ask that their notices go with them. */
 const licenseNotices = {
   name: 'license-notices',
@@ -113,7 +124,7 @@ await Promise.all([
     external: ['better-sqlite3', 'better-sqlite3-13'],
     // The CommonJS build of jsonc-parser requires its parts in a way that no bundler can follow.
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-    plugins: [licenseNotices, withoutDefaultYamlEngine, rawText, browserScript],
+    plugins: [licenseNotices, withoutDefaultYamlEngine, withGlobalProcess, rawText, browserScript],
     output: {
       dir: 'dist/cli',
       format: 'cjs',

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { afterEachCall, stopClock } from './support/intercept.js';
+import { needGit } from './support/needs.js';
 import { agent, plugin, REPOSITORY, sandbox, skill, treeOf } from './support/sandbox.js';
 
 const A = '.skills/skills/a/SKILL.md';
@@ -97,6 +98,7 @@ test.each(['.skills/skills', '.skills/skills/a'])('a new plugin manifest in %s i
 });
 
 test('a switch of branch is seen', async () => {
+  needGit();
   const box = await warm();
   const git = (line) =>
     execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...line.split(' ')], {
@@ -171,7 +173,7 @@ test('without the native SQLite module, only search fails, and says what to do',
       stdio: 'pipe',
     });
   for (const args of READING) expect(run(args).length).toBeGreaterThan(0);
-  expect(() => run(['search', 'one'])).toThrow(/SQLITE_UNAVAILABLE.*\n.*npm rebuild better-sqlite3/);
+  expect(() => run(['search', 'one'])).toThrow(/SQLITE_UNAVAILABLE.*npm rebuild better-sqlite3/s);
 });
 
 test('plain frontmatter reads the same as it does through the parser', async () => {

@@ -1,16 +1,20 @@
 // test/fixtures/v1 holds what the first release stored. It is never edited: a new version of a format gets a new folder.
+
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { cacheInfo, connect } from 'skillfold';
 import { expect, test } from 'vitest';
 import { REPOSITORY, sandbox } from './support/sandbox.js';
+import { Sqlite } from './support/sqlite.mjs';
+
+// Without a filter, Node 22 on Windows garbles the sandbox's path.
+const WHOLE = { recursive: true, filter: () => true };
 
 function restore() {
   const box = sandbox();
   const cache = box.path('~/.cache/skillfold');
-  cpSync(join(REPOSITORY, 'test/fixtures/v1/project'), box.root, { recursive: true });
-  cpSync(join(REPOSITORY, 'test/fixtures/v1/cache'), cache, { recursive: true });
+  cpSync(join(REPOSITORY, 'test/fixtures/v1/project'), box.root, WHOLE);
+  cpSync(join(REPOSITORY, 'test/fixtures/v1/cache'), cache, WHOLE);
   for (const path of [box.path('.claude/project.db'), join(cache, 'sync-v1.sqlite')]) {
     new Sqlite(path)
       .exec('PRAGMA foreign_keys = OFF')
@@ -86,7 +90,7 @@ test("the docs index and a greeting's session", async () => {
 
 test('version 2 of registry.yaml and the lock, and the record of an ejection', async () => {
   const box = sandbox();
-  cpSync(join(REPOSITORY, 'test/fixtures/v2/project'), box.root, { recursive: true });
+  cpSync(join(REPOSITORY, 'test/fixtures/v2/project'), box.root, WHOLE);
   const [sources, lock] = [await box.sources(), box.read('registry.lock.json')];
   expect(await sources.install({ offline: true })).toMatchObject({ failed: [], changedSources: [] });
   expect(await box.ids()).toEqual(['team:plan']);
@@ -106,7 +110,10 @@ test('a run with rounds and variables, and the record of usage', async () => {
     '.skills/skills/team/skills/plan/SKILL.md': 'Plan.',
   });
   box.write({
-    '~/.cache/skillfold/usage/1.v1.jsonl': stored('usage.v1.jsonl').replace('"/project"', JSON.stringify(box.root)),
+    '~/.cache/skillfold/usage/1.v1.jsonl': stored('usage.v1.jsonl').replace(
+      '"/project"',
+      JSON.stringify(box.root.replaceAll('\\', '/')),
+    ),
   });
   const registry = await box.open();
   expect(await registry.workflows.step('run.md')).toMatchObject({

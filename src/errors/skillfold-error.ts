@@ -87,7 +87,10 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-const NO_ACCESS = ['permission denied', 'Check who owns it and who may use it.'] as const;
+const NO_ACCESS = [
+  'permission denied',
+  `Check who owns it and who may use it${process.platform === 'win32' ? ', and close any program that has it open' : ''}.`,
+] as const;
 const SYSTEM_PROBLEMS: Readonly<Record<string, readonly [problem: string, hint: string]>> = {
   ENOENT: ['no such file or folder', 'Check the path, and that no link on the way dangles.'],
   ENOTDIR: ['part of the path is a file, not a folder', 'Check the path.'],

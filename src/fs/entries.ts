@@ -40,7 +40,8 @@ export function moveEntry(from: string, to: string, guard: Guard): void {
 export function copyEntry(from: string, to: string, guard: Guard): void {
   guard.checkEntry(from);
   guard.checkWrite(to);
-  cpSync(from, to, { verbatimSymlinks: true });
+  // Without a filter, Node 22 on Windows copies a folder to a garbled path if that has letters such as é.
+  cpSync(from, to, { verbatimSymlinks: true, filter: () => true });
 }
 
 /** Removes a file, a link, or a folder with all that is in it. */

@@ -1,8 +1,8 @@
 import { chmodSync, symlinkSync } from 'node:fs';
-import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectClient } from '../support/mcp.js';
 import { agent, sandbox, skill, treeOf } from '../support/sandbox.js';
+import { Sqlite } from '../support/sqlite.mjs';
 
 const NOTE = '.claude/.localmemory/fix-a/_work/note.md';
 const FILES = {

@@ -1,7 +1,7 @@
 import { statSync, utimesSync } from 'node:fs';
-import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { failureOf, sandbox, treeOf } from '../support/sandbox.js';
+import { Sqlite } from '../support/sqlite.mjs';
 
 const doc = (header, body = 'Body.') => `---\n${header}\n---\n${body}\n`;
 const FILES = {

@@ -204,18 +204,18 @@ test('a kill at any write of a compaction leaves every file whole', async () => 
     'phase-01-a.json': phase(1, { a: 1 }),
     'phase-02-b.json': phase(2, { final: true }),
   };
-  for (let at = 1, signal = 'SIGKILL'; signal; at++) {
+  for (let at = 1, code = 1; code !== 0; at++) {
     const { box, run } = await open(files);
     const env = {
       NODE_OPTIONS: `--require ${JSON.stringify(join(REPOSITORY, 'test/support/kill-switch.cjs'))}`,
       KILL_AT_STEP: String(at),
     };
-    ({ signal } = await box.start(['handoff', 'compact', 'fix-a'], { env }).done);
+    ({ code } = await box.start(['handoff', 'compact', 'fix-a'], { env }).done);
     for (const _ of ['killed', 'repeated']) {
       for (const [file, text] of Object.entries(files)) expect((await run.read(file)).text).toBe(text);
       await run.compact();
     }
-    if (!signal) expect(at).toBeGreaterThan(6);
+    if (code === 0) expect(at).toBeGreaterThan(6);
   }
 });
 

@@ -1,10 +1,11 @@
 import { execSync } from 'node:child_process';
-import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { connect, disconnect } from 'skillfold';
 import { expect, test } from 'vitest';
 import { dataOf, installed, where } from '../support/hosts.js';
 import { connectClient } from '../support/mcp.js';
+import { isWindows, link } from '../support/needs.js';
 import { agent, failureOf, plugin, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
 import { synced, version } from '../support/synced.js';
 
@@ -67,7 +68,9 @@ test.each([
   await connect([host], where(box, { tier, dryRun: true }));
   expect(box.has(file)).toBe(false);
   expect((await connect([host], where(box, { tier }))).diagnostics).toEqual([]);
-  expect(dataOf(box, file)).toEqual(data);
+  // On Windows a global install is a batch file, which only cmd can start.
+  const throughCmd = JSON.stringify(data).replace('"skillfold","args":[', '"cmd","args":["/c","skillfold",');
+  expect(dataOf(box, file)).toEqual(isWindows && tier === 'user' ? JSON.parse(throughCmd) : data);
   expect((await connect([host], where(box, { tier }))).changes).toEqual([]);
   await disconnect([], where(box, { tier }));
   expect(box.has(file)).toBe(false);
@@ -156,7 +159,7 @@ test.each(['global', 'dependency', 'clone'])('the commands really start: %s', as
   if (kind === 'dependency') {
     await connect(['claude'], where(box));
     mkdirSync(box.path('node_modules'));
-    symlinkSync(REPOSITORY, box.path('node_modules/skillfold'), 'junction');
+    link(REPOSITORY, box.path('node_modules/skillfold'), 'junction');
   }
   const isUser = kind === 'clone';
   expect((await connect(['claude'], where(box, { tier: isUser ? 'user' : 'project' }))).diagnostics).toEqual([]);

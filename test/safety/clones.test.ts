@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { connect, publish } from 'skillfold';
 import { describe, expect, test } from 'vitest';
@@ -42,7 +42,7 @@ describe.skipIf(process.platform === 'win32')('outside the project', () => {
     const box = sandbox({ '.skills/skills/s/SKILL.md': skill('s'), '~/notes.md': skill('s', 'Private.') });
     const registry = await box.open();
     box.remove('.skills/skills/s/SKILL.md');
-    symlinkSync(box.path('~/notes.md'), box.path('.skills/skills/s/SKILL.md'));
+    link(box.path('~/notes.md'), box.path('.skills/skills/s/SKILL.md'));
     expect(await codeOf(() => registry.load('s'))).toBe('FORBIDDEN_PATH');
   });
 
@@ -276,8 +276,8 @@ test('a link does not bring a file out of a folder of credentials in the project
     '.skills/skills/a/SKILL.md': skill('a'),
   });
   mkdirSync(box.path('.skills/agents'));
-  symlinkSync(box.path('.aws/credentials'), box.path('.skills/agents/notes.md'));
-  symlinkSync(box.path('.config/skills/kept'), box.path('.skills/skills/kept'), 'junction');
+  link(box.path('.aws/credentials'), box.path('.skills/agents/notes.md'));
+  link(box.path('.config/skills/kept'), box.path('.skills/skills/kept'), 'junction');
   const { stdout, stderr } = await box.run('activate', '.skills/agents/notes.md');
   expect(stdout).not.toContain('canary');
   expect(stderr).toContain('may hold secrets');

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { needGit } from '../support/needs.js';
 import { INDEX, repository, serve, site, tarball, zip } from '../support/remotes.js';
 import { sandbox, skill, treeOf } from '../support/sandbox.js';
 
@@ -54,6 +55,7 @@ describe('a source is refused before the damage', () => {
     ['git+', '{sourceSeconds: 1}', /limits\.sourceSeconds/],
     ['', '{sourceSeconds: 1}', /limits\.sourceSeconds/],
   ])('a %shttp server that never finishes, with %s', { timeout: 60_000 }, async (prefix, limits, message) => {
+    if (prefix) needGit();
     const drip = (response) => {
       const timer = setInterval(() => response.write(' '), 100);
       response.on('close', () => clearInterval(timer));

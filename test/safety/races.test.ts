@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { afterEachCall } from '../support/intercept.js';
 import { prepare } from '../support/kills.mjs';
 import { connectClient } from '../support/mcp.js';
+import { isWindows, needGit } from '../support/needs.js';
 import { repository, sha256 } from '../support/remotes.js';
 import { CLI, sandbox, skill, temporaryFolder, treeOf } from '../support/sandbox.js';
 import { synced, version } from '../support/synced.js';
@@ -51,13 +52,16 @@ describe('what is edited at the last moment is kept', () => {
       'writeFileSync',
       (box) => box.write({ 'out.md': box.read('out.md').replace('Text', 'Mine') }),
     ],
-    ['appended through a handle opened before it', 'renameSync', (_, handle) => fs.writeSync(handle, 'Mine.\n')],
+    // Windows replaces no file that is open.
+    ...(isWindows
+      ? []
+      : [['appended through a handle opened before it', 'renameSync', (_, handle) => fs.writeSync(handle, 'Mine.\n')]]),
   ])('in a workflow’s output, %s', async (_, call, edit) => {
     const box = sandbox({ 'out.md': 'Text.\n' });
     const { workflows } = await box.open({ bundled: true });
     await workflows.start('out.md', { workflow: 'quick-change' });
-    const handle = fs.openSync(box.path('out.md'), 'a');
-    onTestFinished(() => fs.closeSync(handle));
+    const handle = call === 'renameSync' ? fs.openSync(box.path('out.md'), 'a') : undefined;
+    onTestFinished(() => handle && fs.closeSync(handle));
     interrupt(call, /out\.md.*\.tmp$/, () => edit(box, handle));
     expect((await workflows.done('out.md')).stepsCompleted).toEqual([1]);
     expect(box.read('out.md')).toMatch(/stepsCompleted: \[1\].*\nMine\.\n$/s);
@@ -123,6 +127,7 @@ test.each(['eject', 'connect --export', 'connect', 'handoff compact', 'new'])(
   '%s ends as an undisturbed run does, wherever it is killed',
   { timeout: 180_000 },
   async (name) => {
+    needGit();
     const { steps, expected, killAt } = await prepare(name, temporaryFolder());
     for (let step = steps; step > 0; step -= Math.ceil(steps / 8)) {
       expect(await killAt(step, true)).toEqual({ wasKilled: true, state: expected, stderr: expect.any(String) });

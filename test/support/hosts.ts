@@ -1,8 +1,9 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
-import { delimiter } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
 import { expect } from 'vitest';
+import { isWindows } from './needs.js';
 import { CLI, sandbox } from './sandbox.js';
 
 export const where = (box, more = {}) => ({ cwd: box.root, env: box.env, bundled: false, ...more });
@@ -13,8 +14,10 @@ export const dataOf = (box, file) =>
 export function installed(files = {}) {
   const box = sandbox(files);
   mkdirSync(box.path('~/bin'));
-  symlinkSync(CLI, box.path('~/bin/skillfold'));
-  box.env.PATH = box.path('~/bin') + delimiter + box.env.PATH;
+  if (isWindows) box.write({ '~/bin/skillfold.cmd': '@node "%SKILLFOLD_CLI%" %*\r\n' });
+  else symlinkSync(CLI, box.path('~/bin/skillfold'));
+  box.env.SKILLFOLD_CLI = CLI;
+  box.env.PATH = [box.path('~/bin'), dirname(process.execPath), box.env.PATH].join(delimiter);
   return box;
 }
 

@@ -7,6 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { Header } from 'tar/header';
 import { onTestFinished } from 'vitest';
 import yazl from 'yazl';
+import { needGit } from './needs.js';
 import { temporaryFolder, writeFiles } from './sandbox.js';
 
 export const INDEX = '/.well-known/agent-skills/index.json';
@@ -149,6 +150,7 @@ export async function github(files) {
 }
 
 export function git(folder, ...args) {
+  needGit();
   const env = { PATH: process.env.PATH, HOME: folder, GIT_CONFIG_NOSYSTEM: '1' };
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'init.defaultBranch=main'];
   return execFileSync('git', [...identity, ...args], { cwd: folder, env, encoding: 'utf8', stdio: 'pipe' }).trim();

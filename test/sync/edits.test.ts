@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { EXECUTABLE } from '../support/needs.js';
 import { github } from '../support/remotes.js';
 import { failureOf, plugin, sandbox, skill, treeOf } from '../support/sandbox.js';
 import { synced, version } from '../support/synced.js';
@@ -82,7 +83,7 @@ test('eject moves the edits to a copy that wins under every name, and sync goes 
     path: box.path('.skills/skills/b/SKILL.md'),
     edits: 2,
   });
-  expect(treeOf(box.path('.skills/skills/b'))).toMatchObject({ 'mine.md': 'Mine.', 'run.sh': 'echo (x)' });
+  expect(treeOf(box.path('.skills/skills/b'))).toMatchObject({ 'mine.md': 'Mine.', 'run.sh': `echo${EXECUTABLE}` });
   server.publish(version(2));
   expect(await sources.sync()).toMatchObject({ updated: ['team:a'], failed: [] });
 

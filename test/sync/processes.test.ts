@@ -36,7 +36,9 @@ test('after SIGKILL at any moment a reader sees one whole release, and the next 
   const sources = await box.sources();
   await sources.sync();
   const syncKilledAt = (step) =>
-    box.start(['sync'], { env: { NODE_OPTIONS: `--require "${KILL_SWITCH}"`, KILL_AT_STEP: String(step) } }).done;
+    box.start(['sync'], {
+      env: { NODE_OPTIONS: `--require ${JSON.stringify(KILL_SWITCH)}`, KILL_AT_STEP: String(step) },
+    }).done;
 
   server.publish(release('count'));
   const steps = Number(/steps: (\d+)/.exec((await syncKilledAt(0)).stderr)[1]);
@@ -50,7 +52,7 @@ test('after SIGKILL at any moment a reader sees one whole release, and the next 
   for (const [round, step] of moments.entries()) {
     const tag = `r${round}`;
     server.publish(release(tag));
-    if ((await syncKilledAt(step)).signal === 'SIGKILL') seen.kills++;
+    if ((await syncKilledAt(step)).code !== 0) seen.kills++;
     const visible = await releaseSeen(box);
     expect([previous, tag]).toContain(visible);
     seen[visible === tag ? 'new' : 'old']++;

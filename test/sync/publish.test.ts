@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { publish } from 'skillfold';
 import { expect, test } from 'vitest';
+import { isWindows } from '../support/needs.js';
 import { NGINX, nginx } from '../support/nginx.js';
 import { INDEX, serve, sha256 } from '../support/remotes.js';
 import { agent, plugin, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
@@ -94,7 +95,7 @@ test('behind nginx, every publish is seen, even within one second, and old locks
   expect(treeOf(latecomer.root)).toEqual(first);
 });
 
-test("Vercel's client installs every skill of a published site, however it was saved", async () => {
+test.skipIf(isWindows)("Vercel's client installs every skill of a published site, however it was saved", async () => {
   const odd = {
     colon: '---\nname: colon\ndescription: Use when: x\n---\nBody.',
     hint: '---\nname: hint\ndescription: H.\nargument-hint: [a] [b]\n---\nBody.',

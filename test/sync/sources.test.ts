@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseSource } from '../../src/sources/spec.js';
+import { EXECUTABLE } from '../support/needs.js';
 import { git, github, INDEX, repository, serve, site, zip } from '../support/remotes.js';
 import { agent, failureOf, plugin, sandbox, skill, treeOf } from '../support/sandbox.js';
 
@@ -24,8 +25,8 @@ test('a v0.2 site gives single files, tarballs and zips, with their executable b
   });
   expect(installed(box, 'team')).toMatchObject({
     'skills/a/SKILL.md': skill('a'),
-    'skills/b/bin/run.sh': 'echo (x)',
-    'skills/c/bin/run.sh': 'echo (x)',
+    'skills/b/bin/run.sh': `echo${EXECUTABLE}`,
+    'skills/c/bin/run.sh': `echo${EXECUTABLE}`,
     'skills/d/SKILL.md': skill('d'),
   });
   expect((await box.open()).resolve('team:b').item).toMatchObject({ plugin: 'team', source: 'team', tier: 'project' });
@@ -133,7 +134,7 @@ describe('a repository', () => {
     const sources = await box.sources();
     await sources.add(`${remote.url}#v1`, { name: 'old' });
     expect(installed(box, 'old')).toMatchObject({
-      'plugins/kit/scripts/run.sh': 'echo (x)',
+      'plugins/kit/scripts/run.sh': `echo${EXECUTABLE}`,
       'plugins/kit/skills/a/SKILL.md': skill('a'),
       'skills/loose/link.md': 'pointed at',
     });

@@ -190,7 +190,7 @@ test('a skill with step files is a workflow, and tiers apply to it', async () =>
   const registry = await box.open();
   expect(registry.list({ kind: 'workflow' }).map(({ id, tier }) => [id, tier])).toEqual([['flow', 'project']]);
   expect((await registry.workflows.start('a.md', { workflow: 'flow' })).text).toContain(
-    `In ${box.path('.agents/skills/flow')}.`,
+    `In ${box.path('.agents/skills/flow').replaceAll('\\', '/')}.`,
   );
   await registry.workflows.start('b.md', { workflow: 'user:flow' });
   expect((await registry.workflows.step('b.md')).step).toBe('1');
@@ -219,7 +219,7 @@ test('variables are filled from the step, the workflow and the config; others st
       "---\nfile: '{out}/a.md'\n---\n{who}|{file}|{output_folder}|{{user_name}}|${user_name}|{nope}|{constructor}|{loop}",
   });
   expect((await (await box.open()).workflows.start('o.md', { workflow: 'w' })).text).toContain(
-    `$& Ann|${box.root}/out/a.md|docs|{{user_name}}|\${user_name}|{nope}|{constructor}|{loop}{loop}\n`,
+    `$& Ann|${box.root.replaceAll('\\', '/')}/out/a.md|docs|{{user_name}}|\${user_name}|{nope}|{constructor}|{loop}{loop}\n`,
   );
 });
 

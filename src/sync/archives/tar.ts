@@ -13,8 +13,16 @@ const MAX_OVERHEAD_BYTES = 2 * 2 ** 20;
 export async function readTar(file: string, isCompressed: boolean, builder: TreeBuilder): Promise<void> {
   const reader = new TarReader(builder);
   // Node's gunzip, not tar's own: it notices a stream that is cut short, and gives its output in small pieces.
-  const chunks = pipeline(createReadStream(file), isCompressed ? createGunzip() : new PassThrough(), () => {});
-  for await (const chunk of chunks) reader.write(chunk);
+  const stream = createReadStream(file);
+  const closed = new Promise<void>((resolve) => stream.on('close', resolve));
+  try {
+    for await (const chunk of pipeline(stream, isCompressed ? createGunzip() : new PassThrough(), () => {}))
+      reader.write(chunk);
+  } finally {
+    // Windows does not let go of a file that is removed while it is open.
+    stream.destroy();
+    await closed;
+  }
   await reader.end();
 }
 

@@ -21,6 +21,8 @@ export async function readZip(file: string, builder: TreeBuilder): Promise<void>
       }
     }
   } finally {
+    const closed = new Promise((resolve) => zip.on('close', resolve).on('error', resolve));
     zip.close();
+    await closed;
   }
 }
