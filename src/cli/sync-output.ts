@@ -107,7 +107,7 @@ function describeReport({ out, isVerbose }: Terminal, report: SyncReport, isDryR
     ...(report.refreshed.length > 0
       ? [`Refreshed the exported ${listSome(report.refreshed.map(displayPath), 3)}`]
       : []),
-    ...report.backups.map((folder) => `Your edits are kept in ${displayPath(folder)}`),
+    ...report.backups.map((folder) => `Your edits are backed up in ${displayPath(folder)}`),
     `${state}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}. ${traffic}`,
     ...(isDryRun && changed ? ['Dry run: nothing was changed.'] : []),
     ...(isDryRun ? report.moves.flatMap((move) => howToTake(move, report.merged.length > 0)) : []),

@@ -119,3 +119,12 @@ test('new content with invisible text is installed with a warning, once', async 
   expect(diagnostics).toMatchObject([{ code: 'invisible-unicode', line: 6, message: expect.stringContaining('"hi"') }]);
   expect((await sources.sync()).diagnostics).toEqual([]);
 });
+
+test('a merge with nothing new upstream still keeps the edits through later syncs', async () => {
+  const { server, box, sources } = await synced();
+  box.write({ '.skills/sources/team/skills/b/notes.md': 'Mine.\n' });
+  await sources.sync({ merge: true });
+  server.publish(version(2));
+  expect(await sources.sync()).toMatchObject({ updated: ['team:a'], failed: [] });
+  expect(box.read('.skills/sources/team/skills/b/notes.md')).toBe('Mine.\n');
+});

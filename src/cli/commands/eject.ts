@@ -22,10 +22,13 @@ export default defineCommand({
       result.kind === 'skill' || result.kind === 'workflow'
         ? `${result.id} now means the copy`
         : `Its bare name now means the copy, while ${result.id} stays with the source's`;
+    const merging = flags.user
+      ? "`skillfold sync --merge --user` merges upstream's later changes into it."
+      : "`skillfold sync --merge` merges upstream's later changes into it, and needs .skills/ejected, so commit that too.";
     return {
       json: () => result,
       text: () =>
-        `Copied ${result.id} to ${displayPath(result.path)}${edits}.\n${reach}. \`skillfold sync --merge\` brings it upstream's changes, by the record in .skills/ejected: commit that too. Delete the copy to follow the source again.`,
+        `Copied ${result.id} to ${displayPath(result.path)}${edits}.\n${reach}. ${merging} Delete the copy to follow the source again.`,
     };
   },
 });

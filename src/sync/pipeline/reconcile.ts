@@ -203,7 +203,8 @@ function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptio
   const outcome = planAll(run, goals, options, (plan, goal) => {
     const writeSettings = goal.editSettings?.();
     if (plan.target) for (const write of outdatedGitFiles(layout, settings.vendor)) write();
-    if (!plan.isUpToDate) applyPlan(run, plan);
+    // The receipt records which edits a merge has kept, even where upstream had nothing new.
+    if (!plan.isUpToDate || (options.merge && plan.edits.length > 0)) applyPlan(run, plan);
     writeSettings?.();
     if (isSameSource(lock.get(plan.name), plan.target)) return;
     if (plan.target) lock.set(plan.name, plan.target);

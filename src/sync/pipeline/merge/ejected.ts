@@ -173,7 +173,7 @@ export function lagOf({ store, scope, workspace }: SyncRun, item: EjectedItem, c
       }
     : {
         code: 'orphaned-copy',
-        message: `${item.source} no longer has ${item.id}, of which this is a copy`,
+        message: `this is a copy of ${item.id}, which ${item.source} no longer has or you no longer install`,
         hint: `Delete the copy; or to keep it as your own, delete ${pathWithin(workspace.root, ejectionFile(scope, item.path)) ?? ejectionFile(scope, item.path)}.`,
       };
   return !theirs || differingFiles(item.base, theirs).length > 0 ? [warningAt(item.path, problem)] : [];
