@@ -15,7 +15,7 @@ const MAX_LISTED_FACTS = 50;
 const MAX_RARE_FACTS = 8;
 const MAX_COMMON_VALUES = 4;
 const MAX_MARKDOWN_ROWS = 30;
-const CAVEAT = 'These are facts, not a verdict. What the prose tells a model to do takes a reader.';
+const CAVEAT = 'These are facts, not a verdict. Only a reader can judge what the text tells a model to do.';
 
 type Row = Fact & { readonly id: string };
 
@@ -144,8 +144,8 @@ function headline(items: readonly AuditedItem[], quote = (text: string): string 
   const licenses = [...groupBy(items, ({ license }) => license ?? 'none given')].sort(
     ([, a], [, b]) => b.length - a.length,
   );
-  const without = items.filter(({ facts }) => facts.length === 0).length;
-  return `${plural(items.length, 'item')}, ${formatCount(without)} of them with none of the facts that are looked for. Licences: ${
+  const withFacts = items.filter(({ facts }) => facts.length > 0).length;
+  return `${plural(items.length, 'item')}, ${formatCount(withFacts)} with something to report. Licences: ${
     listSome(
       licenses.map(([name, { length }]) => `${quote(name)} (${formatCount(length)})`),
       8,

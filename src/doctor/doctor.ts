@@ -144,7 +144,7 @@ function adviceFor({ roots, sources, hosts }: Omit<Checkup, 'next'>, snapshot: S
     ...hosts.map(
       ({ name, tier, outdated }) =>
         outdated !== undefined &&
-        `\`skillfold connect ${name}${tier === 'user' ? ' --user' : ''}\` would do better: ${outdated}.`,
+        `\`skillfold connect ${name}${tier === 'user' ? ' --user' : ''}\` updates the connection: ${outdated}.`,
     ),
     hosts.length === 0 && '`skillfold connect HOST` gives your agent the registry.',
   ].filter((advice) => advice !== false);

@@ -24,7 +24,7 @@ export interface HostCheckup {
   readonly connected: string[];
   /** What its model gets. Absent where the server is not set up for this host. */
   readonly delivery?: Delivery;
-  /** Why connecting it again would do better. */
+  /** Why it should be connected again. */
   readonly outdated?: string;
 }
 

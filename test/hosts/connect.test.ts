@@ -5,7 +5,7 @@ import { connect, disconnect } from 'skillfold';
 import { expect, test } from 'vitest';
 import { dataOf, installed, where } from '../support/hosts.js';
 import { connectClient } from '../support/mcp.js';
-import { isWindows, link } from '../support/needs.js';
+import { isWindows, symlink } from '../support/needs.js';
 import { agent, failureOf, plugin, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
 import { synced, version } from '../support/synced.js';
 
@@ -159,7 +159,7 @@ test.each(['global', 'dependency', 'clone'])('the commands really start: %s', as
   if (kind === 'dependency') {
     await connect(['claude'], where(box));
     mkdirSync(box.path('node_modules'));
-    link(REPOSITORY, box.path('node_modules/skillfold'), 'junction');
+    symlink(REPOSITORY, box.path('node_modules/skillfold'), 'junction');
   }
   const isUser = kind === 'clone';
   expect((await connect(['claude'], where(box, { tier: isUser ? 'user' : 'project' }))).diagnostics).toEqual([]);

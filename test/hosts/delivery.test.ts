@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { makeLibrary } from '../real-hosts/library.mjs';
 import { dataOf, hookText, installed, prompted, START, where } from '../support/hosts.js';
 import { connectClient } from '../support/mcp.js';
-import { link } from '../support/needs.js';
+import { symlink } from '../support/needs.js';
 import { agent, CLI, plugin, REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
 import { synced, version } from '../support/synced.js';
 
@@ -69,7 +69,7 @@ test("the first release's connection works, and is upgraded in place", async () 
     }),
   });
   mkdirSync(box.path('node_modules'));
-  link(REPOSITORY, box.path('node_modules/skillfold'), 'junction');
+  symlink(REPOSITORY, box.path('node_modules/skillfold'), 'junction');
   expect(await hookText(box, 'claude', START)).toContain('- a: Does a.');
   expect((await box.json('doctor')).next).toEqual([expect.stringContaining('connect claude')]);
 

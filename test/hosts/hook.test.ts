@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { link } from '../support/needs.js';
+import { symlink } from '../support/needs.js';
 import { agent, sandbox, skill } from '../support/sandbox.js';
 
 const at = (name, folder = '.skills') => `${folder}/skills/${name}/SKILL.md`;
@@ -27,7 +27,7 @@ test('a session gets the catalog, less what the host lists itself', async () => 
     [at('both', '.claude')]: skill('both'),
     [at('both', '~/.claude')]: skill('both', "The user's."),
   });
-  link(box.path('.agents/skills/linked'), box.path('.claude/skills/linked'), 'junction');
+  symlink(box.path('.agents/skills/linked'), box.path('.claude/skills/linked'), 'junction');
   const text = await hook(box, START);
   expect(text.match(/^- \w+/gm)).toEqual(['- ours', '- both', '- nested']);
   expect(text).toContain("would pick the user's skill over this project's for: both.");

@@ -4,6 +4,7 @@ import { connect, publish } from 'skillfold';
 import { describe, expect, test } from 'vitest';
 import { commitAll, git } from '../support/git.js';
 import { CLAUDE, lay, link, named, repositoryOf } from '../support/layouts.js';
+import { symlink } from '../support/needs.js';
 import { agent, failureOf, sandbox, skill, treeOf } from '../support/sandbox.js';
 
 const where = (box, more = {}) => ({ cwd: box.root, env: box.env, bundled: false, ...more });
@@ -42,7 +43,7 @@ describe.skipIf(process.platform === 'win32')('outside the project', () => {
     const box = sandbox({ '.skills/skills/s/SKILL.md': skill('s'), '~/notes.md': skill('s', 'Private.') });
     const registry = await box.open();
     box.remove('.skills/skills/s/SKILL.md');
-    link(box.path('~/notes.md'), box.path('.skills/skills/s/SKILL.md'));
+    symlink(box.path('~/notes.md'), box.path('.skills/skills/s/SKILL.md'));
     expect(await codeOf(() => registry.load('s'))).toBe('FORBIDDEN_PATH');
   });
 
@@ -276,8 +277,8 @@ test('a link does not bring a file out of a folder of credentials in the project
     '.skills/skills/a/SKILL.md': skill('a'),
   });
   mkdirSync(box.path('.skills/agents'));
-  link(box.path('.aws/credentials'), box.path('.skills/agents/notes.md'));
-  link(box.path('.config/skills/kept'), box.path('.skills/skills/kept'), 'junction');
+  symlink(box.path('.aws/credentials'), box.path('.skills/agents/notes.md'));
+  symlink(box.path('.config/skills/kept'), box.path('.skills/skills/kept'), 'junction');
   const { stdout, stderr } = await box.run('activate', '.skills/agents/notes.md');
   expect(stdout).not.toContain('canary');
   expect(stderr).toContain('may hold secrets');

@@ -16,7 +16,7 @@ export function needGit() {
 }
 
 /** Makes a link, or skips the running test where the system makes none. */
-export function link(target, path, type) {
+export function symlink(target, path, type) {
   try {
     symlinkSync(target, path, type);
   } catch (error) {
