@@ -28,11 +28,11 @@ test('exports', () => {
       GateOptions GitFacts GreetOptions Greeting GreetingPreference Handoff HandoffCheck HandoffFailure
       HandoffStatus HostChange HostConnection HostStats IndexChanges InstallOptions Intent Item ItemChanges Kind
       LedgerEntry Levels LintOptions ListOptions LoadOptions LocationOptions LockMerge MemoryBank
-      MemoryBankOptions Miss Offer Outdated Phase PluginStats Project ProjectCheck ProjectStatus ProvidedFile
+      MemoryBankOptions Miss SourceContents Outdated Phase PluginStats Project ProjectCheck ProjectStatus ProvidedFile
       PruneOptions Pruning Publication PublishOptions ReadOptions RecentWork Registry RegistryItem RegistryOptions
       Resolution RootOptions ScoredItem SearchOptions Session SessionType Severity SkillBundle SkillStats
       SkillTest SkillUsage SkillUse SourceFailure SourceMove SourceRevision SourceVersions Sources SourcesOptions
-      StartOptions Stats StatsOptions StatusFacts Story SubAgentRunner Suggestion SwitchOptions Switched
+      StartOptions Stats StatsOptions StatusFacts Story SubAgentRunner Suggestion DisableOptions DisableResult
       SyncOptions SyncProgress SyncReport SyncRunOptions TemplateOptions TestOptions TestReport Tier Tool
       ToolSchema Track TrackEntry TrackListing TrackedWorkflow Tracks Unit UnmetNeed UsageStats Verification
       VerifyProblem WorkflowStats WorkflowStep Workflows WriteOptions WrittenFile`),

@@ -57,3 +57,9 @@ test('a pattern covers every kind, and is undone whole', async () => {
   expect((await box.json('enable', 'r*')).items).toEqual(items);
   expect(box.read('registry.yaml')).toBe(FILES['registry.yaml']);
 });
+
+test('an entry names a skill by its id, whatever its frontmatter calls it, and may be typed as it is written', async () => {
+  const box = sandbox({ 'registry.yaml': 'disabled: [plan]\n', '.skills/skills/plan/SKILL.md': skill('ck:plan') });
+  expect(await box.ids()).toEqual([]);
+  expect((await box.json('disable', 'agents/reviewer')).items).toEqual(['reviewer']);
+});

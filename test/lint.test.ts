@@ -114,3 +114,13 @@ test.each([
   const box = sandbox({ [`.skills/skills/${name}/SKILL.md`]: skill(name, 'Does it.', 'Body.', more) });
   expect((await box.json('lint')).diagnostics).toMatchObject([{ code }]);
 });
+
+test("invisible text is found in a workflow's other files", async () => {
+  const box = sandbox({
+    '.skills/workflows/w/workflow.yaml': 'name: w\ndescription: Works.\nsteps: [{instructions: Do.}]\n',
+    '.skills/workflows/w/template.md': 'a\u202eb',
+  });
+  expect((await box.json('lint')).diagnostics).toMatchObject([
+    { code: 'invisible-unicode', path: expect.stringContaining('template.md') },
+  ]);
+});

@@ -4,7 +4,7 @@ import type { DisclosureContext } from '../disclosure/context.js';
 import { countUse } from '../disclosure/context.js';
 import { type Disclosure, disclose } from '../disclosure/disclosure.js';
 import { type LoadedSkill, type LoadOptions, prepareSkills, recordLoaded } from '../disclosure/load.js';
-import { fromOneVersion } from '../disclosure/one-version.js';
+import { fromOneVersion } from '../disclosure/retry-on-sync.js';
 import type { TemplateOptions } from '../disclosure/templates.js';
 import type { Diagnostic } from '../errors/diagnostics.js';
 import type { Entry } from '../items/item.js';
@@ -34,7 +34,7 @@ export interface Activation extends Disclosure {
 }
 
 /** Adjusts an activation for a host that runs the agent itself, and so supplies part of its context. */
-export interface Hosting {
+export interface HostOverrides {
   readonly budget: Budget;
   /** Whether the host itself puts this skill in the agent's context, along with the agent's instructions. */
   readonly preloaded: (entry: Entry, agent: Agent) => boolean;
@@ -53,7 +53,7 @@ export function activate(
   context: DisclosureContext,
   nameOrFile: string | Entry,
   options: ActivateOptions = {},
-  hosting?: Hosting,
+  hosting?: HostOverrides,
 ): Promise<Activation> {
   return fromOneVersion(context, (current) => compose(current, nameOrFile, options, hosting));
 }
@@ -62,7 +62,7 @@ async function compose(
   context: DisclosureContext,
   nameOrFile: string | Entry,
   options: ActivateOptions,
-  hosting: Hosting | undefined,
+  hosting: HostOverrides | undefined,
 ): Promise<Activation> {
   const { snapshot, ledger } = context;
   const { settings } = snapshot.workspace;

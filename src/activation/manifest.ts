@@ -22,7 +22,10 @@ const toolsSchema = z
   .union([
     z.array(z.string()),
     z.string().transform((line) => line.match(/(?:[^\s,(]|\([^()]*\))+/g) ?? undefined),
-    z.record(z.string(), z.boolean()).transform((switches) => Object.keys(switches).filter((name) => switches[name])),
+    z.record(z.string(), z.boolean()).transform((switches) => {
+      const switchedOn = Object.keys(switches).filter((name) => switches[name]);
+      return switchedOn.length > 0 ? switchedOn : undefined;
+    }),
   ])
   .optional()
   .catch(undefined);

@@ -1,12 +1,12 @@
 import type { Kind } from '../items/kinds.js';
 import { type AddOptions, add } from '../sync/commands/add.js';
 import { type Diff, type DiffOptions, diff } from '../sync/commands/diff.js';
-import type { Switched, SwitchOptions } from '../sync/commands/disable.js';
+import type { DisableOptions, DisableResult } from '../sync/commands/disable.js';
 import { disable, enable } from '../sync/commands/disable.js';
 import { type Ejection, eject } from '../sync/commands/eject.js';
 import { withFollowUp } from '../sync/commands/follow-up.js';
 import { type LockMerge, mergeLock } from '../sync/commands/merge-lock.js';
-import type { Offer } from '../sync/commands/offer.js';
+import type { SourceContents } from '../sync/commands/offer.js';
 import { offer } from '../sync/commands/offer.js';
 import type { Outdated } from '../sync/commands/outdated.js';
 import { outdated } from '../sync/commands/outdated.js';
@@ -30,14 +30,14 @@ export interface Sources {
   /** Fetches a source, then writes it to registry.yaml and the lock. */
   add(source: string, options?: AddOptions): Promise<SyncReport>;
   /** What a source has. Nothing is installed. */
-  offer(source: string, options?: AddOptions): Promise<Offer>;
+  offer(source: string, options?: AddOptions): Promise<SourceContents>;
   /** A source, or with `SOURCE:ITEM` one of its items. */
   remove(name: string, options?: ChangeOptions): Promise<SyncReport>;
   /** Each source's current, wanted and latest version, and the ejected items. */
   outdated(options?: SyncRunOptions): Promise<Outdated>;
   /** Leaves items of any tier out, by this tier's settings. */
-  disable(names: readonly string[], options?: SwitchOptions): Promise<Switched>;
-  enable(names: readonly string[], options?: SwitchOptions): Promise<Switched>;
+  disable(names: readonly string[], options?: DisableOptions): Promise<DisableResult>;
+  enable(names: readonly string[], options?: DisableOptions): Promise<DisableResult>;
   /** Updates from the sources, and rewrites the lock. */
   sync(options?: SyncOptions): Promise<SyncReport>;
   /** Reproduces the lock exactly, and never writes it. */

@@ -13,7 +13,7 @@ import { parseDocument } from '../text/frontmatter/read.js';
 import { compareText, isRecord, unique } from '../util/collections.js';
 import { FACT_KINDS } from '../workspace/fact-kinds.js';
 import { hookFacts, mainFileFacts, serverFacts } from './declared-facts.js';
-import type { Auditable, AuditedItem, Fact, ItemFiles } from './fact.js';
+import type { Auditable, AuditedFiles, AuditedItem, Fact } from './fact.js';
 import { fileFacts } from './file-facts.js';
 import { LICENSE_FILE, licenseOfField, licenseOfFile } from './license.js';
 
@@ -26,7 +26,7 @@ export class Auditor {
   private readonly parsed = new Map<string, Record<string, unknown>>();
 
   constructor(
-    private readonly files: ItemFiles,
+    private readonly files: AuditedFiles,
     private readonly limits: Limits,
   ) {}
 

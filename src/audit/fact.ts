@@ -1,6 +1,6 @@
-import { redactUrls } from '../sources/spec.js';
 import { maskKeys, maskRandomWords } from '../text/keys.js';
 import { sha256 } from '../util/sha256.js';
+import { redactUrls } from '../util/urls.js';
 import { oneLine, shorten } from '../util/wording.js';
 import type { FactKind } from '../workspace/fact-kinds.js';
 
@@ -37,7 +37,7 @@ export function finding(kind: FactKind, text: string, line: number): Finding {
 }
 
 /** The files around some items, by paths with `/`. */
-export interface ItemFiles {
+export interface AuditedFiles {
   /** An item's own files, with its main file. */
   of(item: Auditable): readonly string[];
   /** The folders above an item that may hold its plugin or its licence, nearest first, each with a closing slash. */

@@ -53,8 +53,8 @@ export function auditEntries(
       read(path, item) {
         try {
           const isSecret = isSecretPath(posix.basename(realPathOrUndefined(path) ?? path));
-          // A licence or a marketplace may lie above all that the item itself may read.
-          const isAbove =
+          // A licence or a marketplace's manifest may lie outside the item's guard.
+          const isLicenseOrMarketplace =
             LICENSE_FILE.test(posix.basename(path)) ||
             MARKETPLACE_MANIFESTS.some((manifest) => path.endsWith(`/${manifest}`));
           const isReal = realPathOrUndefined(path) === resolve(path);
@@ -62,7 +62,7 @@ export function auditEntries(
             ? undefined
             : readBytes(
                 path,
-                isAbove && isReal ? Guard.trusting(guard.limits) : guardOf(entryOf(item), guard),
+                isLicenseOrMarketplace && isReal ? Guard.trusting(guard.limits) : guardOf(entryOf(item), guard),
                 'fileBytes',
               );
         } catch {

@@ -1,4 +1,4 @@
-import { findInvisible } from '../text/invisible.js';
+import { invisibleRuns } from '../text/invisible.js';
 import { KEY_PATTERNS } from '../text/keys.js';
 import { once } from '../util/collections.js';
 import { sha256 } from '../util/sha256.js';
@@ -65,9 +65,7 @@ export function textFacts(text: string, statements: readonly Statement[]): Findi
       PLACEHOLDER.test(name) ? [] : finding('secret-variable', name, lineAt(index)),
     ),
     ...matches(BLOB).flatMap((match) => (isEncoded(match, text) ? blobOf(match[0], lineAt(match.index)) : [])),
-    ...findInvisible(text).map(({ message, line = 1 }) =>
-      finding('invisible-text', message.replace(/^holds /, ''), line),
-    ),
+    ...invisibleRuns(text).map(({ what, line }) => finding('invisible-text', what, line)),
     ...matches(ZERO_WIDTH).map(({ 0: run, index }) =>
       finding(
         'invisible-text',

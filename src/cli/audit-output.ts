@@ -3,12 +3,12 @@ import type { AuditedItem, Fact } from '../audit/fact.js';
 import type { Gain } from '../audit/gains.js';
 import { describeGain, factKey } from '../audit/gains.js';
 import { groupBy, unique } from '../util/collections.js';
-import { formatCount, listSome, oneLine, paragraphs, plural, shorten } from '../util/wording.js';
+import { firstLines, formatCount, listSome, oneLine, paragraphs, plural, shorten } from '../util/wording.js';
 import type { FactKind } from '../workspace/fact-kinds.js';
 import { FACT_KINDS, FACTS, RARE_KINDS } from '../workspace/fact-kinds.js';
-import { printSarif } from './sarif.js';
+import { formatSarif } from './sarif.js';
 import type { Terminal } from './terminal.js';
-import { displayPath } from './warnings.js';
+import { displayPath } from './terminal.js';
 
 /** Up to this many facts, each is listed under its item. */
 const MAX_LISTED_FACTS = 50;
@@ -40,10 +40,10 @@ export function describeAudit({ out, isVerbose }: Terminal, items: readonly Audi
     const [lines, limit] = isRare
       ? [group.map((row) => `${row.id}: ${shorten(row.value, 90)} ${out.paint('dim', placeOf(row))}`), MAX_RARE_FACTS]
       : [valueLines(kind, group), MAX_COMMON_VALUES];
-    const more = lines.length > limit ? [`and ${formatCount(lines.length - limit)} more`] : [];
+
     return [
       out.paint(isRare ? 'red' : 'bold', titleOf(kind, group)),
-      ...[...lines.slice(0, limit), ...more].map((line) => `  ${line}`),
+      ...firstLines(lines, limit).map((line) => `  ${line}`),
     ].join('\n');
   });
   return paragraphs([
@@ -73,7 +73,7 @@ export function auditAsMarkdown(items: readonly AuditedItem[]): string {
 export function auditAsSarif(items: readonly AuditedItem[]): string {
   // A plugin's fact is one result, however many items share it.
   const shared = groupBy(rowsOf(items), (row) => `${factKey(row)} ${row.path}`);
-  return printSarif(
+  return formatSarif(
     [...shared.values()].map((group) => {
       const [{ kind, value, path, line }] = group as [Row];
       return {

@@ -2,9 +2,9 @@ import type { Diagnostic } from '../errors/diagnostics.js';
 import { pathWithin } from '../fs/paths.js';
 import { paragraphs, plural } from '../util/wording.js';
 import type { Flags, FlagValues, Outcome } from './command.js';
-import { printSarif } from './sarif.js';
+import { formatSarif } from './sarif.js';
 import type { Output, Terminal } from './terminal.js';
-import { displayPath } from './warnings.js';
+import { displayPath } from './terminal.js';
 
 export const REPORT_FLAGS = {
   strict: { help: 'Fail on warnings too' },
@@ -30,7 +30,7 @@ export function diagnosticsOutcome(
     json: () => result,
     text: () =>
       format === 'sarif'
-        ? printSarif(
+        ? formatSarif(
             diagnostics.map(({ code, severity, message, hint, path = '', line = 1 }) => ({
               rule: code,
               level: severity,

@@ -1,14 +1,10 @@
-import { SkillfoldError } from '../errors/skillfold-error.js';
-import type { Offer } from '../sync/commands/offer.js';
-import { groupBy } from '../util/collections.js';
-import { escapeTerminal } from '../util/escape.js';
-import { paragraphs, plural, shorten } from '../util/wording.js';
-import { usageError } from './arguments.js';
+import type { SourceContents } from '../sync/commands/offer.js';
+import { paragraphs, plural } from '../util/wording.js';
 import type { Outcome } from './command.js';
 import { formatTable } from './table.js';
 import type { Terminal } from './terminal.js';
 
-export function offerOutcome(offer: Offer, { out }: Terminal): Outcome {
+export function offerOutcome(offer: SourceContents, { out }: Terminal): Outcome {
   const { items, plugins } = offer;
   const rows = items.map(({ id, kind, hidden, description }) => [id, kind + (hidden ? ', hidden' : ''), description]);
   return {
@@ -25,25 +21,4 @@ export function offerOutcome(offer: Offer, { out }: Terminal): Outcome {
         `${plural(items.length, 'item')}. Nothing was installed; take some with --only NAME,NAME or --pick.`,
       ]),
   };
-}
-
-/** Asks which items to take, and gives them as entries for `only`. */
-export async function pickItems(offered: () => Promise<Offer>, { out, isJson }: Terminal): Promise<string[]> {
-  if (!process.stdin.isTTY || !out.isTerminal || isJson)
-    throw usageError('--pick needs a terminal', 'add', 'Use --list, and then --only.');
-  const { items, plugins } = await offered();
-  const { autocompleteMultiselect, isCancel } = await import('@clack/prompts');
-  const namesakes = groupBy(items, ({ name }) => name);
-  const options = [
-    ...items.map(({ id, name, kind, description }) => ({
-      value: namesakes.get(name)?.length === 1 ? name : id,
-      label: escapeTerminal(kind === 'skill' ? id : `${id} (${kind})`),
-      hint: escapeTerminal(shorten(description, 200)),
-    })),
-    ...plugins.map((name) => ({ value: name, label: escapeTerminal(`${name} (plugin in another repository)`) })),
-  ];
-  const chosen =
-    options.length > 0 ? await autocompleteMultiselect({ message: 'Which items?', options, required: true }) : [];
-  if (isCancel(chosen)) throw new SkillfoldError('USAGE', 'nothing was chosen', { hint: 'Nothing was changed.' });
-  return chosen;
 }

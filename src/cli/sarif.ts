@@ -4,7 +4,7 @@ import type { Log } from 'sarif';
 import { toPosix } from '../fs/paths.js';
 import { version } from '../util/build-info.js';
 import { printJson } from '../util/wording.js';
-import { displayPath } from './warnings.js';
+import { displayPath } from './terminal.js';
 
 export interface SarifResult {
   readonly rule: string;
@@ -17,7 +17,7 @@ export interface SarifResult {
 }
 
 /** SARIF 2.1.0, which code scanning services take. Paths below the current folder are relative. */
-export function printSarif(results: readonly SarifResult[]): string {
+export function formatSarif(results: readonly SarifResult[]): string {
   const rules = new Map(
     results.map(({ rule, title = rule }) => [rule, { id: rule, shortDescription: { text: title } }]),
   );

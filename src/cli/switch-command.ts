@@ -30,7 +30,7 @@ export function switchCommand(verb: 'disable' | 'enable', about: string, example
         text: () =>
           result.items.length > 0
             ? `${verb === 'disable' ? 'Disabled' : 'Enabled'} ${listSome(result.items, 20)}.`
-            : 'No item was disabled.',
+            : `No item was disabled. The settings no longer have ${listSome(names, 20)} under "disabled".`,
       };
     },
   });

@@ -1,5 +1,6 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { systemCode } from '../errors/skillfold-error.js';
+import { pathWithin } from '../fs/paths.js';
 import { escapeTerminal } from '../util/escape.js';
 
 const STYLES = { bold: '1', dim: '2', red: '31', green: '32', yellow: '33', cyan: '36' } as const;
@@ -96,4 +97,9 @@ function isDevice(descriptor: number): boolean {
   } catch {
     return false;
   }
+}
+
+/** Relative to the current folder where the path lies within it. */
+export function displayPath(path: string): string {
+  return pathWithin(process.cwd(), path) || path;
 }

@@ -1,15 +1,10 @@
 import type { Diagnostic } from '../errors/diagnostics.js';
-import { pathWithin } from '../fs/paths.js';
 import { unique } from '../util/collections.js';
 import { plural } from '../util/wording.js';
 import type { Terminal } from './terminal.js';
+import { displayPath } from './terminal.js';
 
 const MAX_WARNINGS = 8;
-
-/** Relative to the current folder where the path lies within it. */
-export function displayPath(path: string): string {
-  return pathWithin(process.cwd(), path) || path;
-}
 
 export function describeDiagnostic({ path, line, message }: Diagnostic): string {
   return path === undefined ? message : `${displayPath(path)}${line === undefined ? '' : `:${line}`}: ${message}`;

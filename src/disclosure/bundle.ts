@@ -5,7 +5,7 @@ import type { ItemFile } from '../items/flat-copy.js';
 import { copyItem, flatNames } from '../items/flat-copy.js';
 import type { DisclosureContext } from './context.js';
 import { readBody } from './file-text.js';
-import { fromOneVersion } from './one-version.js';
+import { fromOneVersion } from './retry-on-sync.js';
 
 /** A skill with its files, in memory. */
 export interface SkillBundle {

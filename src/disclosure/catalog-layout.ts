@@ -8,7 +8,7 @@ export interface PageLayout {
   readonly whole: number;
   /** The others' descriptions are cut to this many characters; at 0 they have keywords instead. */
   readonly length: number;
-  /** How many turns of keywords are dealt, one skill after another. */
+  /** How many times a skill is given more keywords. The skills take turns. */
   readonly turns: number;
   /** How many are named, the described ones included. */
   readonly named: number;
@@ -83,7 +83,7 @@ function largest(lowest: number, highest: number, passes: (value: number) => boo
  * The order in which skills get room: tier by tier, and within one, a skill of each plugin in turn. Those whose names
  * say least come first, and ties go by a hash, so that no letter of the alphabet is favoured.
  */
-export function inOrderOfClaim(skills: readonly Entry[]): Entry[] {
+export function byCatalogPriority(skills: readonly Entry[]): Entry[] {
   const keyed = skills.map((entry) => ({
     entry,
     hash: Math.imul(hashText(entry.id), 0x9e3779b1) >>> 8,

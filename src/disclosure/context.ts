@@ -1,7 +1,8 @@
 import type { Entry } from '../items/item.js';
 import { openSnapshotFor } from '../registry/open-for-load.js';
+import { openSnapshot } from '../registry/open-snapshot.js';
 import type { RootOptions } from '../registry/roots.js';
-import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
+import type { Snapshot } from '../registry/snapshot.js';
 import type { UsageEvent } from '../usage/log.js';
 import { recordUsage } from '../usage/record-usage.js';
 import type { LocationOptions } from '../workspace/environment.js';
@@ -41,12 +42,11 @@ export async function openDisclosureContext(
 }
 
 export function countUse(
-  { snapshot, isUncounted, withoutProject }: DisclosureContext,
+  { snapshot, isUncounted }: DisclosureContext,
   event: UsageEvent,
   entries: readonly Pick<Entry, 'id'>[],
 ): void {
-  // Only a measurement goes without the project, and that is no use.
-  if (!isUncounted && !withoutProject)
+  if (!isUncounted)
     recordUsage(
       snapshot.workspace,
       event,

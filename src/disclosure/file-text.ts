@@ -2,7 +2,7 @@ import { hasCode } from '../errors/skillfold-error.js';
 import { decodeText } from '../fs/decode.js';
 import type { Guard } from '../fs/guard.js';
 import { readBytes, readText } from '../fs/read-file.js';
-import { isLfsPointer } from '../items/layout.js';
+import { isLfsPointer } from '../items/git-files.js';
 import { locateFrontmatter } from '../text/frontmatter/locate.js';
 import { trimBlankLines } from '../text/markdown.js';
 import { countTokens } from '../text/tokens/count.js';

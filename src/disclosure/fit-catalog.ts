@@ -3,7 +3,7 @@ import { compareText, groupBy, once, sum, unique } from '../util/collections.js'
 import { formatCount, plural, shorten } from '../util/wording.js';
 import type { Budget } from './budget.js';
 import { type CatalogFormat, RENDERERS } from './catalog-formats.js';
-import { chooseLayout, inOrderOfClaim, MIN_LENGTH, type PageLayout } from './catalog-layout.js';
+import { byCatalogPriority, chooseLayout, MIN_LENGTH, type PageLayout } from './catalog-layout.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
 import { keywordsOf } from './keywords.js';
@@ -41,7 +41,7 @@ const FIRST_PROSE_TURN = 4;
 const OPENER =
   /^(?:(?:use|invoke) (?:this )?(?:skill )?|this skill (?:should|must) be used )(?:when(?:ever)?|for|to|if) (?:(?:the |a )?users? (?:asks?|wants?|needs?) (?:to |for )?|you need to |asked to )?/i;
 
-/** Gives way in stages until it fits, and always says how. */
+/** Shortens descriptions, then keeps only names, then leaves skills out. A note says what was cut. */
 export function fitCatalog({ snapshot, hints }: DisclosureContext, request: CatalogRequest): Catalog {
   const { budget, format = 'markdown', featured = [], favoured = [], without = [], namesOnly = false } = request;
   const placed = new Set([...featured, ...without]);
@@ -54,7 +54,7 @@ export function fitCatalog({ snapshot, hints }: DisclosureContext, request: Cata
 
   const names = snapshot.names('skill');
   const first = favoured.filter((entry) => offered.includes(entry));
-  const byClaim = unique([...featured, ...first, ...inOrderOfClaim(offered)]);
+  const byClaim = unique([...featured, ...first, ...byCatalogPriority(offered)]);
   const places = new Map(skills.map((entry, index) => [entry, index]));
   const keywords = once(() => keywordsOf(skills));
   const groups = new Groups(byClaim);

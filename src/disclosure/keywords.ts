@@ -1,5 +1,5 @@
+import { positivePartOf } from '../items/description-clauses.js';
 import type { Entry } from '../items/item.js';
-import { positivePartOf } from '../items/triggers.js';
 import { isStopWord, wordsOf } from '../text/words.js';
 import { groupBy } from '../util/collections.js';
 
@@ -7,7 +7,7 @@ import { groupBy } from '../util/collections.js';
 const MAX_SHARE = 0.25;
 /** Words are compared by this many letters, which joins most of their forms without a stemmer. */
 const STEM_LENGTH = 5;
-/** A word that a few others have is as telling as one that nobody has, and more likely to be asked for. */
+/** A rarer word counts as if this many skills had it, so that one-off words do not outrank useful ones. */
 const MIN_COUNTED_SKILLS = 3;
 /** Descriptions say the most important thing first. By this word, a word is worth half. */
 const HALF_WORTH_POSITION = 30;

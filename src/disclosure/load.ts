@@ -9,8 +9,8 @@ import { countUse } from './context.js';
 import { type Disclosure, disclose, discloseWith } from './disclosure.js';
 import { describeSize, readBody } from './file-text.js';
 import { frame } from './frame.js';
-import { fromOneVersion } from './one-version.js';
 import { fillPlaceholders, placeholdersOf } from './placeholders.js';
+import { fromOneVersion } from './retry-on-sync.js';
 
 export interface LoadOptions {
   /** In a session: give a skill again even though it was loaded before. */

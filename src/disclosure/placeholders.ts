@@ -12,10 +12,12 @@ export interface Placeholders {
   readonly session?: string;
 }
 
-/** In the spellings of Claude Code, Gemini CLI and OpenClaw. */
+/** In the spellings of Claude Code, Codex, Cursor, Gemini CLI and OpenClaw. */
 const PLACEHOLDERS: Readonly<Record<string, keyof Placeholders>> = {
   CLAUDE_SKILL_DIR: 'skill',
   CLAUDE_PLUGIN_ROOT: 'plugin',
+  CODEX_PLUGIN_ROOT: 'plugin',
+  CURSOR_PLUGIN_ROOT: 'plugin',
   CLAUDE_PLUGIN_DATA: 'pluginData',
   CLAUDE_PROJECT_DIR: 'project',
   CLAUDE_SESSION_ID: 'session',
@@ -25,13 +27,10 @@ const PLACEHOLDERS: Readonly<Record<string, keyof Placeholders>> = {
 
 /** A placeholder with nothing to stand for stays as typed, and so does JavaScript's `${baseDir}`. */
 export function fillPlaceholders(text: string, values: Placeholders): string {
-  return text.replace(
-    /\$\{(CLAUDE_\w+|extensionPath|workspacePath)\}|(?<![${])\{baseDir\}/g,
-    (typed, name?: string) => {
-      const key = name === undefined ? 'skill' : PLACEHOLDERS[name];
-      return (key && values[key]) ?? typed;
-    },
-  );
+  return text.replace(/\$\{(\w{1,32})\}|(?<![${])\{baseDir\}/g, (typed, name?: string) => {
+    const key = name === undefined ? 'skill' : Object.hasOwn(PLACEHOLDERS, name) ? PLACEHOLDERS[name] : undefined;
+    return (key && values[key]) ?? typed;
+  });
 }
 
 export function placeholdersOf(

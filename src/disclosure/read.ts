@@ -7,8 +7,8 @@ import type { Guard } from '../fs/guard.js';
 import { decodePath, isFolder, pathWithin } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
 import { allowedFolders, isOpenPath, isOpenTarget, listItemFiles } from '../items/files.js';
+import { isLfsPointer } from '../items/git-files.js';
 import { type Entry, folderOf } from '../items/item.js';
-import { isLfsPointer } from '../items/layout.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { countTokens } from '../text/tokens/count.js';
 import { unique } from '../util/collections.js';
@@ -17,8 +17,8 @@ import type { DisclosureContext } from './context.js';
 import { countUse } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
 import { describeSize } from './file-text.js';
-import { fromOneVersion } from './one-version.js';
 import { fillPlaceholders, placeholdersOf } from './placeholders.js';
+import { fromOneVersion } from './retry-on-sync.js';
 import { findSections, pickSection } from './sections.js';
 
 export interface ReadOptions {

@@ -8,7 +8,7 @@ import { locateFrontmatter } from '../text/frontmatter/locate.js';
 import { markdownLines, trimBlankLines } from '../text/markdown.js';
 import type { DisclosureContext } from './context.js';
 import { type Disclosure, disclose } from './disclosure.js';
-import { fromOneVersion } from './one-version.js';
+import { fromOneVersion } from './retry-on-sync.js';
 
 export interface TemplateOptions {
   /** Values for `{{name}}`. A placeholder without one stays as typed. */

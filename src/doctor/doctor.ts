@@ -8,14 +8,14 @@ import { openDatabase } from '../fs/sqlite.js';
 import { NOT_ON_PATH } from '../hosts/connect.js';
 import { findLauncher } from '../hosts/launcher.js';
 import type { Tier } from '../items/item.js';
-import { KINDS } from '../items/kinds.js';
 import { brokenAgents } from '../lint/agent-rules.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { type SourceConfig, sourcesIn } from '../sources/config.js';
-import { redactUrls } from '../sources/spec.js';
 import { type Verification, verify } from '../sync/commands/verify.js';
 import { unique } from '../util/collections.js';
+import { redactUrls } from '../util/urls.js';
 import { plural } from '../util/wording.js';
+import { commandForTier } from '../workspace/scope-commands.js';
 import type { ConfiguredScope } from '../workspace/workspace.js';
 import { type Attempt, checkHosts, type HostCheckup } from './hosts.js';
 
@@ -80,7 +80,7 @@ export async function doctor(snapshot: Snapshot): Promise<Checkup> {
 }
 
 export function countRoots(snapshot: Snapshot): Checkup['roots'] {
-  const items = KINDS.flatMap((kind) => snapshot.names(kind).entries);
+  const items = snapshot.allEntries();
   return [...new Map(snapshot.roots.map((root) => [root.path, root])).values()].map(({ path, tier }) => ({
     path,
     tier,
@@ -128,11 +128,11 @@ function adviceFor({ roots, sources, hosts }: Omit<Checkup, 'next'>, snapshot: S
   const unconnected = unique(hosts.map(({ name }) => name)).filter((name) => !isConnected(name));
   const forSources = (['project', 'user'] as const).flatMap((tier) => {
     const has = (state: string): boolean => sources.some((source) => source.tier === tier && source.state === state);
-    const flag = tier === 'user' ? ' --user' : '';
+
     return [
-      has('not installed') && `\`skillfold install${flag}\` installs what the lock pins.`,
+      has('not installed') && `\`${commandForTier(tier, 'install')}\` installs what the lock pins.`,
       has('differs from the lock') &&
-        `\`skillfold verify${flag}\` shows how the installed sources differ from the lock.`,
+        `\`${commandForTier(tier, 'verify')}\` shows how the installed sources differ from the lock.`,
     ];
   });
   return [
@@ -143,8 +143,7 @@ function adviceFor({ roots, sources, hosts }: Omit<Checkup, 'next'>, snapshot: S
     unconnected.length > 0 && `\`skillfold connect ${unconnected.join(' ')}\` gives your agent the registry.`,
     ...hosts.map(
       ({ name, tier, outdated }) =>
-        outdated !== undefined &&
-        `\`skillfold connect ${name}${tier === 'user' ? ' --user' : ''}\` updates the connection: ${outdated}.`,
+        outdated !== undefined && `\`${commandForTier(tier, `connect ${name}`)}\` updates the connection: ${outdated}.`,
     ),
     hosts.length === 0 && '`skillfold connect HOST` gives your agent the registry.',
   ].filter((advice) => advice !== false);

@@ -10,16 +10,16 @@ import { readHooks } from '../hosts/settings/hook-entries.js';
 import { readServer, type ServerEntry } from '../hosts/settings/server-entry.js';
 import { readSettings } from '../hosts/settings/setting.js';
 import { openView } from '../hosts/view.js';
-import type { Tier } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { plural } from '../util/wording.js';
 import { AGENTS_MD, HOST_NAMES, isHostName } from '../workspace/host-table.js';
+import { commandForTier, commandIn } from '../workspace/scope-commands.js';
 import type { Scope } from '../workspace/scopes.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 export interface HostCheckup {
   readonly name: string;
-  readonly tier: Tier;
+  readonly tier: Scope['tier'];
   /** Of `mcp`, `hooks`, `export` and `catalog`. */
   readonly connected: string[];
   /** What its model gets. Absent where the server is not set up for this host. */
@@ -74,7 +74,7 @@ export async function staleCopies(workspace: Workspace, scope: Scope): Promise<D
       warningAt(path, {
         code: 'stale-copy',
         message,
-        hint: `Run \`skillfold install${scope.tier === 'user' ? ' --user' : ''}\`.`,
+        hint: `Run ${commandIn(scope, workspace, 'install')}.`,
       }),
     );
   }
@@ -126,7 +126,7 @@ function deadCommands(
   { name, tier }: HostPaths,
   workspace: Workspace,
 ): Diagnostic[] {
-  const hint = `Run \`skillfold connect ${name}${tier === 'user' ? ' --user' : ''}\` again.`;
+  const hint = `Run \`${commandForTier(tier, `connect ${name}`)}\` again.`;
   return [...new Map(lines.map(({ path, line }) => [path, missingProgram(line, workspace, tier)]))].flatMap(
     ([path, program]) =>
       program === undefined

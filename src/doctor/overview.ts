@@ -9,6 +9,7 @@ import type { Kind } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import type { HostName } from '../workspace/host-table.js';
 import { HOOKED_HOSTS, HOST_NAMES } from '../workspace/host-table.js';
+import { commandForTier } from '../workspace/scope-commands.js';
 import type { Scope } from '../workspace/scopes.js';
 import { countRoots } from './doctor.js';
 
@@ -24,6 +25,8 @@ export interface Overview {
   readonly hosts: readonly HostOverview[];
   /** The one command to run now. */
   readonly next: string;
+  /** The word of that command that the user has to fill in. */
+  readonly placeholder?: 'SOURCE' | 'HOST';
 }
 
 interface FoundFolder {
@@ -51,13 +54,14 @@ export async function overview(snapshot: Snapshot, { tier }: Scope): Promise<Ove
 
   const waiting = hosts.filter(({ state }) => state === 'in use').map(({ host }) => host);
   const isConnected = hosts.some(({ state }) => state === 'connected');
-  const user = tier === 'user' ? ' --user' : '';
-  const steps: [boolean, string][] = [
-    [snapshot.setupDiagnostics.some(({ code }) => code === 'install-outdated'), `install${user}`],
-    [found.skills + found.agents === 0, `add SOURCE${user}`],
-    [waiting.length > 0 || !isConnected, `connect ${waiting.join(' ') || 'HOST'}${user}`],
+  const steps: [boolean, string, Overview['placeholder']?][] = [
+    [snapshot.setupDiagnostics.some(({ code }) => code === 'install-outdated'), 'install'],
+    [found.skills + found.agents === 0, 'add SOURCE', 'SOURCE'],
+    [waiting.length > 0, `connect ${waiting.join(' ')}`],
+    [!isConnected, 'connect HOST', 'HOST'],
   ];
-  return { found, hosts, next: `skillfold ${steps.find(([applies]) => applies)?.[1] ?? 'stats'}` };
+  const [, command, placeholder] = steps.find(([applies]) => applies) ?? [];
+  return { found, hosts, next: command ? commandForTier(tier, command) : 'skillfold stats', placeholder };
 }
 
 /** Plans a connection without making it. A host whose settings cannot be read is left out; `connect` says why. */

@@ -37,3 +37,8 @@ export function skippedFile(path: string, failure: unknown): Diagnostic {
   const code = toDiagnosticCode(error.code);
   return { severity: 'error', code, message: problemIn(path, error), path, line: error.line, hint: error.hint };
 }
+
+/** The same, for a file that the command can do without. */
+export function skippedFileWarning(path: string, failure: unknown): Diagnostic {
+  return { ...skippedFile(path, failure), severity: 'warning' };
+}

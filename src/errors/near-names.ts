@@ -25,7 +25,7 @@ export function didYouMean(near: readonly string[], fallback: string): string {
   return near.length > 0 ? `Did you mean ${near.join(' or ')}?` : fallback;
 }
 
-function unqualified(name: string): string {
+export function unqualified(name: string): string {
   return name.slice(name.lastIndexOf(':') + 1);
 }
 

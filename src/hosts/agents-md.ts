@@ -2,14 +2,18 @@ import { join } from 'node:path';
 import { catalog } from '../disclosure/catalog.js';
 import { shellHints } from '../disclosure/command-hints.js';
 import { fileError } from '../errors/skillfold-error.js';
+import { openSnapshot } from '../registry/open-snapshot.js';
 import type { RootOptions } from '../registry/roots.js';
-import { openSnapshot, requireInstalled } from '../registry/snapshot.js';
+import { requireInstalled } from '../registry/snapshot.js';
 import { markdownLines } from '../text/markdown.js';
 import { paragraphs } from '../util/wording.js';
 import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';
-import { type HostChange, planAfresh, UserFile } from './file-change.js';
+import { type HostChange, replanOnApply, UserFile } from './file-change.js';
 import { findLauncher } from './launcher.js';
 import { usersOwnTest } from './users-items.js';
+
+/** A stored format: a refresh reads the block's flags back from what follows this. */
+const BLOCK_HEADER = '<!-- Written by `skillfold connect agents-md';
 
 const START = '<!-- skillfold:start -->';
 const END = '<!-- skillfold:end -->';
@@ -25,9 +29,7 @@ export function hasBlock(file: UserFile): boolean {
 /** Brings a block that is there up to date. One that was made with --dir is left, since those folders are not kept. */
 export async function planBlockRefresh(workspace: Workspace): Promise<HostChange[]> {
   const file = openAgentsMd(workspace);
-  const flags = hasBlock(file)
-    ? /<!-- Written by `skillfold connect agents-md([^`]*)`/.exec(file.text)?.[1]
-    : undefined;
+  const flags = hasBlock(file) ? file.text.split(BLOCK_HEADER)[1]?.split('`')[0] : undefined;
   return flags === undefined || flags.includes('--dir')
     ? []
     : planBlock(workspace, { bundled: !flags.includes('--no-bundled') });
@@ -35,7 +37,7 @@ export async function planBlockRefresh(workspace: Workspace): Promise<HostChange
 
 export async function planBlock(workspace: Workspace, options: RootOptions): Promise<HostChange[]> {
   const block = await renderBlock(workspace, options);
-  return planAfresh(() => {
+  return replanOnApply(() => {
     const file = openAgentsMd(workspace);
     const around = splitAtBlock(file);
     const gap = file.text === '' ? '' : file.text.endsWith('\n') ? '\n' : '\n\n';
@@ -45,7 +47,7 @@ export async function planBlock(workspace: Workspace, options: RootOptions): Pro
 }
 
 export function planBlockRemoval(workspace: Workspace): HostChange[] {
-  return planAfresh(() => {
+  return replanOnApply(() => {
     const file = openAgentsMd(workspace);
     return file.planRemoval(withoutBlock(file));
   });
@@ -66,7 +68,7 @@ async function renderBlock(current: Workspace, options: RootOptions): Promise<st
   const safe = content.replaceAll('<!--', '&lt;!--').replaceAll('-->', '--&gt;');
   return [
     START,
-    `<!-- Written by \`skillfold connect agents-md${options.dirs?.length ? ' --dir' : ''}${options.bundled === false ? ' --no-bundled' : ''}\`. Edits in this block are replaced. -->`,
+    `${BLOCK_HEADER}${options.dirs?.length ? ' --dir' : ''}${options.bundled === false ? ' --no-bundled' : ''}\`. Edits in this block are replaced. -->`,
     safe,
     END,
   ].join('\n');

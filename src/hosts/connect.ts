@@ -1,22 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
+import { type Diagnostic, skippedFileWarning } from '../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
 import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import { companionsOf, withMutex } from '../fs/mutex.js';
 import type { RootOptions } from '../registry/roots.js';
 import { unique } from '../util/collections.js';
 import type { LocationOptions } from '../workspace/environment.js';
-import {
-  AGENTS_MD,
-  EXPORT_MARKER,
-  type ExportName,
-  HOST_NAMES,
-  type HostName,
-  isHostName,
-  TARGETS,
-} from '../workspace/host-table.js';
+import { AGENTS_MD, type ExportName, HOST_NAMES, type HostName, isHostName, TARGETS } from '../workspace/host-table.js';
 import type { Scope } from '../workspace/scopes.js';
+import { EXPORT_MARKER } from '../workspace/well-known-names.js';
 import { openWorkspace, type Workspace, writableScope } from '../workspace/workspace.js';
 import { planBlock, planBlockRemoval } from './agents-md.js';
 import { HostCopies } from './export/copies.js';
@@ -117,7 +110,7 @@ export async function disconnect(names: readonly string[] = [], options: Connect
   return carryOut(target, names.length > 0 ? names : all, options, (name, copiesOf) =>
     planRemoval(name, copiesOf).catch((error) => {
       if (names.length > 0 || !hasCode(error, 'FORBIDDEN_PATH')) throw error;
-      return { changes: [], diagnostics: [{ ...skippedFile(error.path ?? '', error), severity: 'warning' }] };
+      return { changes: [], diagnostics: [skippedFileWarning(error.path ?? '', error)] };
     }),
   );
 }

@@ -5,15 +5,8 @@ import { readDocument } from '../text/frontmatter/read.js';
 import { flag } from '../text/schemas.js';
 import { countTokens } from '../text/tokens/count.js';
 import { sum } from '../util/collections.js';
-import {
-  catalogLimit,
-  catalogTokens,
-  dropsSome,
-  hintsFor,
-  hostCatalog,
-  listingTokens,
-  uncutTokens,
-} from './host-catalog.js';
+import { catalogLimit, catalogTokens, hintsFor, hostCatalog } from './host-catalog.js';
+import { dropsSome, listingTokens, uncutTokens } from './listing-cost.js';
 import { hostedAgents } from './stubs/agents.js';
 import type { HostView } from './view.js';
 

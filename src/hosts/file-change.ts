@@ -100,7 +100,7 @@ export class UserFile {
 }
 
 /** The host may write to its file at any time, so each change is worked out afresh when it is made. */
-export function planAfresh(plan: () => HostChange[]): HostChange[] {
+export function replanOnApply(plan: () => HostChange[]): HostChange[] {
   const apply = (): void =>
     retryOnChange(() => {
       for (const change of plan()) change.apply();

@@ -5,15 +5,12 @@ import type { DisclosureContext } from '../disclosure/context.js';
 import type { Catalog } from '../disclosure/fit-catalog.js';
 import { offeredSkills } from '../disclosure/offered.js';
 import type { Entry } from '../items/item.js';
-import { countTokens } from '../text/tokens/count.js';
 import { isRecording } from '../usage/log.js';
 import { readUsage } from '../usage/read-usage.js';
 import { compareText } from '../util/collections.js';
-import { quoteShell } from '../util/escape.js';
-import { oneLine } from '../util/wording.js';
-import type { Host, Listing } from '../workspace/host.js';
-import { flagsFor, scopesOf } from '../workspace/workspace.js';
+import type { Host } from '../workspace/host.js';
 import { findLauncher } from './launcher.js';
+import { listingTokens } from './listing-cost.js';
 import type { HostView } from './view.js';
 
 // The part of L1 that is in every request of a connected host.
@@ -77,33 +74,6 @@ export function openingCatalog(context: DisclosureContext, view: HostView, limit
   return hostCatalog(context, view, limit, mostLoaded.slice(0, MAX_FAVOURED));
 }
 
-/** An estimate of what the host's own listing of these skills costs, as it is set up. */
-export function listingTokens({ row, connection }: HostView, skills: readonly Entry[]): number {
-  const names = uncutTokens({ ...row.listing, givesDescriptions: false }, skills);
-  if (connection.isListingOff) return names;
-  const { maxTokens = Number.POSITIVE_INFINITY, drops } = row.listing;
-  return Math.max(drops ? 0 : names, Math.min(maxTokens, uncutTokens(row.listing, skills)));
-}
-
-export function uncutTokens(
-  { givesDescriptions, tokensPerSkill }: Pick<Listing, 'givesDescriptions' | 'tokensPerSkill'>,
-  skills: readonly Entry[],
-): number {
-  const lines = skills.map(({ name, description }) => (givesDescriptions ? `${name}: ${description}` : name));
-  return countTokens(lines.join('\n')) + tokensPerSkill * skills.length;
-}
-
-/** Whether the host would leave some of these skills out. */
-export function dropsSome(
-  { drops, maxTokens = Number.POSITIVE_INFINITY, tokensPerSkill }: Listing,
-  skills: readonly Entry[],
-): boolean {
-  return (
-    drops === true &&
-    uncutTokens({ givesDescriptions: false, tokensPerSkill: tokensPerSkill / 2 }, skills) > maxTokens * 0.8
-  );
-}
-
 /** Hosts that cut a server's instructions do so at 2 KB. With the tools, they must stay under 1,500 tokens. */
 export const CUT_INSTRUCTIONS = new Budget(560, 2000, 'bytes');
 
@@ -111,13 +81,4 @@ export const CUT_INSTRUCTIONS = new Budget(560, 2000, 'bytes');
 export function catalogLimit({ catalogBy, hooks, cutsInstructions }: Host): Budget {
   if (catalogBy === 'hook') return new Budget(undefined, hooks?.maxCharacters);
   return cutsInstructions ? CUT_INSTRUCTIONS : new Budget();
-}
-
-/** Tells a model that the installed skills are not those of the lock. Empty while they are. */
-export function driftLine({ snapshot, hints }: DisclosureContext): string {
-  const drift = snapshot.setupDiagnostics.find(({ code }) => code === 'install-outdated');
-  const scope = scopesOf(snapshot.workspace).find(({ lockFile }) => lockFile === drift?.path);
-  if (!drift || !scope) return '';
-  const command = hints.command(['install', ...flagsFor(scope, snapshot.workspace.root)].map(quoteShell).join(' '));
-  return `Some skills are missing or out of date: the lock ${oneLine(drift.message)}. Tell the user that ${command} mends that, or says why it cannot.`;
 }

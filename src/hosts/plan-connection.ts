@@ -1,7 +1,7 @@
 import fastGlob from 'fast-glob';
 import { type Problem, warningAt } from '../errors/diagnostics.js';
 import { isWithin, namesIn } from '../fs/paths.js';
-import { openSnapshot } from '../registry/snapshot.js';
+import { openSnapshot } from '../registry/open-snapshot.js';
 import { plural } from '../util/wording.js';
 import { resolveSetting } from '../workspace/environment.js';
 import { reopenWorkspace, type Workspace } from '../workspace/workspace.js';

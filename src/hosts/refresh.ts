@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
+import { type Diagnostic, skippedFile, skippedFileWarning } from '../errors/diagnostics.js';
 import { withMutex } from '../fs/mutex.js';
 import { HOST_NAMES } from '../workspace/host-table.js';
 import type { Scope } from '../workspace/scopes.js';
@@ -61,7 +61,7 @@ export function derivedIn(workspace: Workspace, { tier }: Scope): Derived[] {
 }
 
 /** Brings one tier's exports, stubs and AGENTS.md block up to date. One that fails is reported, and costs no other. */
-export async function refreshCopies(
+export async function refreshGenerated(
   workspace: Workspace,
   scope: Scope,
 ): Promise<{ paths: string[]; diagnostics: Diagnostic[] }> {
@@ -81,9 +81,7 @@ export async function refreshCopies(
         problems.push(...diagnostics);
       });
     } catch (error) {
-      problems.push(
-        kind === 'export' ? skippedFile(path, error) : { ...skippedFile(path, error), severity: 'warning' },
-      );
+      problems.push(kind === 'export' ? skippedFile(path, error) : skippedFileWarning(path, error));
     }
   }
   return { paths, diagnostics: problems };

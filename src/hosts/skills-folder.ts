@@ -6,7 +6,7 @@ import { type Entry, folderOf } from '../items/item.js';
 import { SKILL_FILE } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { once } from '../util/collections.js';
-import { EXPORT_MARKER } from '../workspace/host-table.js';
+import { EXPORT_MARKER } from '../workspace/well-known-names.js';
 import { readCopies } from './export/copies.js';
 
 /** One of the folders in which a host looks for skills. It is read only as far as a question needs. */

@@ -1,7 +1,7 @@
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { realPathOrUndefined } from '../fs/paths.js';
 import type { Entry } from '../items/item.js';
-import { openSnapshot } from '../registry/snapshot.js';
+import { openSnapshot } from '../registry/open-snapshot.js';
 import { usersFolderTest } from '../workspace/scopes.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 

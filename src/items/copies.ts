@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { childOf } from '../fs/portable-path.js';
+import { childOf } from '../fs/posix-paths.js';
 import { compareText, groupBy, unique } from '../util/collections.js';
 import { sha256 } from '../util/sha256.js';
 import type { FileTree } from './file-tree.js';
@@ -46,7 +46,7 @@ export function chooseCopies(found: readonly FoundItem[], tree: FileTree, root: 
   return groups.flatMap((group) => places.get(group) ?? []).flatMap(choose);
 }
 
-/** To exclude one id is not to exclude the same item under another. A mere mirror goes with its original. */
+/** If the winner's id is excluded, another plugin's copy replaces it. Mirrors and backups are excluded with it. */
 function withoutExcluded(group: Group, { filter: { exclude = [] } = {} }: Root): Group[] {
   if (exclude.length === 0 || group.links.length + group.copies.length === 0) return [group];
   const isWanted = compileFilter({ exclude: exclude.filter((pattern) => pattern.includes(':')) });
@@ -83,9 +83,9 @@ function mergeLinks(found: readonly FoundItem[], tree: FileTree): Group[] {
 }
 
 function mergeCopies(rivals: readonly Group[], tree: FileTree, root: Root): Group[] {
-  // What names a link names the item behind it.
+  // A group ranks by its best path, links included.
   const merits = new Map(
-    rivals.map((group) => [group, [group.item, ...group.links].map(meritOf).sort(compareMerits)[0] ?? []]),
+    rivals.map((group) => [group, [group.item, ...group.links].map(sortKeyOf).sort(compareMerits)[0] ?? []]),
   );
   const ranked = rivals.toSorted((a, b) => compareMerits(merits.get(a) ?? [], merits.get(b) ?? []));
   const mayMirrorPlugins = root.holds === 'bundle' && rivals.some(({ item }) => !hasOwnPlugin(item));
@@ -124,7 +124,7 @@ function isCopyOf(winner: FoundItem, loser: FoundItem): boolean {
 }
 
 /** Lower is better, and an earlier number counts for more than all later ones. */
-function meritOf(item: FoundItem): number[] {
+function sortKeyOf(item: FoundItem): number[] {
   const { entry, file, realFile, isPreferred } = item;
   const ownsFolder = ruleOf(entry.kind).ownsFolder(file);
   const nameOnDisk = ownsFolder ? posix.basename(posix.dirname(file)) : posix.basename(file, posix.extname(file));
@@ -159,7 +159,7 @@ function compareMerits(a: readonly number[], b: readonly number[]): number {
 }
 
 function byMerit(a: FoundItem, b: FoundItem): number {
-  return compareMerits(meritOf(a), meritOf(b));
+  return compareMerits(sortKeyOf(a), sortKeyOf(b));
 }
 
 /** In the kind's own folder, directly under its plugin or root. */

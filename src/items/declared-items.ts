@@ -1,4 +1,5 @@
 import type { Limits } from '../errors/limits.js';
+import { unqualified } from '../errors/near-names.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { INCLUDE } from '../text/fill-in.js';
 import { documentOf } from '../text/frontmatter/read.js';
@@ -58,7 +59,7 @@ function declaredBy<Item extends Offer>(
   const find = (kind: Kind, address: string): Item[] => {
     const ofKind = offers.filter((offer) => offer.kind === kind);
     // A site has no plugins, so there the name alone must do.
-    const [matches = []] = [address, address.slice(address.lastIndexOf(':') + 1)]
+    const [matches = []] = [address, unqualified(address)]
       .map((name) => ofKind.filter((offer) => !name.includes('*') && matchesItem(name, offer)))
       .filter(({ length }) => length > 0);
     return [...narrow(matches, [({ plugin }) => plugin === item.plugin])];

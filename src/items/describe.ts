@@ -10,11 +10,11 @@ import { firstParagraph } from '../text/markdown.js';
 import { flag, line } from '../text/schemas.js';
 import type { ParsedFile } from '../text/yaml.js';
 import { unique } from '../util/collections.js';
-import { STUB_MARK } from '../workspace/host-table.js';
+import { STUB_MARK } from '../workspace/well-known-names.js';
 import { readAiosBlock } from './aios-block.js';
+import { isLfsPointer } from './git-files.js';
 import { describesTemplate, type Entry, isSpecName, usableName } from './item.js';
 import { isSkillFile, type Kind, SKILL_FILE } from './kinds.js';
-import { isLfsPointer } from './layout.js';
 
 /** What an item's own file says about it. */
 export type Description = Pick<Entry, 'name' | 'aliases' | 'description' | 'hidden'>;

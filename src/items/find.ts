@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
 import { type Limits, limitExceeded } from '../errors/limits.js';
-import { below, childOf } from '../fs/portable-path.js';
+import { below, childOf } from '../fs/posix-paths.js';
 import { unique } from '../util/collections.js';
 import { type Described, type Description, describeItem, isExplicitOnly, type MainFile } from './describe.js';
 import type { FileTree, FolderEntry } from './file-tree.js';

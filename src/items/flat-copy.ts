@@ -11,9 +11,9 @@ import { sha256 } from '../util/sha256.js';
 import { listSome } from '../util/wording.js';
 import { guardOf } from './access.js';
 import { listItemFiles } from './files.js';
+import { isLfsPointer } from './git-files.js';
 import { type Entry, folderOf, isSpecName } from './item.js';
 import { ruleOf } from './kinds.js';
-import { isLfsPointer } from './layout.js';
 
 // Copies of items for places that know no plugins or tiers: a published site, a host's own skill folder, and MCP.
 

@@ -38,6 +38,8 @@ export interface Entry extends Item {
   readonly isCommand: boolean;
   /** A skill whose folder is a whole repository or plugin. Other items may lie in it, and its name is incidental. */
   readonly isRoot: boolean;
+  /** It lies in a package of a monorepo, and its last alias is its id from outside that package. */
+  readonly isInPackage?: boolean;
 }
 
 /** Where an item lies, and how it came to be found. */

@@ -1,5 +1,4 @@
-import { decodeText } from '../fs/decode.js';
-import { EXPORT_MARKER, EXPORT_WORK_FOLDER } from '../workspace/host-table.js';
+import { EXPORT_MARKER, EXPORT_WORK_FOLDER } from '../workspace/well-known-names.js';
 import type { Item } from './item.js';
 import { KINDS, type Kind, kindOfFolder, ruleOf } from './kinds.js';
 import type { Root } from './root.js';
@@ -103,18 +102,4 @@ export const EVALS_FOLDER = 'evals';
 /** The usual names of the files with a skill's example requests, which lie in its folder or in `evals`. */
 export function isRequestFile(name: string): boolean {
   return /^(?:evals|eval[-_](?:queries|set)|trigger[-_](?:evals?|tests?|fixtures|queries))\.json$/i.test(name);
-}
-
-/** What git leaves in place of a large file when Git LFS has not fetched it. */
-export function isLfsPointer(bytes: Buffer): boolean {
-  return (
-    bytes.length < MAX_LFS_POINTER_BYTES &&
-    bytes.toString('latin1', 0, 42) === 'version https://git-lfs.github.com/spec/v1'
-  );
-}
-
-/** The paths in a `.gitmodules` file. */
-export function submodulePaths(bytes: Buffer): string[] {
-  const lines = decodeText(bytes)?.text.split('\n') ?? [];
-  return lines.flatMap((line) => /^path *= *"?([^"]+)/.exec(line.trim())?.[1] ?? []);
 }

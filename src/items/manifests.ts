@@ -46,10 +46,10 @@ export const marketplaceSchema = z.object({
 });
 
 /** One entry of a marketplace. */
-export type PluginListing = z.output<typeof listingSchema>;
+export type MarketplaceEntry = z.output<typeof listingSchema>;
 
 /** The entry's folder from the marketplace's own. Undefined for a plugin that lives elsewhere. */
-export function localFolderOf({ source }: PluginListing, pluginRoot = ''): string | undefined {
+export function localFolderOf({ source }: MarketplaceEntry, pluginRoot = ''): string | undefined {
   if (typeof source === 'string') return source.startsWith('.') ? source : posix.join(pluginRoot, source);
   if (source.source === 'local') return source.path;
   return source.url !== undefined && /^\.(?:\/|$)/.test(source.url)
@@ -58,7 +58,7 @@ export function localFolderOf({ source }: PluginListing, pluginRoot = ''): strin
 }
 
 /** The address of an entry in another repository, as `add` takes it. Undefined for a package or the like. */
-export function addressOfListing({ source: location }: PluginListing): string | undefined {
+export function addressOfListing({ source: location }: MarketplaceEntry): string | undefined {
   if (typeof location === 'string' || !['github', 'url', 'git-subdir', 'git'].includes(location.source))
     return undefined;
   const { repo, url = repo, sha, ref = '' } = location;

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type * as z from 'zod';
 import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
-import { childOf, MAX_PATH_LENGTH, pathsUpFrom } from '../fs/portable-path.js';
+import { MAX_PATH_LENGTH } from '../fs/portable-path.js';
+import { childOf, pathsUpFrom } from '../fs/posix-paths.js';
 import { textOf } from '../fs/read-file.js';
 import { parseJson, validate } from '../text/data-file.js';
 import { append, groupBy, narrow, unique } from '../util/collections.js';

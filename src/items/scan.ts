@@ -35,11 +35,11 @@ export function scanRoot(root: Root, guard: Guard, recorder: StampRecorder, earl
 
   const tree = new DiskTree(root.path, guard, recorder, root.folders);
   const { items, diagnostics, elsewhere } = findItems(tree, root, guard.limits, recall);
-  const [isNamed, mayTake] = [compileFilter(root.filter ?? {}), compileFilter({ exclude: root.filter?.exclude })];
+  const [matchesFilter, mayTake] = [compileFilter(root.filter ?? {}), compileFilter({ exclude: root.filter?.exclude })];
   const found = chooseCopies(items, tree, root).filter(({ entry }) => mayTake(entry));
   const all = found.map(({ entry }) => entry);
   const wanted = new Set(
-    withDeclared(all.filter(isNamed), all, (entry) => readBytes(entry.path, guardOf(entry, guard)), guard.limits),
+    withDeclared(all.filter(matchesFilter), all, (entry) => readBytes(entry.path, guardOf(entry, guard)), guard.limits),
   );
   const entries = found
     .filter(({ entry }) => wanted.has(entry))
@@ -48,7 +48,7 @@ export function scanRoot(root: Root, guard: Guard, recorder: StampRecorder, earl
     );
   const withPackageId = (entry: Entry): Entry =>
     entry.plugin === null && root.packageName
-      ? { ...entry, aliases: [...entry.aliases, idOf(root.packageName, entry.name)] }
+      ? { ...entry, isInPackage: true, aliases: [...entry.aliases, idOf(root.packageName, entry.name)] }
       : entry;
   return { entries: entries.map(withPackageId), diagnostics, elsewhere };
 }

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import { type Diagnostic, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { type Limits, limitExceeded } from '../errors/limits.js';
-import { childOf, pathsUpFrom } from '../fs/portable-path.js';
+import { childOf, pathsUpFrom } from '../fs/posix-paths.js';
 import { compareText } from '../util/collections.js';
-import { EXPORT_MARKER } from '../workspace/host-table.js';
+import { EXPORT_MARKER } from '../workspace/well-known-names.js';
 import type { FileTree, FolderEntry } from './file-tree.js';
+import { submodulePaths } from './git-files.js';
 import { isSkillFile, kindOfFolder, ruleOf, SKILL_FILE } from './kinds.js';
-import { isMaterialFolder, isOwnState, isSkippedFolder, submodulePaths } from './layout.js';
+import { isMaterialFolder, isOwnState, isSkippedFolder } from './layout.js';
 import { inside, PluginMap } from './plugins.js';
 import type { Root } from './root.js';
 
@@ -83,13 +84,13 @@ export class Walk {
     // Among agents, `test` is a category like any other.
     const isCategory = /(?:^|\/)agents?\/(?:.*\/)?test$/.test(folder) && !isInSkill;
     const isSkipped =
-      isSkippedFolder(parentName, name) && !isCategory && !isRoot && !this.isNamed(folder) && folder !== '.';
+      isSkippedFolder(parentName, name) && !isCategory && !isRoot && !this.isListed(folder) && folder !== '.';
     const isPassing = visit.isPassing || isSkipped || (skillFile !== undefined && !isRoot);
     if (isPassing && !this.leadsThrough(folder)) return;
     const isInside = isInSkill || skillFile !== undefined;
     for (const entry of entries) {
       const path = childOf(folder, entry.name);
-      const isNamed = this.isNamed(path);
+      const isListed = this.isListed(path);
       const isOffPath = isPassing || this.isOutOfReach(visit, entry, skillFile !== undefined);
       if (isOffPath && !this.leadsThrough(path)) continue;
       if (entry.type === 'broken') this.reportBrokenLink(path);
@@ -102,10 +103,10 @@ export class Walk {
           folder: path,
           name: entry.name,
           parentName: name,
-          depth: isNamed ? 0 : depth + 1,
+          depth: isListed ? 0 : depth + 1,
           isLinked: isLinked || entry.isLink,
           isInSkill: isInside,
-          isPassing: isOffPath && !isNamed,
+          isPassing: isOffPath && !isListed,
         });
       }
     }
@@ -159,7 +160,7 @@ export class Walk {
     return !kinds.some((kind) => kind !== undefined && kind !== 'bundle' && ruleOf(kind).isDeep);
   }
 
-  private isNamed(path: string): boolean {
+  private isListed(path: string): boolean {
     return this.plugins.names(path) || this.preferred.has(path);
   }
 

@@ -7,12 +7,13 @@ import { ancestorsOf, isFile, isFolder, isWithin, namesIn } from '../fs/paths.js
 import { readText } from '../fs/read-file.js';
 import { ownsFolder } from '../items/files.js';
 import { bareEntry, type Entry } from '../items/item.js';
-import { isSkillFile, isWorkflowEntry, KINDS, type Kind } from '../items/kinds.js';
+import { isSkillFile, isWorkflowEntry, type Kind } from '../items/kinds.js';
 import { PLUGIN_MANIFESTS } from '../items/layout.js';
 import type { Root } from '../items/root.js';
 import { findStepFiles, isStepSkill } from '../items/step-files.js';
+import { openSnapshot } from '../registry/open-snapshot.js';
 import { findRoots, type RootOptions } from '../registry/roots.js';
-import { openSnapshot, type Snapshot } from '../registry/snapshot.js';
+import type { Snapshot } from '../registry/snapshot.js';
 import { InstallLayout } from '../sources/install-layout.js';
 import { findInvisible } from '../text/invisible.js';
 import { compareText } from '../util/collections.js';
@@ -56,7 +57,7 @@ export async function lintItems(workspace: Workspace, options: RootOptions & Lin
   const isWanted = (path: string): boolean =>
     paths.length > 0 ? paths.some((place) => isWithin(place, path)) : isProjectsOwn(snapshot, path);
 
-  const known = KINDS.flatMap((kind) => snapshot.names(kind).entries).filter(({ path }) => isWanted(path));
+  const known = snapshot.allEntries().filter(({ path }) => isWanted(path));
   const entries = new Map(known.map((entry) => [entry.path, entry]));
   const found = snapshot.diagnostics.filter(
     (diagnostic) =>

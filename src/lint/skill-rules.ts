@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path';
 import { findSections } from '../disclosure/sections.js';
-import { type Diagnostic, errorAt, skippedFile, warningAt } from '../errors/diagnostics.js';
-import { decodeText } from '../fs/decode.js';
+import { type Diagnostic, skippedFileWarning, warningAt } from '../errors/diagnostics.js';
 import type { Guard } from '../fs/guard.js';
 import { readBytes, readText } from '../fs/read-file.js';
 import { listItemFiles } from '../items/files.js';
@@ -13,9 +12,9 @@ import type { Snapshot } from '../registry/snapshot.js';
 import { parseRequests } from '../search/requests.js';
 import { requestFilesOf } from '../search/skill-text.js';
 import { type Document, readDocument } from '../text/frontmatter/read.js';
-import { findInvisible } from '../text/invisible.js';
 import { countTokens } from '../text/tokens/count.js';
 import { formatCount } from '../util/wording.js';
+import { invisibleTextIn } from './invisible-text.js';
 import { checkLinks, checkScripts } from './links.js';
 import { checkSpec } from './spec-rules.js';
 
@@ -64,19 +63,14 @@ function sectionsToMove(body: string, total: number): string[] {
 
 function checkFile(snapshot: Snapshot, skill: Entry, file: string, guard: Guard): Diagnostic[] {
   const path = join(folderOf(skill), file);
-  try {
-    const text = decodeText(readBytes(path, guard, 'fileBytes'))?.text ?? '';
-    const found = findInvisible(text).map((problem) => errorAt(path, problem));
-    if (!isSkillFile(basename(file)) || file.split('/').some(isMaterialFolder)) return found;
-    if (snapshot.names('skill').entries.some((other) => other.path === path)) return found;
-    const message = `lies inside the skill ${skill.id}, so it is never found`;
-    return [
-      ...found,
-      warningAt(path, { code: 'nested-skill', message, hint: 'Move its folder out, beside that skill.' }),
-    ];
-  } catch (error) {
-    return [skippedFile(path, error)];
-  }
+  const found = invisibleTextIn(path, guard);
+  if (!isSkillFile(basename(file)) || file.split('/').some(isMaterialFolder)) return found;
+  if (snapshot.names('skill').entries.some((other) => other.path === path)) return found;
+  const message = `lies inside the skill ${skill.id}, so it is never found`;
+  return [
+    ...found,
+    warningAt(path, { code: 'nested-skill', message, hint: 'Move its folder out, beside that skill.' }),
+  ];
 }
 
 /** What `new` wrote, and nobody has replaced. Also reports a file of requests that cannot be read. */
@@ -91,7 +85,7 @@ function checkPlaceholders(skill: Entry, { fields }: Document, guard: Guard): Di
         ? [warningAt(path, { code: 'placeholder', message: 'still has a placeholder request', hint })]
         : [];
     } catch (error) {
-      return [{ ...skippedFile(path, error), severity: 'warning' }];
+      return [skippedFileWarning(path, error)];
     }
   });
   if (!PLACEHOLDERS.description.test(skill.description)) return found;

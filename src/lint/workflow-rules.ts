@@ -1,8 +1,10 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { type Diagnostic, errorAt, warningAt } from '../errors/diagnostics.js';
 import { didYouMean, suggester } from '../errors/near-names.js';
 import { readText } from '../fs/read-file.js';
+import { listItemFiles } from '../items/files.js';
 import type { Entry } from '../items/item.js';
+import { folderOf } from '../items/item.js';
 import { findStepFiles } from '../items/step-files.js';
 import { NameResolver, unresolvedAt } from '../registry/resolve-names.js';
 import type { Snapshot } from '../registry/snapshot.js';
@@ -15,6 +17,7 @@ import { linksOf, mentionsIn } from '../workflows/formats/step-links.js';
 import { brokenOutcomes } from '../workflows/outcomes.js';
 import { readWorkflow } from '../workflows/read-workflow.js';
 import { duplicateNumbers } from '../workflows/run-warnings.js';
+import { invisibleTextIn } from './invisible-text.js';
 
 const STEP_TOKENS = { least: 1000, most: 2500 } as const;
 
@@ -25,6 +28,9 @@ export function checkWorkflow(snapshot: Snapshot, entry: Entry): Diagnostic[] {
   const files = findStepFiles(entry.path).map(({ name }) => name);
   const texts = new Map([entry, ...steps].map(({ path }) => [path, '']));
   for (const path of texts.keys()) texts.set(path, readText(path, guard).text);
+  const otherFiles = listItemFiles(entry, guard)
+    .files.map((file) => join(folderOf(entry), file))
+    .filter((path) => !texts.has(path));
   return [
     ...workflow.diagnostics,
     ...workflow.sequences.flatMap(duplicateNumbers),
@@ -32,6 +38,7 @@ export function checkWorkflow(snapshot: Snapshot, entry: Entry): Diagnostic[] {
     ...steps.flatMap((step) => checkNames(snapshot, workflow, step)),
     ...workflow.sequences.flatMap(checkDirection),
     ...workflow.sequences.flatMap((sequence) => sequence.steps.flatMap((step) => brokenOutcomes(sequence, step))),
+    ...otherFiles.flatMap((path) => invisibleTextIn(path, guard)),
     ...[...texts].flatMap(([path, text]) => [
       ...findInvisible(text).map((found) => errorAt(path, found)),
       ...(files.length > 0 ? checkTargets(path, text, steps, files) : []),

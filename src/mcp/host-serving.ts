@@ -2,7 +2,7 @@ import { toolHints } from '../disclosure/command-hints.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { AskedSkills } from '../hosts/asked.js';
 import type { HostView } from '../hosts/view.js';
-import { caughtUp } from '../registry/catch-up.js';
+import { installIfOutdated } from '../registry/catch-up.js';
 import { MAX_RESULT_TOKENS } from '../tools/results.js';
 import type { Serving } from '../tools/serving.js';
 import { CLIENTS } from '../workspace/host-table.js';
@@ -19,7 +19,7 @@ export function hostServing(view: HostView, opened: DisclosureContext): Serving 
     host: row,
     current: async () => ({
       ...context,
-      snapshot: await caughtUp(await snapshot.reopen(await reopenWorkspace(snapshot.workspace))),
+      snapshot: await installIfOutdated(await snapshot.reopen(await reopenWorkspace(snapshot.workspace))),
     }),
     limits(clientName) {
       const client =

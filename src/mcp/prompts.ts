@@ -29,7 +29,7 @@ export function registerPrompts(server: McpServer, serving: Serving): void {
       { ...about(skill), argsSchema },
       async ({ arguments: args = '' }) => {
         asked?.add([skill.id], args);
-        return asUser(fillArguments((await load(context, [address])).text, args));
+        return asUser(fillArguments((await load(await serving.current(), [address])).text, args));
       },
     );
   }

@@ -3,13 +3,14 @@ import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Budget } from '../disclosure/budget.js';
 import { buildCatalog } from '../disclosure/catalog.js';
-import { inOrderOfClaim } from '../disclosure/catalog-layout.js';
+import { byCatalogPriority } from '../disclosure/catalog-layout.js';
 import type { DisclosureContext } from '../disclosure/context.js';
 import { offeredSkills } from '../disclosure/offered.js';
-import { CUT_INSTRUCTIONS, catalogLimit, driftLine, openingCatalog } from '../hosts/host-catalog.js';
+import { driftLine } from '../hosts/drift-line.js';
+import { CUT_INSTRUCTIONS, catalogLimit, openingCatalog } from '../hosts/host-catalog.js';
 import { type HostView, openView } from '../hosts/view.js';
 import type { Entry } from '../items/item.js';
-import { caughtUp } from '../registry/catch-up.js';
+import { installIfOutdated } from '../registry/catch-up.js';
 import { agentTool } from '../tools/agent-tools.js';
 import { bareServing } from '../tools/serving.js';
 import { skillTools } from '../tools/skill-tools.js';
@@ -39,7 +40,7 @@ export async function serve(
   { host, skills = true }: ServeOptions,
   warn: (message: string) => void,
 ): Promise<void> {
-  const opened = { ...found, snapshot: await caughtUp(found.snapshot) };
+  const opened = { ...found, snapshot: await installIfOutdated(found.snapshot) };
   const view = host && (await openView(host, opened.snapshot));
   const serving = view ? hostServing(view, opened) : bareServing(opened);
   const { instructions, moreNames } = skills
@@ -87,7 +88,7 @@ async function introduce(
 /** Lists as many as fit of the skills that the instructions omitted. */
 function namesPast({ snapshot }: DisclosureContext, skills: readonly Entry[], omitted: number): string {
   let text = '';
-  for (const entry of omitted > 0 ? inOrderOfClaim(skills).slice(-omitted) : []) {
+  for (const entry of omitted > 0 ? byCatalogPriority(skills).slice(-omitted) : []) {
     const longer = `${text ? `${text},` : ' More skills:'} ${snapshot.names('skill').shortestAddressOf(entry)}`;
     if (!MORE_NAMES_BUDGET.fits(longer)) break;
     text = longer;

@@ -1,7 +1,8 @@
 import type { AuditedItem } from '../audit/fact.js';
 import { pathWithin } from '../fs/paths.js';
 import { matchesWildcards } from '../items/filter.js';
-import { redactUrls } from '../sources/spec.js';
+import { specOf } from '../sources/config.js';
+import { redactUrls } from '../util/urls.js';
 import type { Environment } from '../workspace/environment.js';
 import { FACTS } from '../workspace/fact-kinds.js';
 import type { Policy } from '../workspace/policy-settings.js';
@@ -23,11 +24,11 @@ export function policiesOf(workspace: Workspace, scope: Scope, own?: SettingsFil
   const scopes = scopesOf(workspace);
   return scopes
     .slice(scopes.findIndex(({ folder }) => folder === scope.folder))
-    .flatMap(({ settings, settingsFile }, at) => {
+    .flatMap(({ settings, settingsFile, folder }, at) => {
       const { policy, baseline, extends: base } = (at === 0 && own) || settings;
       return [
-        ...(baseline?.policy ? [{ ...baseline.policy, origin: `the baseline ${base?.from}` }] : []),
-        ...(policy ? [{ ...policy, origin: pathWithin(workspace.root, settingsFile) ?? settingsFile }] : []),
+        ...(baseline?.policy ? [{ ...baseline.policy, folder, origin: `the baseline ${base?.from}` }] : []),
+        ...(policy ? [{ ...policy, folder, origin: pathWithin(workspace.root, settingsFile) ?? settingsFile }] : []),
       ];
     });
 }
@@ -38,8 +39,9 @@ export function addressViolations(
   scope: Scope,
   environment: Environment,
 ): Violation[] {
-  return policies.flatMap(({ sources, origin }) =>
-    !sources || sources.some((pattern) => allowsSource(pattern, from, scope.folder, environment))
+  return policies.flatMap(({ sources, origin, folder }) =>
+    !sources ||
+    sources.some((pattern) => allowsSource(pattern, folder, specOf(from, scope.folder, environment), environment))
       ? []
       : { message: `${redactUrls(from)} is not allowed by policy.sources in ${origin}` },
   );

@@ -1,14 +1,13 @@
 import { posix } from 'node:path';
 import { decodePath, toPosix } from '../fs/paths.js';
 import { matchesWildcards } from '../items/filter.js';
-import { specOf } from '../sources/config.js';
 import { githubOf } from '../sources/github-hosts.js';
+import type { SourceSpec } from '../sources/spec.js';
 import type { Environment } from '../workspace/environment.js';
 import { resolveSetting } from '../workspace/environment.js';
 
 /** A pattern allows all below the place that it names, however either is spelt. In a host, `*` stays within the host. */
-export function allowsSource(pattern: string, from: string, base: string, environment: Environment): boolean {
-  const spec = specOf(from, base, environment);
+export function allowsSource(pattern: string, base: string, spec: SourceSpec, environment: Environment): boolean {
   if (pattern === '*') return true;
   if (spec.type === 'folder')
     return (

@@ -14,7 +14,7 @@ import { copyItem, flatNames } from '../items/flat-copy.js';
 import { type Entry, folderOf } from '../items/item.js';
 import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
 import { pointersIn } from '../items/pointers.js';
-import { openFolders } from '../registry/snapshot.js';
+import { openFolders } from '../registry/open-snapshot.js';
 import { sign } from '../signatures/sign.js';
 import { INDEX_PATH, INDEX_SCHEMA, publishedUrl, siteTypeOf } from '../sync/backends/site-index.js';
 import { readJsonFile } from '../text/data-file.js';
@@ -24,7 +24,7 @@ import type { LocationOptions } from '../workspace/environment.js';
 import { resolveSetting } from '../workspace/environment.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { packArchive } from './pack.js';
-import { isWithheld, keysIn, whyWithheld } from './withhold.js';
+import { isWithheld, keyWarnings, whyWithheld } from './withhold.js';
 import { checkVersion, writeIfDifferent, writeIndex } from './write-index.js';
 
 export interface PublishOptions extends LocationOptions {
@@ -106,8 +106,9 @@ export async function publish(folder: string, options: PublishOptions): Promise<
   }
 
   // Clients would remove whatever the index leaves out, so a file that cannot be read stops it being replaced.
+  // It stops a first release too, which could never be corrected.
   const fault = diagnostics.find(({ severity }) => severity === 'error');
-  if (fault?.path && isFile(indexFile)) {
+  if (fault?.path && (isFile(indexFile) || release !== undefined)) {
     throw fileError('INVALID_FILE', `${fault.message}; the site was left as it was`, {
       path: fault.path,
       hint: fault.hint ?? 'Mend it.',
@@ -158,7 +159,7 @@ function packItem(entry: Entry, name: string, workspace: Workspace, diagnostics:
       ...leftOut,
       ...longNames(entry, files),
       ...leftBehind(entry, guard),
-      ...files.flatMap((file) => keysIn(join(folderOf(entry), file.path), file.bytes)),
+      ...files.flatMap((file) => keyWarnings(join(folderOf(entry), file.path), file.bytes)),
     );
     const [only] = files;
     if (!only || files.length > 1 || siteTypeOf(entry.kind) === 'archive')

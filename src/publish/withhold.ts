@@ -37,7 +37,7 @@ export function isWithheld(path: string, mainFile: string, { home, variables }: 
 }
 
 /** Documentation is full of sample keys, so these are named and not refused. The key itself is never printed. */
-export function keysIn(path: string, bytes: Buffer): Diagnostic[] {
+export function keyWarnings(path: string, bytes: Buffer): Diagnostic[] {
   const text = decodeText(bytes)?.text ?? '';
   return Object.entries(KEY_PATTERNS).flatMap(([kind, pattern]) => {
     const match = pattern.exec(text);

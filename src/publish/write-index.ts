@@ -50,15 +50,15 @@ export function writeIndex(
     writeIfDifferent(join(dirname(path), publishedUrl(digest, 'release')), bytes, site);
     releases[release] = digest;
   }
-  // Those who ask for no version are given neither a fix to an old one nor a pre-release.
-  const isAside =
+  // A backport or a pre-release does not replace the default index.
+  const keepsCurrentIndex =
     release !== undefined &&
     'skills' in earlier &&
     known.some(
       (other) =>
         semver.valid(other) && !semver.prerelease(other) && (semver.gt(other, release) || semver.prerelease(release)),
     );
-  const shown = isAside ? earlier : content;
+  const shown = keepsCurrentIndex ? earlier : content;
   // A client refuses an index from before the one that it has, so each change is later than the last, whatever the clock says.
   const isSame = signedAt !== undefined && JSON.stringify({ ...shown, releases }) === before;
   const now = new Date(Math.max(Date.now(), (Date.parse(signedAt ?? '') || 0) + 1)).toISOString();
@@ -67,7 +67,7 @@ export function writeIndex(
     ...(Object.keys(releases).length > 0 && { releases }),
     ...(sign && { signedAt: isSame ? signedAt : now }),
   });
-  // Where files have a fixed time, nginx's ETag is only their size, and one digest is as long as another.
+  // Pads by a length that depends on the content. With fixed file times, nginx's ETag changes only with the size.
   const bytes = Buffer.from(`${json}${' '.repeat(Number.parseInt(sha256(json).slice(0, 2), 16))}\n`);
   if (sign) writeIfDifferent(signature, Buffer.from(sign(bytes)), site);
   writeIfDifferent(path, bytes, site);

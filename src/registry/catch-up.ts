@@ -3,9 +3,10 @@ import { memoize } from '../cache/memo.js';
 import { statOrUndefined } from '../fs/paths.js';
 import { startInBackground } from '../fs/processes.js';
 import { MAIN_FILE, packageFolder } from '../workspace/environment.js';
+import { flagsFor } from '../workspace/scope-commands.js';
 import type { Scope } from '../workspace/scopes.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { flagsFor, scopesOf } from '../workspace/workspace.js';
+import { scopesOf } from '../workspace/workspace.js';
 import type { Snapshot } from './snapshot.js';
 
 const MAX_WAIT_MS = 3000;
@@ -16,7 +17,7 @@ const NETWORK_RETRY_MS = 60_000;
  * For hooks and the server: brings the installed copies to the lock, and gives the snapshot as it then is. The work is
  * done by `install` in a process of its own, which never overwrites an edit, and goes on if it takes too long to wait for.
  */
-export async function caughtUp(snapshot: Snapshot): Promise<Snapshot> {
+export async function installIfOutdated(snapshot: Snapshot): Promise<Snapshot> {
   const { workspace, setupDiagnostics } = snapshot;
   const behind = scopesOf(workspace).filter(({ lockFile }) =>
     setupDiagnostics.some(({ code, path }) => code === 'install-outdated' && path === lockFile),

@@ -4,8 +4,9 @@ import type { Entry } from '../items/item.js';
 import type { Kind } from '../items/kinds.js';
 import { kindOfFolder, ruleOf } from '../items/kinds.js';
 import { quoteShell } from '../util/escape.js';
+import { commandIn } from '../workspace/scope-commands.js';
 import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
-import { commandIn, scopesOf } from '../workspace/workspace.js';
+import { scopesOf } from '../workspace/workspace.js';
 
 // An entry under `disabled:` is an id, in which `*` stands for any text. A tier may come before it, as in
 // `bundled:reviewer`, and for all but skills the kind's folder comes first, as in `agents/bundled:reviewer`.
@@ -16,14 +17,14 @@ export function disabledEntry(kind: Kind, address: string): string {
 
 export function disables(written: string, entry: Entry): boolean {
   const slash = written.indexOf('/');
-  const [pattern, id] = [written.slice(slash + 1).normalize('NFC'), lastingId(entry)];
+  const [pattern, id] = [written.slice(slash + 1).normalize('NFC'), qualifiedId(entry)];
   const isOfKind = entry.kind === (slash < 0 ? 'skill' : kindOfFolder(written.slice(0, slash)));
   return isOfKind && matchesWildcards(pattern, pattern.startsWith(`${entry.tier}:`) ? `${entry.tier}:${id}` : id);
 }
 
 /** Inside its package an item has a bare id, which means another item in the next package. */
-export function lastingId({ id, plugin, aliases }: Entry): string {
-  return (plugin === null && aliases.find((alias) => alias.includes(':'))) || id;
+export function qualifiedId({ id, isInPackage, aliases }: Entry): string {
+  return (isInPackage && aliases.findLast((alias) => alias.includes(':'))) || id;
 }
 
 /** The settings that disable an item, where any do. */

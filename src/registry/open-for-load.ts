@@ -6,9 +6,10 @@ import { MANIFESTS } from '../items/layout.js';
 import type { Root } from '../items/root.js';
 import { unique } from '../util/collections.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { openSnapshot } from './open-snapshot.js';
 import type { RootOptions } from './roots.js';
 import { cachedScanBytes } from './scan-cache.js';
-import { openSnapshot, type Snapshot } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
 
 /** Below this, about 3,000 skills, checking them all is quicker than loading the parser for one. */
 const MIN_SCAN_BYTES = 1.25 * 2 ** 20;

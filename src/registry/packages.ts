@@ -18,7 +18,7 @@ export function matchFolders(
   { cacheFolder, home }: Workspace,
 ): Promise<{ folders: string[]; problem?: string }> {
   const parts = written.replaceAll('\\', '/').replace(/\/$/, '').split('/');
-  const first = parts.findIndex((part) => /[*?{]/.test(part));
+  const first = parts.findIndex((part) => isFolderPattern(part));
   const cwd = resolveSetting(scope.folder, `${parts.slice(0, first).join('/')}${first > 0 ? '/' : '.'}`, home);
   const pattern = parts.slice(first).join('/');
   return memoize(cacheFolder, ['glob', cwd, pattern], async (recorder) =>
@@ -44,4 +44,8 @@ export function withPackageNames(roots: readonly Root[], workspace: Workspace): 
     const name = root.packageName === undefined ? undefined : nameOf(ownerOf(root));
     return name === undefined ? root : { ...root, plugin: name, packageName: name };
   });
+}
+
+export function isFolderPattern(written: string): boolean {
+  return /[*?]/.test(written);
 }

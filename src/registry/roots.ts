@@ -9,9 +9,10 @@ import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
 import { readingsOf } from '../items/layout.js';
 import type { FoundRoots, Root } from '../items/root.js';
 import { packageFolder, resolveSetting } from '../workspace/environment.js';
-import { AIOS_FOLDERS, BMAD_FOLDERS, HOSTS, SHARED_FOLDER } from '../workspace/host-table.js';
+import { HOSTS, SHARED_FOLDER } from '../workspace/host-table.js';
+import { AIOS_FOLDERS, BMAD_FOLDERS } from '../workspace/well-known-names.js';
 import type { ConfiguredScope, Workspace } from '../workspace/workspace.js';
-import { matchFolders, withPackageNames } from './packages.js';
+import { isFolderPattern, matchFolders, withPackageNames } from './packages.js';
 import { sourceRoots } from './source-roots.js';
 
 export interface RootOptions {
@@ -90,7 +91,7 @@ async function configuredPaths(scope: ConfiguredScope, workspace: Workspace): Pr
   for (const written of scope.settings.paths ?? []) {
     const path = resolveSetting(scope.folder, written, workspace.home);
     if (isFolder(path)) found.roots.push(...bundleRoots(path, scope.tier));
-    else if (!/[*?{]/.test(written)) warn(`${path} is not a folder`);
+    else if (!isFolderPattern(written)) warn(`${path} is not a folder`);
     else {
       const { folders, problem } = await matchFolders(written, scope, workspace);
       if (problem) warn(`${written} ${problem}`);

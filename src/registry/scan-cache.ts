@@ -85,6 +85,7 @@ const SCAN_CODEC: Codec<CachedScan> = {
         installFolder: shared.installFolder,
         isCommand: shared.isCommand,
         isRoot: shared.isRoot,
+        isInPackage: shared.isInPackage,
       };
     });
     return { ...rest, entries };

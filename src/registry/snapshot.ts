@@ -1,13 +1,11 @@
-import { dirname, parse, resolve } from 'node:path';
+import { dirname, parse } from 'node:path';
 import { hashText } from '../cache/memo.js';
 import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
-import { didYouMean, nearNames } from '../errors/near-names.js';
+import { didYouMean, nearNames, unqualified } from '../errors/near-names.js';
 import { fileError, SkillfoldError } from '../errors/skillfold-error.js';
 import type { Guard } from '../fs/guard.js';
 import { isWithin, pathWithin, statOrUndefined } from '../fs/paths.js';
 import { readBytes } from '../fs/read-file.js';
-import { applyOptOuts, findOptOuts } from '../host-settings/opt-outs.js';
-import type { OptOuts } from '../host-settings/rule.js';
 import { guardOf } from '../items/access.js';
 import { ownsFolder } from '../items/files.js';
 import { type Entry, type ItemPlace, idOf } from '../items/item.js';
@@ -15,78 +13,19 @@ import { KINDS, type Kind } from '../items/kinds.js';
 import type { Root } from '../items/root.js';
 import { isStepSkill } from '../items/step-files.js';
 import { concatenate, groupBy } from '../util/collections.js';
-import { debug } from '../util/debug.js';
 import { listSome } from '../util/wording.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { scopesOf } from '../workspace/workspace.js';
-import { disablerOf, WithheldError } from './disabled.js';
+import { WithheldError } from './disabled.js';
 import { NameIndex } from './names.js';
-import { findRoots, namedRoots, type RootOptions } from './roots.js';
-import { type CachedScan, cachedScan } from './scan-cache.js';
-import { withSourceNamesKept } from './source-names.js';
+import type { CachedScan } from './scan-cache.js';
 import { installedIdentity } from './source-roots.js';
-
-const MAX_SCAN_ATTEMPTS = 5;
-
-export async function openSnapshot(
-  workspace: Workspace,
-  options: RootOptions,
-  narrowing?: (roots: readonly Root[]) => readonly Root[],
-): Promise<Snapshot> {
-  for (let attempt = 1; ; attempt++) {
-    const installed = installedIdentity(workspace);
-    const { roots: all, diagnostics, withdrawn = [] } = await findRoots(workspace, options);
-    const roots = narrowing?.(all) ?? all;
-    const scans: CachedScan[] = [];
-    for (const root of roots) {
-      scans.push(await cachedScan(root, workspace));
-      debug('%s tier: %d items in %s', root.tier, scans.at(-1)?.entries.length, root.path);
-    }
-    // A sync that swapped a source meanwhile may have left the scan with part of it.
-    if (installed === installedIdentity(workspace) || attempt === MAX_SCAN_ATTEMPTS) {
-      const optOuts = await findOptOuts(workspace);
-      const others = optOuts.diagnostics.filter(({ path }) => !diagnostics.some((known) => known.path === path));
-      const setup = [...workspace.diagnostics, ...diagnostics, ...others];
-      return new Snapshot(
-        workspace,
-        roots,
-        scans.map((scan) =>
-          withholding(withOptOuts(withSourceNamesKept(scan, workspace), optOuts), withdrawn, workspace),
-        ),
-        setup,
-        { options, installed },
-      );
-    }
-  }
-}
-
-function withOptOuts(scan: CachedScan, optOuts: OptOuts): CachedScan {
-  if (optOuts.hosts.length === 0) return scan;
-  const entries = scan.entries.map((entry) => applyOptOuts(entry, optOuts));
-  return { ...scan, entries, revision: `${scan.revision} ${hashText(JSON.stringify(optOuts.hosts))}` };
-}
-
-/** Sets aside the items that are disabled, or that the lock no longer holds. */
-function withholding(scan: CachedScan, withdrawn: readonly string[], workspace: Workspace): CachedScan {
-  if (withdrawn.length === 0 && scopesOf(workspace).every(({ settings }) => !settings.disabled?.length)) return scan;
-  const gone = new Set(withdrawn);
-  const withheld = new Set(scan.entries.filter((entry) => gone.has(entry.path) || disablerOf(entry, workspace)));
-  if (withheld.size === 0) return scan;
-  const revision = `${scan.revision} ${hashText([...withheld].map(({ path }) => path).join())}`;
-  return { ...scan, entries: scan.entries.filter((entry) => !withheld.has(entry)), withheld: [...withheld], revision };
-}
 
 /** For what writes the library into files. With sources missing, that would remove their skills from those files. */
 export function requireInstalled(snapshot: Snapshot): Snapshot {
   const drift = snapshot.setupDiagnostics.find(({ code }) => code === 'install-outdated' || code === 'invalid-lock');
   if (!drift) return snapshot;
   throw fileError('LOCK_MISMATCH', drift.message, { path: drift.path ?? '', hint: drift.hint ?? '' });
-}
-
-/** These folders alone, with no tier around them. */
-export async function openFolders(workspace: Workspace, folders: readonly string[]): Promise<Snapshot> {
-  const roots = folders.flatMap((folder) => namedRoots(resolve(workspace.cwd, folder)));
-  return new Snapshot(workspace, roots, await Promise.all(roots.map((root) => cachedScan(root, workspace))), []);
 }
 
 /** The items as they were when it was opened. */
@@ -103,8 +42,11 @@ export class Snapshot {
     private readonly scans: readonly CachedScan[],
     /** Problems with the set-up rather than with one item. They are few, and every command shows them. */
     readonly setupDiagnostics: readonly Diagnostic[],
-    /** How it was opened, and which copies of the sources were installed then. */
-    private readonly origin?: { readonly options: RootOptions; readonly installed: string },
+    /** How to open it again, and which copies of the sources were installed then. */
+    private readonly origin?: {
+      readonly reopen: (workspace: Workspace) => Promise<Snapshot>;
+      readonly installed: string;
+    },
   ) {}
 
   /** False once a sync has replaced one of its sources. */
@@ -119,7 +61,7 @@ export class Snapshot {
 
   /** The same roots as they are now. */
   async reopen(workspace = this.workspace): Promise<Snapshot> {
-    return this.origin ? openSnapshot(workspace, this.origin.options) : this;
+    return this.origin ? this.origin.reopen(workspace) : this;
   }
 
   /** This one, or after a sync the one that has taken its place. */
@@ -147,9 +89,13 @@ export class Snapshot {
     return index;
   }
 
+  allEntries(): Entry[] {
+    return KINDS.flatMap((kind) => this.names(kind).entries);
+  }
+
   /** A view in which each skill with step files is a workflow too. With an address, only skills of that name count. */
   withStepSkills(address?: string): Snapshot {
-    const wanted = address?.slice(address.lastIndexOf(':') + 1).normalize('NFC');
+    const wanted = address && unqualified(address).normalize('NFC');
     const hasSteps = (entry: Entry): boolean =>
       entry.kind === 'skill' &&
       (wanted === undefined ||
@@ -166,7 +112,12 @@ export class Snapshot {
 
   /** A view that lacks some items. A sync does not replace it. */
   without(isLeftOut: (entry: Entry) => boolean): Snapshot {
-    const scans = this.scans.map((scan) => ({ ...scan, entries: scan.entries.filter((entry) => !isLeftOut(entry)) }));
+    const scans = this.scans.map((scan) =>
+      withEntries(
+        scan,
+        scan.entries.filter((entry) => !isLeftOut(entry)),
+      ),
+    );
     return new Snapshot(this.workspace, this.roots, scans, this.setupDiagnostics);
   }
 
@@ -178,8 +129,7 @@ export class Snapshot {
   /** A view that has those too. */
   withWithheld(): Snapshot {
     const scans = this.scans.map((scan) => ({
-      ...scan,
-      entries: [...scan.entries, ...(scan.withheld ?? [])],
+      ...withEntries(scan, [...scan.entries, ...(scan.withheld ?? [])]),
       withheld: [],
     }));
     return new Snapshot(this.workspace, this.roots, scans, this.setupDiagnostics);
@@ -209,7 +159,7 @@ export class Snapshot {
     return rivals.slice(rivals.indexOf(entry) + 1).filter((other) => !this.isCopyOfWinner(other));
   }
 
-  /** The source's item that an ejected copy stands in for. What lies around that one still serves the copy. */
+  /** The source's item that an ejected copy stands in for. The copy still uses the files of that item's plugin. */
   originOf(entry: Entry): Entry | undefined {
     if (entry.plugin === null || !this.isOwnCopy(entry)) return undefined;
     return this.names(entry.kind)
@@ -304,7 +254,7 @@ export class Snapshot {
 
   private notFound(kind: Kind, address: string, candidates: readonly string[]): SkillfoldError {
     const otherKind = KINDS.find((other) => this.names(other).lookUp(address).outcome !== 'missing');
-    const name = address.slice(address.lastIndexOf(':') + 1);
+    const name = unqualified(address);
     const skipped = this.scans
       .flatMap(({ diagnostics }) => diagnostics)
       .find(({ severity, path = '' }) => severity === 'error' && isFileOf(name, path));
@@ -327,4 +277,10 @@ function withCommandsLast(entries: Entry[]): Entry[] {
 function isFileOf(name: string, path: string): boolean {
   const way = pathWithin(dirname(dirname(path)), path) ?? '';
   return way.startsWith(`${name}/`) || way.endsWith(`/${name}.md`);
+}
+
+/** A scan with some entries added or removed. Its revision changes too, since catalogs are cached by that. */
+export function withEntries(scan: CachedScan, entries: readonly Entry[]): CachedScan {
+  if (entries.length === scan.entries.length) return scan;
+  return { ...scan, entries, revision: `${scan.revision} ${hashText(entries.map(({ path }) => path).join())}` };
 }

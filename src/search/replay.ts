@@ -15,7 +15,7 @@ const MAX_REQUESTS_PER_SKILL = 20;
 const MAX_REPLAYED_REQUESTS = 2000;
 const MAX_QUOTED_CHARS = 80;
 
-interface Theft {
+interface Regression {
   readonly from: string;
   readonly by: string;
   readonly query: string;
@@ -47,10 +47,10 @@ export async function replayRequests(
     .sort((a, b) => a.turn - b.turn)
     .slice(0, MAX_REPLAYED_REQUESTS);
 
-  const thefts: Theft[] = [];
+  const regressions: Regression[] = [];
   for (const without of HALVES) {
     const asked = cases.filter(({ request }) => halfOf(request) === without);
-    const compare = (database: Database): Theft[] => {
+    const compare = (database: Database): Regression[] => {
       const won = asked.filter(
         ({ id, request }) => rankRequest(database, parseRequest(request.query)).hits[0]?.id === id,
       );
@@ -72,11 +72,11 @@ export async function replayRequests(
         database.exec('ROLLBACK TO replay');
       }
     };
-    if (asked.length > 0) thefts.push(...(await withIndex(snapshot, compare, { without })));
+    if (asked.length > 0) regressions.push(...(await withIndex(snapshot, compare, { without })));
   }
 
   const known = groupBy(cases, ({ id }) => id);
-  return [...groupBy(thefts, ({ from }) => from)]
+  return [...groupBy(regressions, ({ from }) => from)]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([id, lost]) => ({
       severity: 'warning',

@@ -64,12 +64,12 @@ export function worthOffering({ hits, standsOut }: Ranking, { keywords, words }:
   const best = hits[0]?.score ?? 0;
   const count = keywords.filter(({ match }) => !/\d/.test(match)).length;
   const lengthFactor = Math.min(MAX_LENGTH_FACTOR, Math.max(1, Math.sqrt(count / USUAL_KEYWORDS)));
-  const least = MIN_SCORE * lengthFactor * (isNamed(hits[0]?.name ?? '', words) ? NAMED_FACTOR : 1);
+  const least = MIN_SCORE * lengthFactor * (isMentioned(hits[0]?.name ?? '', words) ? NAMED_FACTOR : 1);
   return best < least || !standsOut ? [] : hits.filter(({ score }) => score >= best * MIN_SHARE_OF_BEST);
 }
 
 /** Whether the request has half of the words of a name, in any of their forms. */
-function isNamed(name: string, words: readonly string[]): boolean {
+function isMentioned(name: string, words: readonly string[]): boolean {
   const parts = keywordsAmong(wordsOf(name));
   const isThere = (part: string): boolean =>
     words.some((word) => word === part || (word.length >= 4 && part.startsWith(word)));

@@ -25,7 +25,7 @@ export interface Query {
 const MAX_SHORT_QUERY_WORDS = 6;
 const MIN_PREFIX_CHARS = 4;
 const MAX_RARE_SHARE = 0.1;
-// Each is against a word of prose.
+// Weights, where a word of prose counts 1.
 const PREFIX_WEIGHT = 0.3;
 const PAIR_WEIGHT = 0.375;
 const CODE_WEIGHT = 0.125;

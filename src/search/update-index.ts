@@ -2,7 +2,7 @@ import { constants, deflateSync, inflateSync } from 'node:zlib';
 import { offeredSkills } from '../disclosure/offered.js';
 import { messageOf } from '../errors/skillfold-error.js';
 import type { Database } from '../fs/sqlite.js';
-import { positivePartOf } from '../items/triggers.js';
+import { positivePartOf } from '../items/description-clauses.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { findHeadings, splitCode } from '../text/markdown.js';
 import { wordsOf } from '../text/words.js';

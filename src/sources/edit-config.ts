@@ -4,6 +4,7 @@ import { encodeLike } from '../fs/decode.js';
 import { readIfThere, textOf } from '../fs/read-file.js';
 import { appendToList, isMapAt, printScalar, removeKey, setKey } from '../text/edit/yaml.js';
 import type { Scope } from '../workspace/scopes.js';
+import { isOtherToolsSettings, MIN_FOREIGN_KEYS } from '../workspace/scopes.js';
 import type { SettingsFile } from '../workspace/settings-file.js';
 import { parseSettings } from '../workspace/settings-file.js';
 import { type SourceConfig, sourcesIn } from './config.js';
@@ -52,7 +53,7 @@ export function planDisabledEdit(
   });
 }
 
-/** The first release would misread these settings. It refuses a file of version 2, so only they get that. */
+/** Version 2 is written only for settings that the first release would misread. That release then refuses the file. */
 function versionFor(settings: SettingsFile): number {
   const { sources = {}, paths = [], disabled = [] } = settings;
   const hasNewKey = (['inherit', 'credentials', 'autoInstall', 'policy', 'extends', 'usage'] as const).some(
@@ -88,10 +89,16 @@ function planEdit(scope: Scope, change: TextChange): SettingsEdit {
   return () => retryOnChange(() => prepareEdit(scope, change)());
 }
 
-function prepareEdit({ settingsFile: path, guard }: Scope, change: TextChange): SettingsEdit {
+function prepareEdit(scope: Scope, change: TextChange): SettingsEdit {
+  const { settingsFile: path, guard } = scope;
   const bytes = readIfThere(path, guard, 'itemBytes');
   const original = bytes && textOf(bytes, path);
   const before = original?.text ?? 'version: 1\n';
+  if (isOtherToolsSettings(scope, MIN_FOREIGN_KEYS) && Object.keys(parseSettings(before, path).settings).length === 0)
+    throw fileError('INVALID_CONFIG', "looks like another tool's file, so it was not changed", {
+      path,
+      hint: 'Move it, or add "version: 1" to it if it is meant for Skillfold.',
+    });
   let text = change(before, /^["']?(sources)["']?\s*:/im.exec(before)?.[1] ?? 'sources');
   try {
     const { settings } = parseSettings(text, path);

@@ -1,5 +1,6 @@
+import { isLoopback } from '../util/urls.js';
 import type { Environment } from '../workspace/environment.js';
-import { isLoopback, PUBLIC_GITHUB } from './spec.js';
+import { PUBLIC_GITHUB } from './spec.js';
 
 // github.com and each Enterprise host are separate namespaces, with separate tokens.
 

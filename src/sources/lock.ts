@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { DEFAULT_LIMITS } from '../errors/limits.js';
-import { fileError, hasCode, SkillfoldError } from '../errors/skillfold-error.js';
+import { fileError, hasCode, problemIn } from '../errors/skillfold-error.js';
 import type { Guard } from '../fs/guard.js';
 import { pathProblem } from '../fs/portable-path.js';
 import { readText } from '../fs/read-file.js';
@@ -146,7 +146,7 @@ export function parseLock(read: () => string, path: string): Lock {
     if (!hasCode(error, 'INVALID_FILE')) throw error;
     const hint =
       'Restore it with `git checkout registry.lock.json`, or delete it and run `skillfold sync` to pin the latest versions.';
-    throw new SkillfoldError('INVALID_LOCK', error.message, { ...error, hint });
+    throw fileError('INVALID_LOCK', problemIn(path, error), { path, line: error.line, hint, cause: error });
   }
 }
 

@@ -5,6 +5,7 @@ import { writeAtomically } from '../fs/atomic-write.js';
 import type { Guard } from '../fs/guard.js';
 import { readJsonFile } from '../text/data-file.js';
 import { printJson } from '../util/wording.js';
+import type { InstallLayout } from './install-layout.js';
 import { type Content, contentSchema, plainContent } from './lock.js';
 
 const RECEIPT_VERSION = 1;
@@ -35,6 +36,10 @@ export function readReceipt(path: string, guard: Guard): Receipt | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function installedContent(layout: InstallLayout, name: string): Content | undefined {
+  return readReceipt(layout.receipt(name), layout.guard)?.installed;
 }
 
 export function writeReceipt(path: string, { installed, incoming, merged }: Receipt, guard: Guard): void {

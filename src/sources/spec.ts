@@ -1,6 +1,7 @@
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import { decodePath } from '../fs/paths.js';
 import { pathProblem } from '../fs/portable-path.js';
+import { redactUrls } from '../util/urls.js';
 
 /** `path` is a folder within the repository, or empty. `ref` may be a range. With no `host`, the environment says which. */
 export type SourceSpec =
@@ -87,13 +88,6 @@ export function isNewSpelling(from: string): boolean {
     isRange(fragment.split(':')[0]) ||
     (place.startsWith('github:') && GITHUB_HOST.test(place.slice('github:'.length)))
   );
-}
-
-/** A URL without its credentials and query, either of which may be a secret. */
-export function redactUrls(text: string): string {
-  return text
-    .replace(/(\bhttps?:\/\/)[^\s/]*@|(:\/\/)[^\s/:@]*:[^\s/]*@/gi, '$1$2')
-    .replace(/(:\/\/[^\s?'"]{1,2000})\?[^\s'"]+/g, '$1?…');
 }
 
 function fromUrl(text: string, place: string, fragment: string, options: ParseOptions): SourceSpec {
@@ -185,8 +179,4 @@ function pointer(text: string, ref: string, folder: string): { path: string; ref
 
 function invalid(text: string, problem: string, hint = FORMS): SkillfoldError {
   return new SkillfoldError('INVALID_SOURCE', `"${redactUrls(text)}" ${problem}`, { hint });
-}
-
-export function isLoopback({ hostname }: URL): boolean {
-  return hostname === 'localhost' || hostname === '[::1]' || /^127\.\d+\.\d+\.\d+$/.test(hostname);
 }

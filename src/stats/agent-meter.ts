@@ -24,7 +24,7 @@ export class AgentMeter {
   async measure(agent: Entry): Promise<AgentStats> {
     const ledger = new Ledger(this.context.snapshot.workspace.cacheFolder);
     const { tokens, loaded, deferred, missing } = await activate(
-      { ...this.context, ledger, withoutProject: true },
+      { ...this.context, ledger, withoutProject: true, isUncounted: true },
       agent,
       {
         allowMissing: true,

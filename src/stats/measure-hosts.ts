@@ -1,13 +1,7 @@
 import type { Catalog } from '../disclosure/fit-catalog.js';
 import { agentTokens, deliveryOf } from '../hosts/delivery.js';
-import {
-  catalogLimit,
-  catalogTokens,
-  hintsFor,
-  hostCatalog,
-  listingTokens,
-  uncutTokens,
-} from '../hosts/host-catalog.js';
+import { catalogLimit, catalogTokens, hintsFor, hostCatalog } from '../hosts/host-catalog.js';
+import { listingTokens, uncutTokens } from '../hosts/listing-cost.js';
 import { type HostView, openView } from '../hosts/view.js';
 import type { Entry } from '../items/item.js';
 import type { Snapshot } from '../registry/snapshot.js';

@@ -12,7 +12,7 @@ export const MAX_RESULT_TOKENS = 20_000;
 /** Hints are written for the shell, which a model with tools may not have. */
 const TOOL_HINTS: readonly (readonly [RegExp, string])[] = [
   [/`skillfold list`/, 'list_skills'],
-  [/`skillfold list --kind workflow`/, 'start_workflow with no output'],
+  [/`skillfold list --kind workflow` shows what there is/, 'Call start_workflow with no output to list them'],
   [/`skillfold list --kind \w+` shows what there is\./, 'Check the name.'],
   [/Run `skillfold workflow start .*`/, 'Call start_workflow with a name and this output'],
 ];

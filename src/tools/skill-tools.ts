@@ -19,6 +19,7 @@ import { search } from '../search/search.js';
 import { paragraphs } from '../util/wording.js';
 import { partOf } from './results.js';
 import type { Serving } from './serving.js';
+import { requireAllowed } from './serving.js';
 import type { ToolDefinition } from './tool.js';
 import { defineTool, forPart, part } from './tool.js';
 
@@ -93,13 +94,9 @@ async function listSkills(context: DisclosureContext, limits: PartLimits, wanted
 }
 
 /** Checks that the skill exists, and that this model may have it. A hidden skill is never suggested in the error. */
-function checkSkill(snapshot: Snapshot, { asked }: Serving, address: string): Entry {
+function checkSkill(snapshot: Snapshot, serving: Serving, address: string): Entry {
   try {
-    const skill = snapshot.resolve('skill', address);
-    if (!asked || isOffered(skill, snapshot) || asked.has(skill.id)) return skill;
-    throw new SkillfoldError('FORBIDDEN_PATH', `${skill.id} is a skill that only the user may start`, {
-      hint: `If it is needed, ask them to type /${address} or $${address}.`,
-    });
+    return requireAllowed(snapshot.resolve('skill', address), address, snapshot, serving);
   } catch (error) {
     if (!hasCode(error, 'NOT_FOUND') || error instanceof WithheldError) throw error;
     const candidates = (error.candidates ?? []).filter((near) => isOffered(snapshot.resolve('skill', near), snapshot));

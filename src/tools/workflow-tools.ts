@@ -8,6 +8,7 @@ import type { WorkflowStep } from '../workflows/run.js';
 import { TRACKS } from '../workspace/track.js';
 import { partOf } from './results.js';
 import type { Serving } from './serving.js';
+import { requireAllowed } from './serving.js';
 import type { ToolDefinition } from './tool.js';
 import { defineTool, part } from './tool.js';
 
@@ -15,9 +16,12 @@ const MAX_DESCRIPTION_CHARS = 160;
 // Models often send a YAML workflow's step id as a number.
 const stepName = z.coerce.string().nullish();
 
-export function workflowTools({ context }: Serving): ToolDefinition[] {
-  const { snapshot } = context;
-  const confined = (signal?: AbortSignal): DisclosureContext => ({ ...context, isConfined: true, signal });
+export function workflowTools(serving: Serving): ToolDefinition[] {
+  const confined = async (signal?: AbortSignal): Promise<DisclosureContext> => ({
+    ...(await serving.current()),
+    isConfined: true,
+    signal,
+  });
   // Repeating a call can return different text, so later parts are cut from the text that the first call returned.
   const latest = new Map<string, string>();
   const inParts = async (
@@ -36,11 +40,15 @@ export function workflowTools({ context }: Serving): ToolDefinition[] {
       'Start or resume a workflow in a Markdown output file. Without output, list the workflows.',
       { name: z.string().optional(), output: z.string().optional(), track: z.enum(TRACKS).optional(), part },
       async ({ name, output, track, part: wanted }, { signal, limits }) => {
+        const context = await confined(signal);
         if (!output) return partOf(listWorkflows(context), limits, wanted);
         // Accept only a name, because a path would let a model read any Markdown file on the machine.
-        if (name) snapshot.viewFor('workflow').resolve('workflow', name);
+        if (name) {
+          const view = context.snapshot.viewFor('workflow');
+          requireAllowed(view.resolve('workflow', name), name, view, serving);
+        }
         return inParts(output, limits, wanted, () =>
-          workflows.start(confined(signal), output, { workflow: name || undefined, track }),
+          workflows.start(context, output, { workflow: name || undefined, track }),
         );
       },
     ),
@@ -49,7 +57,7 @@ export function workflowTools({ context }: Serving): ToolDefinition[] {
       'Get the current step. With done, complete that step first. next is its outcome, or an alternative.',
       { output: z.string(), done: stepName, next: stepName, part },
       async ({ output, done, next, part: wanted }, { signal, limits }) => {
-        const own = confined(signal);
+        const own = await confined(signal);
         return inParts(output, limits, wanted, async () => {
           if (!done && !next) return workflows.step(own, output, undefined);
           // `done` names the step, which makes a retry safe. `next` alone is allowed only while a choice is pending.

@@ -19,6 +19,16 @@ export function listSome(names: readonly string[], maxNames: number): string {
   return names.length > maxNames ? `${shown} and ${formatCount(names.length - maxNames)} more` : shown;
 }
 
+/** The first lines, and one more that counts the rest. */
+export function firstLines(lines: readonly string[], maxLines: number): string[] {
+  const more = lines.length > maxLines ? [`and ${formatCount(lines.length - maxLines)} more`] : [];
+  return [...lines.slice(0, maxLines), ...more];
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 12);
+}
+
 /** Text on one line, with each run of white space or control characters as one space. */
 export function oneLine(text: string): string {
   // A lone space is the usual case, and replacing it with itself would copy the whole text.

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { DisclosureContext } from '../disclosure/context.js';
-import { onCurrentSources } from '../disclosure/one-version.js';
+import { onCurrentSources } from '../disclosure/retry-on-sync.js';
 import { checkChoice, fileError, SkillfoldError } from '../errors/skillfold-error.js';
 import { retryOnChange } from '../fs/atomic-write.js';
 import type { Guard } from '../fs/guard.js';
@@ -15,7 +15,7 @@ import { positionOf, strayEntries } from './position.js';
 import { readWorkflow } from './read-workflow.js';
 import { Run, type WorkflowStep } from './run.js';
 import { OutputFile } from './run-state.js';
-import { isNamed } from './step-names.js';
+import { hasSlug } from './step-names.js';
 import { onlyWorkflowOf } from './tracks.js';
 
 export interface StartOptions {
@@ -137,7 +137,7 @@ function claim(output: OutputFile, workflow: Workflow, snapshot: Snapshot): void
   // Another workflow's document can be adopted once that run has finished, as when editing its result. Its entries must
   // be names, because bare numbers would be mistaken for this workflow's steps.
   const isOver = likely.some((other) => positionOf(other, output.state).options.length === 0);
-  if (!isOver || !isForeign || !completed.every(isNamed))
+  if (!isOver || !isForeign || !completed.every(hasSlug))
     refuse(`holds a run of ${record?.workflow ?? likely[0]?.id ?? 'another workflow'}`);
   output.release();
 }

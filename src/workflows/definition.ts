@@ -39,7 +39,7 @@ export interface Step extends StepName {
 }
 
 /** The ways on from one point. With several `next`, the caller must choose; with none, the run is over. */
-export interface Ways {
+export interface Transitions {
   readonly next: readonly Step[];
   /** Taken only when asked for. */
   readonly detours: readonly Step[];
@@ -52,7 +52,7 @@ export interface Sequence {
   /** Shown on coming back to unfinished output, and never completed. */
   readonly resume?: Step;
   /** Without a step, the ways in. */
-  waysAfter(step?: Step): Ways;
+  transitionsFrom(step?: Step): Transitions;
 }
 
 /** What one of the formats makes of its files. */
@@ -84,7 +84,7 @@ export function straightSequence(steps: readonly Step[]): Sequence {
   return {
     name: '.',
     steps,
-    waysAfter(step) {
+    transitionsFrom(step) {
       const index = step ? steps.indexOf(step) + 1 : 0;
       return { next: steps.slice(index, index + 1), detours: [] };
     },

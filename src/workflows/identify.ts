@@ -10,7 +10,7 @@ import { findWorkflow, isWorkflowPath } from './find-workflow.js';
 import { strayEntries } from './position.js';
 import { readWorkflow } from './read-workflow.js';
 import { listKeyOf, type OutputFile } from './run-state.js';
-import { isNamed } from './step-names.js';
+import { hasSlug } from './step-names.js';
 import { Variables } from './variables.js';
 
 /** The workflow that a document is the output of. `step` is one that the caller knows it to have. */
@@ -58,7 +58,7 @@ export function likelyWorkflows(snapshot: Snapshot, { path, state }: OutputFile,
         throw error;
       }
     });
-  const latest = [...state.completed.slice(-1), ...(step ? [step] : [])].filter(isNamed);
+  const latest = [...state.completed.slice(-1), ...(step ? [step] : [])].filter(hasSlug);
   const writesHere = (workflow: Workflow): boolean => {
     const variables = new Variables(workflow.path, workflow.values, readerOf(workflow, workspace));
     const named = allSteps(workflow).flatMap(({ values }) =>

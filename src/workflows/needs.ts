@@ -19,16 +19,14 @@ export interface Hold {
   readonly problems: readonly UnmetNeed[];
 }
 
-/** A run's own hand-off is named after its output's path, so that two runs never share a gate. */
-export function handoffFor(workflow: Workflow, output: string, { root }: Workspace): string | undefined {
+/** A new run's hand-off is named after its output's path. It gets a number where that is taken, so no gate is inherited. */
+export function handoffFor(workflow: Workflow, output: string, workspace: Workspace): string | undefined {
   if (!allSteps(workflow).some(({ controls }) => controls.needs && !controls.handoff)) return undefined;
-  const path = pathWithin(root, output) ?? basename(output);
-  return (
-    path
-      .replace(/\.\w+$/, '')
-      .replace(/[^\p{L}\p{N}_]+/gu, '-')
-      .replace(/^-/, '') || 'run'
-  );
+  const parts = (pathWithin(workspace.root, output) ?? basename(output)).replace(/\.\w+$/, '').split('/');
+  const stem = parts.map((part) => part.replace(/[^\p{L}\p{N}_]+/gu, '-').replace(/^-/, '')).join('--') || 'run';
+  let name = stem;
+  for (let count = 2; new RunFolder(workspace, name).exists; count++) name = `${stem}-${count}`;
+  return name;
 }
 
 export function holdOn(

@@ -39,7 +39,7 @@ export function outcomesOf(sequence: Sequence, step: Step): StepOutcome[] {
   }
   // A step whose own `done` leads back, as a fix does to its review, has no other way on.
   if (declared.some(({ name }) => name === DONE)) return declared;
-  const [following] = sequence.waysAfter(step).next;
+  const [following] = sequence.transitionsFrom(step).next;
   return [{ name: DONE, target: following?.id ?? END, to: following ?? END, goesBack: false }, ...declared];
 }
 
@@ -62,14 +62,14 @@ export function startsRound(sequence: Sequence, step: Step, { to, goesBack }: St
   for (let at: Step | undefined = to; at; ) {
     const [only, ...others]: StepOutcome[] = outcomesOf(sequence, at);
     if (others.length > 0 || (only && typeof only.to !== 'object')) return false;
-    const following: Step | undefined = typeof only?.to === 'object' ? only.to : sequence.waysAfter(at).next[0];
+    const following: Step | undefined = typeof only?.to === 'object' ? only.to : sequence.transitionsFrom(at).next[0];
     if (following && only?.goesBack) return steps.indexOf(following) <= steps.indexOf(step);
     at = following;
   }
   return false;
 }
 
-/** A step that can only go back gets the most of any, so that the bound falls where there is still a choice. */
+/** A step that can only go back takes the workflow's highest limit, so the limit is met at a step with a choice. */
 export function maxRoundsOf(sequence: Sequence, step: Step): number {
   const own = ({ controls }: Step): number => controls.maxRounds ?? DEFAULT_MAX_ROUNDS;
   return step.controls.maxRounds === undefined && outcomesOf(sequence, step).length === 1

@@ -27,7 +27,8 @@ export function positionOf(workflow: Workflow, state: RunState): Position {
   if (led) return led;
   const ways = sequences.map((sequence) => {
     const completed = lastCompleted(sequence, state.completed);
-    const found = completed.length > 0 ? completed.map((step) => sequence.waysAfter(step)) : [sequence.waysAfter()];
+    const found =
+      completed.length > 0 ? completed.map((step) => sequence.transitionsFrom(step)) : [sequence.transitionsFrom()];
     const places = (steps: readonly Step[]): Place[] => unique(steps).map((step) => ({ sequence, step }));
     const isOver = state.currentStep === null && found.some(({ next }) => next.length === 0);
     return {
@@ -102,7 +103,7 @@ function lastCompleted(sequence: Sequence, completed: readonly CompletedStep[]):
   const furthest = completed
     .map((entry) => stepsCalled(entry, sequence.steps))
     .reduce((best, steps) => (rank(steps) > rank(best) ? steps : best), []);
-  return furthest.filter((step) => !furthest.some((other) => sequence.waysAfter(other).next.includes(step)));
+  return furthest.filter((step) => !furthest.some((other) => sequence.transitionsFrom(other).next.includes(step)));
 }
 
 function isCalled({ name }: Sequence, word: string): boolean {
@@ -122,14 +123,14 @@ export function choicesAt({ current, options }: Position): string[] {
   if (!current) return options.length > 1 ? labelsOf(options) : [];
   const outcomes = outcomesOf(current.sequence, current.step).map(({ name }) => name);
   if (outcomes.length > 0) return outcomes.length > 1 ? outcomes : [];
-  const { next, detours } = current.sequence.waysAfter(current.step);
+  const { next, detours } = current.sequence.transitionsFrom(current.step);
   return next.length > 1 || detours.length > 0 ? [...next, ...detours].map(({ id }) => id) : [];
 }
 
 /** The steps that can follow a place directly. */
 export function stepsAfter({ sequence, step }: Place): readonly Step[] {
   const outcomes = outcomesOf(sequence, step);
-  if (outcomes.length === 0) return sequence.waysAfter(step).next;
+  if (outcomes.length === 0) return sequence.transitionsFrom(step).next;
   return unique(outcomes.flatMap(({ to }) => (typeof to === 'object' && to !== step ? to : [])));
 }
 

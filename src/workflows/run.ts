@@ -163,7 +163,7 @@ export class Run {
   }
 
   private nextPlace({ sequence, step }: Place, next: string | undefined): Place | undefined {
-    const ways = sequence.waysAfter(step);
+    const ways = sequence.transitionsFrom(step);
     const places = (steps: readonly Step[]): Place[] => steps.map((to) => ({ sequence, step: to }));
     return next === undefined && ways.next.length <= 1
       ? places(ways.next)[0]

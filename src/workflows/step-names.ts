@@ -10,6 +10,8 @@ export function stepsCalled(written: CompletedStep, steps: readonly Step[]): Ste
   const text = (String(written).split(/[/\\]/).at(-1) ?? '').trim().toLowerCase();
   const name = parseStepName(text, true);
   const isNumbered = (step: Step): boolean => name?.number !== undefined && step.number === name.number;
+  const isSpelt = (label: unknown): boolean =>
+    typeof label === 'string' && label !== '' && label.toLowerCase().replaceAll(' ', '-') === text.replaceAll(' ', '-');
   const tests: ((step: Step) => boolean)[] = [
     ({ id }) => id === String(written),
     ({ id }) => id.toLowerCase() === text || id.toLowerCase() === `${text}.md`,
@@ -21,7 +23,8 @@ export function stepsCalled(written: CompletedStep, steps: readonly Step[]): Ste
       step.letter === name?.letter &&
       (name.slug === '' || (step.mode === name.mode && `${name.slug}-`.startsWith(`${step.slug}-`))),
     (step) => isNumbered(step) && name?.letter === '' && name.slug === '',
-    ({ title }) => title !== '' && title.toLowerCase().replaceAll(' ', '-') === text.replaceAll(' ', '-'),
+    ({ title }) => isSpelt(title),
+    ({ values }) => isSpelt(values.name) || isSpelt(values.title),
   ];
   return firstMatches(steps, tests);
 }
@@ -53,6 +56,6 @@ export function numberOrText(text: string): CompletedStep {
 }
 
 /** Whether an entry says more than a number, and so can tell one workflow from another. */
-export function isNamed(entry: CompletedStep): boolean {
+export function hasSlug(entry: CompletedStep): boolean {
   return /[a-z]{3}/i.test(String(entry).replace(/^step|\.md$/gi, ''));
 }

@@ -92,7 +92,7 @@ export class StepText {
         : [];
       return [opening(true), 'OUTCOME is one of:', ...lines, ...bound].join('\n');
     }
-    const { next, detours } = sequence.waysAfter(step);
+    const { next, detours } = sequence.transitionsFrom(step);
     const list = (steps: readonly Step[]): string => this.list(steps.map((other) => ({ sequence, step: other })));
     return [
       opening(next.length > 1),

@@ -2,7 +2,7 @@ import type { Diagnostic } from '../errors/diagnostics.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { TRACKS, type Track } from '../workspace/track.js';
-import { QUICK_FLOW, readBmadTracks, type TrackedWorkflow } from './bmad/tracks.js';
+import { QUICK_FLOW, readBmadTracks, type TrackedWorkflow } from './bmad-tracks.js';
 
 export interface TrackEntry extends TrackedWorkflow {
   /** The workflow that the name leads to. Null when none is installed. */

@@ -6,7 +6,7 @@ import { moduleConfigOf } from '../items/access.js';
 import { fillIn } from '../text/fill-in.js';
 import { parseLeniently } from '../text/frontmatter/read.js';
 import { unique } from '../util/collections.js';
-import { BMAD_FOLDERS } from '../workspace/host-table.js';
+import { BMAD_FOLDERS } from '../workspace/well-known-names.js';
 import type { Values, WorkflowReader } from './definition.js';
 
 // Skips `${HOME}`, which the shell fills in. `{{date}}` is the model's to fill, unless the user gave a value for it.

@@ -78,15 +78,8 @@ export function readSettingsWithBaseline(
 }
 
 export function parseBaseline(text: string, from: string): Pick<SettingsFile, 'policy' | 'sources'> {
-  const { settings, diagnostics } = parseSettings(text, from);
   // A mistyped key must not leave every project with no policy.
-  const [unknown] = diagnostics;
-  if (unknown)
-    throw fileError('INVALID_CONFIG', unknown.message.replace(/ was ignored$/, ''), {
-      path: from,
-      line: unknown.line,
-      hint: unknown.hint ?? 'Tell the owner of the baseline.',
-    });
+  const { settings } = parseSettings(text, from, { isStrict: true });
   const folder = Object.entries(settings.sources ?? {}).find(([, source]) =>
     /^(?:[./\\~]|[a-z]:[/\\])/i.test(source.from),
   )?.[0];

@@ -52,4 +52,6 @@ export type PolicyRules = z.output<typeof policySchema>;
 export interface Policy extends PolicyRules {
   /** Where it is written, for messages. */
   readonly origin: string;
+  /** What the relative paths in it start from. */
+  readonly folder: string;
 }

@@ -120,3 +120,6 @@ export function usersFolderTest(environment: Environment): (realPath: string) =>
     .flatMap((folder) => realPathOrUndefined(folder) ?? []);
   return (realPath) => folders.some((folder) => isWithin(folder, realPath));
 }
+
+/** With fewer keys, a file that cannot be read is more likely a broken one of ours. */
+export const MIN_FOREIGN_KEYS = 2;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Diagnostic, warningAt } from '../errors/diagnostics.js';
 import { DEFAULT_LIMITS, type LimitName } from '../errors/limits.js';
 import { didYouMean, nearNames } from '../errors/near-names.js';
-import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
+import { fileError, hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import { pathProblem } from '../fs/portable-path.js';
 import { readText } from '../fs/read-file.js';
 import { lineOfKey, validate } from '../text/data-file.js';
@@ -153,7 +153,8 @@ function withoutUsersKeys(
   return { settings, diagnostics: [...diagnostics, ...ignored] };
 }
 
-export function parseSettings(source: string, path: string): ReadSettings {
+/** Where it `isStrict`, an unknown setting is an error and not a warning. */
+export function parseSettings(source: string, path: string, { isStrict = false } = {}): ReadSettings {
   const diagnostics: Diagnostic[] = [];
 
   /** Spells each key as the schema does (`allow-missing` is `allowMissing`), and drops those left empty. */
@@ -167,8 +168,9 @@ export function parseSettings(source: string, path: string): ReadSettings {
       if (key === undefined && written !== '$schema') {
         const keys = [...parents, written];
         const hint = didYouMean(nearNames(written, known), `The settings are ${known.join(', ')}.`);
-        const message = `unknown setting "${keys.join('.')}" was ignored`;
-        diagnostics.push(warningAt(path, { code: 'unknown-setting', message, hint, line: lineOfKey(source, keys) }));
+        const [message, line] = [`unknown setting "${keys.join('.')}"`, lineOfKey(source, keys)];
+        if (isStrict) throw fileError('INVALID_CONFIG', message, { path, line, hint });
+        diagnostics.push(warningAt(path, { code: 'unknown-setting', message: `${message} was ignored`, hint, line }));
       }
       if (key === undefined || value === null) return [];
       if (key === 'limits') return [[key, normalize(value, Object.keys(DEFAULT_LIMITS), [key])]];

@@ -4,10 +4,17 @@ import { type Diagnostic, type Problem, skippedFile, warningAt } from '../errors
 import { DEFAULT_LIMITS, type Limits } from '../errors/limits.js';
 import { hasCode, SkillfoldError } from '../errors/skillfold-error.js';
 import { Guard } from '../fs/guard.js';
-import { ancestorsOf, isWithin, toPosix } from '../fs/paths.js';
-import { quoteShell } from '../util/escape.js';
+import { ancestorsOf, isWithin } from '../fs/paths.js';
 import { type Environment, type LocationOptions, readEnvironment } from './environment.js';
-import { isOtherToolsSettings, projectAbove, projectFolders, projectScopeAt, type Scope, userScope } from './scopes.js';
+import {
+  isOtherToolsSettings,
+  MIN_FOREIGN_KEYS,
+  projectAbove,
+  projectFolders,
+  projectScopeAt,
+  type Scope,
+  userScope,
+} from './scopes.js';
 import type { ReadSettings, SettingsFile } from './settings-file.js';
 
 const DEFAULT_CATALOG_TOKENS = 4000;
@@ -93,17 +100,6 @@ export function scopesOf({ project, inherited, user }: Workspace): ConfiguredSco
   return [project, ...inherited, user].filter((scope) => scope !== undefined);
 }
 
-/** A command for a hint, with the flag that makes it work on this scope. */
-export function commandIn(scope: Scope, { root }: Pick<Workspace, 'root'>, command: string): string {
-  return `\`skillfold ${command}${flagsFor(scope, root)
-    .map((word) => ` ${quoteShell(word)}`)
-    .join('')}\``;
-}
-
-export function flagsFor({ tier, folder }: Scope, root: string): string[] {
-  return tier === 'user' ? ['--user'] : folder === root ? [] : ['-C', toPosix(folder)];
-}
-
 async function inheritedBy(
   project: ConfiguredScope | undefined,
   environment: Environment,
@@ -124,8 +120,6 @@ async function inheritedBy(
   return { inherited: [parent, ...inherited], diagnostics };
 }
 
-/** With fewer keys, a file that cannot be read is more likely a broken one of ours. */
-const MIN_FOREIGN_KEYS = 2;
 const OTHER_TOOLS: Problem = {
   code: 'foreign-settings',
   message: "looks like another tool's file, so it was passed over",

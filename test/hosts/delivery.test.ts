@@ -239,3 +239,61 @@ test("a skill takes over no command of the host's, and its arguments last for on
   await hookText(box, 'claude', prompted('Go on'));
   expect(await load('claude')).toContain('Ship [$ARGUMENTS].');
 });
+
+test('a hidden skill is not opened by starting it as a workflow, or by a load that was refused', async () => {
+  const box = installed({
+    [at('ship')]: skill('ship', 'Ships.', 'Ship.', HIDDEN),
+    '.skills/skills/ship/steps/step-01-go.md': 'Go.',
+  });
+  await connect(['codex'], where(box));
+  const { call } = await serverFor(box, 'codex');
+  expect((await call('start_workflow', { name: 'ship', output: 'o.md' })).text).toContain('only the user may start');
+  await hookText(box, 'codex', {
+    hook_event_name: 'PostToolUse',
+    tool_name: 'mcp__skillfold__load_skill',
+    tool_input: { name: 'ship' },
+  });
+  await hookText(box, 'codex', prompted('Go on.'));
+  expect((await call('load_skill', { name: 'ship' })).isError).toBe(true);
+});
+
+test("a host's server finds a workflow that was added after it started", async () => {
+  const box = installed();
+  const { call } = await serverFor(box, 'codex');
+  box.write({ '.skills/workflows/late.yaml': 'name: late\ndescription: Late.\nsteps: [{instructions: Arrive.}]\n' });
+  expect((await call('start_workflow', { name: 'late', output: 'o.md' })).text).toContain('Arrive.');
+});
+
+test("an agent with an empty list of tools gets none, and the host's own agent of its name gets none of its skills", async () => {
+  const box = installed({ [at('a')]: skill('a'), '.skills/agents/worker.md': agent('tools: []\nskills: [a]') });
+  await connect(['codex'], where(box));
+  expect(dataOf(box, '.codex/agents/project-worker.toml').sandbox_mode).toBe('read-only');
+  const started = (type) =>
+    hookText(box, 'codex', { hook_event_name: 'SubagentStart', agent_id: type, agent_type: type });
+  expect([await started('worker'), await started('project-worker')]).toEqual(['', expect.stringContaining('name="a"')]);
+});
+
+test("AGENTS.md never gets the user's skill from a cached catalog", async () => {
+  const box = installed({
+    '~/.claude/skills/secret/SKILL.md': skill('secret'),
+    '.claude/skills/a/SKILL.md': skill('a'),
+  });
+  symlink(box.path('~/.claude/skills/secret'), box.path('.claude/skills/secret'), 'junction');
+  expect((await box.run('catalog', '--no-user')).stdout).toContain('secret');
+  await box.run('connect', 'agents-md');
+  expect(box.read('AGENTS.md').match(/^- (?:a|secret):/gm)).toEqual(['- a:']);
+});
+
+test('a copy with a damaged marker costs only itself, and --force replaces it', async () => {
+  const box = installed({ [at('a')]: skill('a'), [at('b')]: skill('b') });
+  const marker = '.claude/skills/a/.skillfold-export.json';
+  await connect(['claude'], where(box, { export: true }));
+  const whole = box.read(marker);
+  box.write({ [marker]: `<<<<<<< HEAD\n${whole}` });
+  expect(await hookText(box, 'claude', START)).toContain('- a');
+  expect((await connect(['claude'], where(box, { export: true }))).diagnostics).toMatchObject([
+    { code: 'edited-copy' },
+  ]);
+  await connect(['claude'], where(box, { export: true, force: true }));
+  expect(box.read(marker)).toBe(whole);
+});

@@ -10,7 +10,7 @@ export const blocksOf = (text, language) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
 
 /** Runs commands as a reader would type them, and rejects when one fails. */
-export function typeInto(box, script) {
+function typeInto(box, script) {
   box.write({ '~/bin/skillfold': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"` });
   chmodSync(box.path('~/bin/skillfold'), 0o755);
   const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [

@@ -70,3 +70,9 @@ test('a bad entry costs only itself, and a made-up schema gives way to the old i
   });
   expect((await sandbox().json('add', server.url, '--name', 'old')).added).toEqual(['old:c']);
 });
+
+test("another tool's registry.yaml is never edited", async () => {
+  const pod = 'apiVersion: v1\nkind: Pod\n';
+  const box = sandbox({ 'registry.yaml': pod, 'lib/a/SKILL.md': skill('a') });
+  expect([(await box.json('add', './lib')).error.code, box.read('registry.yaml')]).toEqual(['INVALID_CONFIG', pod]);
+});

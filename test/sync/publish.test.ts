@@ -169,3 +169,11 @@ test('a release never changes, and neither an old nor an early one displaces the
     stderr: expect.stringContaining('--release'),
   });
 });
+
+test('a first release with an unreadable skill is not made, so its version stays free', async () => {
+  const box = sandbox({ 'lib/a/SKILL.md': skill('a'), 'lib/b/SKILL.md': '' });
+  const release = () => box.json('publish', 'lib', '--out', 'site', '--release', '1.0.0');
+  expect((await release()).error.code).toBe('INVALID_FILE');
+  box.write({ 'lib/b/SKILL.md': skill('b') });
+  expect((await release()).items).toHaveLength(2);
+});

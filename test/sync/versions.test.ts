@@ -92,3 +92,24 @@ test('a pinned tag shows its successor, and a tag that moves is named', async ()
   git(repo.folder, 'tag', '-f', 'v1.1.0');
   expect((await box.json('sync')).diagnostics).toMatchObject([{ code: 'tag-moved' }]);
 });
+
+test("a command that is suggested for the user's tier says so", async () => {
+  const repo = repository({ 'skills/a/SKILL.md': skill('a') });
+  const box = sandbox();
+  await box.run('add', repo.url, '--name', 'team', '--user');
+  const commit = repo.commit({ 'skills/b/SKILL.md': skill('b') });
+  for (const command of [['diff'], ['sync', '--dry-run']])
+    expect((await box.run(...command, '--user')).stdout).toContain(`skillfold sync team --to ${commit} --user`);
+});
+
+test('a flag or a name that would have no effect is an error', async () => {
+  const repo = repository({ 'skills/a/SKILL.md': skill('a') });
+  const box = sandbox();
+  await box.run('add', repo.url, '--name', 'team');
+  for (const words of ['init', 'add -A', 'commit -m Add']) git(box.root, ...words.split(' '));
+  const codeOf = async (...words) => (await box.json(...words)).error?.code;
+  expect(await codeOf('diff', 'nosuch', '--base', 'HEAD')).toBe('NOT_FOUND');
+  expect(await codeOf('diff', 'a', '--base', 'HEAD')).toBeUndefined();
+  expect(await codeOf('diff', 'team', '--base', 'HEAD', '--to', 'v1')).toBe('USAGE');
+  expect(await codeOf('add', repo.url, '--list', '--only', 'a')).toBe('USAGE');
+});

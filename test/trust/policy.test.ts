@@ -44,21 +44,78 @@ test.each(['deny: [pipes]', 'denny: [hook]', 'minimumAge: 3 months', 'revoked: [
   },
 );
 
-test('a range takes the highest version that is old enough', async () => {
-  const repo = repository({ [A]: PLAIN });
+function oldRepository(files) {
+  const repo = repository(files);
   const env = { PATH: process.env.PATH, HOME: repo.folder, GIT_COMMITTER_DATE: '2020-01-01T00:00:00Z' };
   execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--amend', '--no-edit'], {
     cwd: repo.folder,
     env,
   });
+  return repo;
+}
+
+test('a range takes the highest version that is old enough, and waits there', async () => {
+  const repo = oldRepository({ [A]: PLAIN });
   git(repo.folder, 'tag', 'v1.0.0');
   repo.commit({ [A]: PIPING });
   git(repo.folder, 'tag', 'v1.1.0');
   const box = sandbox({ 'registry.yaml': `policy: {minimumAge: 2d}\nsources: {team: "${repo.url}#^1"}\n` });
   expect((await box.json('sync')).moves).toMatchObject([{ to: { version: 'v1.0.0' } }]);
-  expect((await box.json('sync')).failed).toMatchObject([
-    { code: 'POLICY', hint: expect.stringContaining('can be taken from') },
-  ]);
+  expect(await box.json('sync')).toMatchObject({
+    failed: [],
+    changedSources: [],
+    diagnostics: [{ code: 'policy', hint: expect.stringContaining('can be taken from') }],
+  });
+  expect((await box.json('outdated')).sources).toMatchObject([{ wanted: 'v1.0.0', latest: 'v1.1.0' }]);
+});
+
+test('an old marketplace does not bring in a young plugin', async () => {
+  const plugins = [{ name: 'kit', source: { source: 'url', url: repository({ [A]: PLAIN }).url.replace('git+', '') } }];
+  const market = oldRepository({ '.claude-plugin/marketplace.json': JSON.stringify({ name: 'market', plugins }) });
+  const box = sandbox({ 'registry.yaml': 'policy: {minimumAge: 7d}\n' });
+  expect((await box.json('add', market.url, '--only', 'kit')).failed).toMatchObject([{ code: 'POLICY' }]);
+});
+
+test("a relative pattern in the user's policy starts from the user's file", async () => {
+  const box = sandbox({
+    '~/.skills/registry.yaml': 'policy: {sources: [../approved]}\n',
+    [`~/approved/${A}`]: PLAIN,
+    [`../approved/${A}`]: PLAIN,
+  });
+  expect((await box.json('add', '../approved')).error.code).toBe('POLICY');
+  expect((await box.json('add', box.path('~/approved'))).added).toEqual(['approved:a']);
+});
+
+test('a licence file that audit reads is installed, and counts for the policy', async () => {
+  const repo = repository({ [A]: skill('a'), 'LICENSE-MIT': 'MIT License\n\nCopyright (c) Acme' });
+  const box = sandbox({ 'registry.yaml': 'policy: {licenses: [MIT]}\n' });
+  expect((await box.json('add', repo.url, '--name', 'team')).added).toEqual(['team:a']);
+  expect(box.has('.skills/sources/team/LICENSE-MIT')).toBe(true);
+});
+
+test("a project that lies below a folder called .skills does not make a host's skills its own", async () => {
+  const box = sandbox({ '.skills/p/registry.yaml': 'policy: {licenses: [MIT]}\n', [`.skills/p/.claude/${A}`]: PIPING });
+  expect(codesOf(await box.json('check', '-C', '.skills/p'))).toContain('policy');
+});
+
+test('a key for a folder is refused, since nothing would check it', async () => {
+  const key = `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${'A'.repeat(43)}`;
+  const box = sandbox({ [`lib/${A}`]: PLAIN });
+  expect((await box.json('add', './lib', '--signed-by', key)).error.message).toContain('no signature to check');
+  box.write({ 'registry.yaml': `sources: {lib: {from: ./lib, signedBy: ["${key}"]}}\n` });
+  expect(codesOf(await box.json('check'))).toContain('policy');
+});
+
+test("adding a folder locks the baseline, and one item of the baseline's source cannot be removed", async () => {
+  const approved = repository({ [A]: PLAIN, 'skills/b/SKILL.md': skill('b') });
+  const company = repository({ 'registry.yaml': `sources: {company: "${approved.url}"}\n` });
+  const box = sandbox({ 'registry.yaml': `extends: ${company.url}\n`, 'lib/skills/c/SKILL.md': skill('c') });
+  expect((await box.run('add', './lib')).stdout).toContain('Changed (the baseline, lib)');
+  await box.run('sync');
+  expect((await box.json('remove', 'company:a')).error).toMatchObject({
+    code: 'POLICY',
+    hint: expect.stringContaining('disable company:a'),
+  });
 });
 
 test('under review, a gain waits for --accept, and a lock that skipped that fails', async () => {

@@ -153,7 +153,7 @@ test('a gate holds the run until it passes, with its reason, and again if it fai
   await workflows.start('other/run.md', { workflow: 'loop' });
   for (const _ of [1, 2]) await workflows.done('other/run.md');
   expect((await failureOf(() => workflows.done('other/run.md', { next: 'approved' }))).hint).toContain(
-    'gate other-run 1 passed',
+    'gate other--run 1 passed',
   );
 
   await box.run('handoff', 'gate', 'run', '1', 'failed');
@@ -213,4 +213,24 @@ test('a greeting beside the status does not repeat it', async () => {
   commitAll(box, 'Start');
   for (const name of ['both', 'one'])
     expect((await box.json('activate', name)).text.match(/- Branch:/g)).toHaveLength(1);
+});
+
+test('a new run does not inherit the gate of an earlier one with the same output', async () => {
+  const { box, workflows } = await atReview(loop('', 'needs: [gate-1]'));
+  await box.run('handoff', 'gate', 'run', '1', 'passed');
+  box.remove('run.md');
+  await workflows.start('run.md', { workflow: 'loop' });
+  await workflows.done('run.md');
+  await workflows.done('run.md');
+  expect((await failureOf(() => workflows.done('run.md', { next: 'approved' }))).hint).toContain('gate run-2 1');
+});
+
+test("an outcome may name a step file by its frontmatter's name", async () => {
+  const { workflows } = await atReview({
+    '.skills/workflows/loop/workflow.md': '---\nname: loop\ndescription: Loops.\n---\nGo.',
+    '.skills/workflows/loop/steps/step-01-one.md': '---\nname: build\n---\nBuild.',
+    '.skills/workflows/loop/steps/step-02-two.md': 'Test.',
+    '.skills/workflows/loop/steps/step-03-three.md': '---\nnext: {rejected: build, approved: end}\n---\nReview.',
+  });
+  expect((await workflows.done('run.md', { next: 'rejected' })).step).toBe('step-01-one.md');
 });

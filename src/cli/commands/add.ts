@@ -1,7 +1,9 @@
-import type { Offer } from '../../sync/commands/offer.js';
+import type { SourceContents } from '../../sync/commands/offer.js';
+import { usageError } from '../arguments.js';
 import { defineCommand } from '../command.js';
-import { offerOutcome, pickItems } from '../offer-output.js';
-import { ACCEPT_FLAG, CHANGE_FLAGS, openSourcesFor, runChange } from '../sync-output.js';
+import { offerOutcome } from '../offer-output.js';
+import { pickItems } from '../pick-items.js';
+import { ACCEPT_FLAG, CHANGE_FLAGS, openSourcesFor, runChange } from '../sources-command.js';
 
 export default defineCommand({
   args: ['SOURCE'],
@@ -28,7 +30,13 @@ export default defineCommand({
   async run(invocation) {
     const { args, flags, terminal } = invocation;
     const naming = { name: flags.name, allowHttp: flags['allow-http'] };
-    const offered = async (): Promise<Offer> => (await openSourcesFor(invocation)).offer(args[0], naming);
+    const offered = async (): Promise<SourceContents> => (await openSourcesFor(invocation)).offer(args[0], naming);
+    if (flags.list && (flags.only || flags.exclude || flags.pick || flags['signed-by']))
+      throw usageError(
+        '--list shows all that a source offers, and takes no choice of items or keys',
+        'add',
+        'Use --dry-run to try those.',
+      );
     if (flags.list) return offerOutcome(await offered(), terminal);
     const picked = flags.pick ? await pickItems(offered, terminal) : [];
     const [only = [], exclude] = [flags.only, flags.exclude].map((lists = []) =>

@@ -1,7 +1,7 @@
 import { connect } from '../../hosts/connect.js';
 import { AGENTS_MD, EXPORT_NAMES, HOST_NAMES } from '../../workspace/host-table.js';
 import { defineCommand } from '../command.js';
-import { CONNECT_FLAGS, runConnection } from '../connect-output.js';
+import { CONNECT_FLAGS, runConnection } from '../connect-command.js';
 
 export default defineCommand({
   args: ['[HOST...]'],

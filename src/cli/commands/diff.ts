@@ -1,11 +1,11 @@
-import type {} from '../../sync/commands/diff.js';
 import type { FileDiff } from '../../sync/commands/file-diffs.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { formatCount, paragraphs, plural } from '../../util/wording.js';
 import { describeGains } from '../audit-output.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
-import { describeMove, howToTake, openSourcesFor, printFailures } from '../sync-output.js';
+import { howToTake, openSourcesFor } from '../sources-command.js';
+import { describeMove, printFailures } from '../sync-output.js';
 import { formatTable } from '../table.js';
 import type { Output, Terminal } from '../terminal.js';
 import { printWarnings } from '../warnings.js';
@@ -38,14 +38,11 @@ export default defineCommand({
           [...result.moves.map(describeMove), ...describeGains(result.gains, terminal.isVerbose)].join('\n'),
           describe(terminal, result.files, flags.stat) || (result.failed.length > 0 ? '' : 'No differences.'),
           flags.base === undefined &&
-            result.moves
-              .flatMap((move) =>
-                howToTake(
-                  move,
-                  result.files.some(({ side }) => side === 'local'),
-                ),
-              )
-              .join('\n'),
+            howToTake(
+              invocation,
+              result.moves,
+              result.files.some(({ side }) => side === 'local'),
+            ).join('\n'),
         ]),
       failed: result.failed.length > 0,
     };

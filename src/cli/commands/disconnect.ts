@@ -1,6 +1,6 @@
 import { disconnect } from '../../hosts/connect.js';
 import { defineCommand } from '../command.js';
-import { CONNECT_FLAGS, runConnection } from '../connect-output.js';
+import { CONNECT_FLAGS, runConnection } from '../connect-command.js';
 
 export default defineCommand({
   args: ['[HOST...]'],

@@ -4,7 +4,8 @@ import { paragraphs, plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { describeDelivery } from '../connect-output.js';
 import { formatTable } from '../table.js';
-import { describeDiagnostic, displayPath } from '../warnings.js';
+import { displayPath } from '../terminal.js';
+import { describeDiagnostic } from '../warnings.js';
 
 export default defineCommand({
   args: [],

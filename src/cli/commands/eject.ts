@@ -2,8 +2,8 @@ import { checkKind } from '../../items/kinds.js';
 import { plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
-import { openSourcesFor } from '../sync-output.js';
-import { displayPath } from '../warnings.js';
+import { openSourcesFor } from '../sources-command.js';
+import { displayPath } from '../terminal.js';
 
 export default defineCommand({
   args: ['NAME'],

@@ -12,7 +12,8 @@ import { defineCommand, defineSubcommands, type Invocation, type Outcome, textOu
 import { readStdinBytes } from '../stdin.js';
 import { formatTable } from '../table.js';
 import type { Terminal } from '../terminal.js';
-import { displayPath, printWarnings } from '../warnings.js';
+import { displayPath } from '../terminal.js';
+import { printWarnings } from '../warnings.js';
 
 async function openRun(options: Invocation['options'], run: string): Promise<Handoff> {
   return createHandoff(await openWorkspace(options), run);

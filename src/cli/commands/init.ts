@@ -7,14 +7,19 @@ import type { OtherCopy } from '../../sync/commands/other-copies.js';
 import { formatCount, listSome, paragraphs, plural } from '../../util/wording.js';
 import { HOST_NAMES } from '../../workspace/host-table.js';
 import { initScope } from '../../workspace/init.js';
+import { commandForTier } from '../../workspace/scope-commands.js';
 import { openWorkspace, writableScope } from '../../workspace/workspace.js';
 import { defineCommand } from '../command.js';
 import { open, USER_FLAG } from '../open.js';
 import { formatTable } from '../table.js';
 import type { Output, Terminal } from '../terminal.js';
-import { displayPath } from '../warnings.js';
+import { displayPath } from '../terminal.js';
 
 const MAX_FOLDERS = 5;
+const CHOICES = {
+  SOURCE: ', with a source such as obra/superpowers',
+  HOST: `, with one of ${HOST_NAMES.join(', ')}`,
+};
 
 export default defineCommand({
   args: [],
@@ -32,21 +37,20 @@ export default defineCommand({
       (canImport && result.created && (await confirm(terminal, `Import the sources of ${displayPath(other)}?`)));
     const imported = wantsImport ? await importLock({ workspace, scope }, other) : undefined;
 
-    const seen = await overview((await open({ options, terminal })).snapshot, scope);
+    const { placeholder, ...seen } = await overview((await open({ options, terminal })).snapshot, scope);
     const isWaiting = canImport && sourcesIn(scope.settings).length === 0;
-    const next = imported ? 'skillfold sync' : isWaiting ? 'skillfold init --import' : seen.next;
+    const next = imported || isWaiting ? commandForTier(scope.tier, imported ? 'sync' : 'init --import') : seen.next;
     const created = `${displayPath(result.path)} ${result.created ? 'created' : 'is already there'}.`;
-    const advice =
-      [
-        next.includes('SOURCE') && ', with a source such as obra/superpowers',
-        next.includes('HOST') && `, with one of ${HOST_NAMES.join(', ')}`,
-        isWaiting && `, to take over the sources of ${displayPath(other)}`,
-      ].find(Boolean) || '';
+    const advice = isWaiting
+      ? `, to take over the sources of ${displayPath(other)}`
+      : placeholder
+        ? CHOICES[placeholder]
+        : '';
     return {
       json: () => ({ ...result, importable: canImport ? other : null, imported, ...seen, next }),
       text: () =>
         imported
-          ? [created, ...describeImport(imported)].join('\n')
+          ? [created, ...describeImport(imported, next)].join('\n')
           : paragraphs([created, describeOverview(terminal.out, seen), `Next: \`${next}\`${advice}.`]),
     };
   },
@@ -69,13 +73,13 @@ function describeOverview(output: Output, { found: { skills, hidden, agents, fol
   ]);
 }
 
-function describeImport({ sources, skipped, copies }: Import): string[] {
+function describeImport({ sources, skipped, copies }: Import, next: string): string[] {
   return [
     ...sources.map(
       ({ name, from, only = [] }) => `+ ${name}: ${from} (${only.length > 0 ? plural(only.length, 'skill') : 'all'})`,
     ),
     ...(skipped.length > 0 ? [`Not imported, as their source is of another type: ${skipped.join(', ')}`] : []),
-    'Next: `skillfold sync`.',
+    `Next: \`${next}\`.`,
     ...describeCopies(copies),
   ];
 }

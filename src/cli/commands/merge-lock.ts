@@ -1,6 +1,6 @@
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
-import { openSourcesFor } from '../sync-output.js';
+import { followingCommand, openSourcesFor } from '../sources-command.js';
 
 export default defineCommand({
   args: [],
@@ -10,12 +10,12 @@ export default defineCommand({
   async run(invocation) {
     const result = await (await openSourcesFor(invocation)).mergeLock();
     const { taken, disputed } = result;
-    const user = invocation.flags.user ? ' --user' : '';
+
     const lines = [
       `Merged the lock${taken.length > 0 ? `, with the other branch's pin for ${taken.join(', ')}` : ''}.`,
       disputed.length > 0 &&
-        `Both branches changed ${disputed.join(', ')}, and one side's pin was dropped. \`skillfold sync ${disputed.join(' ')}${user}\` pins the latest.`,
-      `Then run \`skillfold install${user}\`, and \`git add\` the lock.`,
+        `Both branches changed ${disputed.join(', ')}, and one side's pin was dropped. \`${followingCommand(invocation, `sync ${disputed.join(' ')}`)}\` pins the latest.`,
+      `Then run \`${followingCommand(invocation, 'install')}\`, and \`git add\` the lock.`,
     ];
     return { json: () => result, text: () => lines.filter(Boolean).join('\n') };
   },

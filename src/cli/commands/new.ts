@@ -1,10 +1,10 @@
-import { refreshCopies } from '../../hosts/refresh.js';
+import { refreshGenerated } from '../../hosts/refresh.js';
 import { checkKind } from '../../items/kinds.js';
 import { scaffoldItem } from '../../items/scaffold.js';
 import { openWorkspace, writableScope } from '../../workspace/workspace.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
-import { displayPath } from '../warnings.js';
+import { displayPath } from '../terminal.js';
 
 export default defineCommand({
   args: ['KIND', 'NAME'],
@@ -17,7 +17,7 @@ export default defineCommand({
     const scope = writableScope(workspace, flags.user);
     const path = scaffoldItem(scope, kind, name);
     // Hosts read their agents before any hook runs.
-    if (kind === 'agent') await refreshCopies(workspace, scope);
+    if (kind === 'agent') await refreshGenerated(workspace, scope);
     return { json: () => ({ kind, name, path }), text: () => `Created ${displayPath(path)}` };
   },
 });

@@ -2,7 +2,8 @@ import { formatBytes, formatCount, paragraphs, plural } from '../../util/wording
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
 import { withProgress } from '../progress.js';
-import { openSourcesFor, printFailures } from '../sync-output.js';
+import { openSourcesFor } from '../sources-command.js';
+import { printFailures } from '../sync-output.js';
 import { formatTable } from '../table.js';
 
 export default defineCommand({

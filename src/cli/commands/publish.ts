@@ -4,7 +4,8 @@ import { groupBy } from '../../util/collections.js';
 import { plural } from '../../util/wording.js';
 import { usageError } from '../arguments.js';
 import { defineCommand } from '../command.js';
-import { displayPath, printWarnings, summariseWarnings } from '../warnings.js';
+import { displayPath } from '../terminal.js';
+import { printWarnings, summariseWarnings } from '../warnings.js';
 
 export default defineCommand({
   args: ['DIR'],

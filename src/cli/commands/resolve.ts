@@ -5,7 +5,8 @@ import type { Snapshot } from '../../registry/snapshot.js';
 import { paragraphs } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { KIND_FLAG, open } from '../open.js';
-import { displayPath, printWarnings } from '../warnings.js';
+import { displayPath } from '../terminal.js';
+import { printWarnings } from '../warnings.js';
 
 export default defineCommand({
   args: ['NAME'],

@@ -7,7 +7,8 @@ import { usageError } from '../arguments.js';
 import { defineCommand } from '../command.js';
 import { open } from '../open.js';
 import { formatStats, formatUsage } from '../stats-output.js';
-import { displayPath, summariseWarnings } from '../warnings.js';
+import { displayPath } from '../terminal.js';
+import { summariseWarnings } from '../warnings.js';
 
 export default defineCommand({
   args: [],

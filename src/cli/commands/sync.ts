@@ -1,5 +1,5 @@
 import { defineCommand } from '../command.js';
-import { ACCEPT_FLAG, CHANGE_FLAGS, MERGE_FLAG, runChange } from '../sync-output.js';
+import { ACCEPT_FLAG, CHANGE_FLAGS, MERGE_FLAG, runChange } from '../sources-command.js';
 
 export default defineCommand({
   args: ['[SOURCE...]'],

@@ -2,20 +2,9 @@ import type { VerifyProblem } from '../../sync/commands/verify.js';
 import { paragraphs, plural } from '../../util/wording.js';
 import { defineCommand } from '../command.js';
 import { USER_FLAG } from '../open.js';
-import { openSourcesFor } from '../sync-output.js';
+import { followingCommand, openSourcesFor } from '../sources-command.js';
 import { formatTable } from '../table.js';
-import { displayPath } from '../warnings.js';
-
-const KEEP_OR_REPLACE =
-  '`skillfold diff` shows the edits; `skillfold eject NAME` keeps them, and `skillfold install --force` replaces them.';
-const RESTORE = '`skillfold install` restores what the lock pins.';
-const ADVICE: Readonly<Record<VerifyProblem['problem'], string>> = {
-  modified: KEEP_OR_REPLACE,
-  added: KEEP_OR_REPLACE,
-  missing: RESTORE,
-  outdated: RESTORE,
-  unlocked: '`skillfold sync SOURCE` brings the lock in line with registry.yaml.',
-};
+import { displayPath } from '../terminal.js';
 
 export default defineCommand({
   args: [],
@@ -25,11 +14,8 @@ export default defineCommand({
   async run(invocation) {
     const result = await (await openSourcesFor(invocation)).verify();
     const rows = result.problems.map(({ problem, source, path }) => [problem, source, displayPath(path), '']);
-    const advice = new Set(
-      result.problems.map(({ problem }) =>
-        ADVICE[problem].replace(/`skillfold [^`]*/g, invocation.flags.user ? '$& --user' : '$&'),
-      ),
-    );
+    const quoted = (command: string): string => `\`${followingCommand(invocation, command)}\``;
+    const advice = new Set(result.problems.map(({ problem }) => adviceFor(problem, quoted)));
     return {
       json: () => result,
       text: () =>
@@ -43,3 +29,16 @@ export default defineCommand({
     };
   },
 });
+
+function adviceFor(problem: VerifyProblem['problem'], quoted: (command: string) => string): string {
+  switch (problem) {
+    case 'modified':
+    case 'added':
+      return `${quoted('diff')} shows the edits; ${quoted('eject NAME')} keeps them, and ${quoted('install --force')} replaces them.`;
+    case 'missing':
+    case 'outdated':
+      return `${quoted('install')} restores what the lock pins.`;
+    case 'unlocked':
+      return `${quoted('sync SOURCE')} brings the lock in line with registry.yaml.`;
+  }
+}

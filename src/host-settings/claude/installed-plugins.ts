@@ -8,8 +8,8 @@ import { CLAUDE_MARKETPLACE_MANIFEST, CLAUDE_PLUGIN_MANIFEST } from '../../items
 import {
   listsAnything,
   localFolderOf,
+  type MarketplaceEntry,
   marketplaceSchema,
-  type PluginListing,
   pluginSchema,
 } from '../../items/manifests.js';
 import { pluginName } from '../../items/plugins.js';
@@ -52,8 +52,8 @@ export function readEnabledPlugins(files: ClaudePluginFiles, guard: Guard, recor
 
   const pluginsFolder = dirname(files.installed);
   const known = read(join(pluginsFolder, 'known_marketplaces.json'), knownMarketplacesSchema) ?? {};
-  const marketplaces = new Map<string, readonly PluginListing[]>();
-  const listingsIn = (folder: string): readonly PluginListing[] => {
+  const marketplaces = new Map<string, readonly MarketplaceEntry[]>();
+  const listingsIn = (folder: string): readonly MarketplaceEntry[] => {
     const listings =
       marketplaces.get(folder) ?? read(join(folder, CLAUDE_MARKETPLACE_MANIFEST), marketplaceSchema)?.plugins ?? [];
     marketplaces.set(folder, listings);
@@ -88,7 +88,7 @@ export function readEnabledPlugins(files: ClaudePluginFiles, guard: Guard, recor
 }
 
 /** An entry's lists are all that it has when its source is the whole marketplace, or when it is not strict. */
-function pathsOfListing(listing: PluginListing | undefined): Root['listing'] {
+function pathsOfListing(listing: MarketplaceEntry | undefined): Root['listing'] {
   if (!listing) return { isPartial: false };
   const { skills, agents, commands, strict } = listing;
   const isWholeMarketplace = /^\.?\/?$/.test(localFolderOf(listing) ?? 'elsewhere');

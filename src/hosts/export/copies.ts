@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import fastGlob from 'fast-glob';
 import * as z from 'zod';
 import type { Diagnostic } from '../../errors/diagnostics.js';
+import { hasCode } from '../../errors/skillfold-error.js';
 import { isTemporaryName, sweepTemporaries } from '../../fs/atomic-write.js';
 import { FolderSwap } from '../../fs/folder-swap.js';
 import { isGenerated } from '../../fs/generated-files.js';
@@ -15,8 +16,8 @@ import { readJsonFile } from '../../text/data-file.js';
 import { sha256 } from '../../util/sha256.js';
 import { printJson } from '../../util/wording.js';
 import { backUp, lateEditsWarning } from '../../workspace/backups.js';
-import { EXPORT_MARKER, EXPORT_WORK_FOLDER } from '../../workspace/host-table.js';
 import type { Scope } from '../../workspace/scopes.js';
+import { EXPORT_MARKER, EXPORT_WORK_FOLDER } from '../../workspace/well-known-names.js';
 import { guardFor, type Workspace, writableScope } from '../../workspace/workspace.js';
 import type { ExportTarget } from '../host-paths.js';
 
@@ -111,7 +112,12 @@ export function readCopies(folder: string, guard: Guard): Map<string, CopyMarker
 /** A link is the user's, wherever it leads. */
 function markerIn(folder: string, guard: Guard): CopyMarker | undefined {
   const path = join(folder, EXPORT_MARKER);
-  return existsSync(path) && !isLink(folder) && guard.mayRead(path)
-    ? readJsonFile(path, markerSchema, guard)
-    : undefined;
+  if (!existsSync(path) || isLink(folder) || !guard.mayRead(path)) return undefined;
+  try {
+    return readJsonFile(path, markerSchema, guard);
+  } catch (error) {
+    if (!hasCode(error, 'INVALID_FILE')) throw error;
+    // A marker that a merge has damaged vouches for no file, so the copy counts as edited.
+    return markerFor('', []);
+  }
 }

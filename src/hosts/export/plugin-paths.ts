@@ -6,7 +6,7 @@ import { type Entry, folderOf } from '../../items/item.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { ExportTarget } from '../host-paths.js';
 
-const PLUGIN_ROOT = /\$\{(?:CLAUDE_PLUGIN_ROOT|extensionPath)\}/g;
+const PLUGIN_ROOT = /\$\{(?:(?:CLAUDE|CODEX|CURSOR)_PLUGIN_ROOT|extensionPath)\}/g;
 /** A path that starts by going up, after a space, a quote, a bracket or the skill folder's placeholder. */
 const UPWARD_PATH = /(?<=^|[\s"'`(<@]|\$\{CLAUDE_SKILL_DIR\}\/)(?:\.\.\/){1,20}[^\s"'`()<>#]{1,300}/g;
 

@@ -10,6 +10,7 @@ import { oneLine, paragraphs, shorten } from '../../util/wording.js';
 import { AskedSkills } from '../asked.js';
 import { catalogTokens } from '../host-catalog.js';
 import { mayUse } from '../stubs/agent-tools.js';
+import { RESERVED_AGENT_NAMES } from '../stubs/agents.js';
 import { findHostFile } from '../stubs/plan-stubs.js';
 import type { HostView } from '../view.js';
 import type { HookAnswer, HookCall } from './event.js';
@@ -29,11 +30,13 @@ export async function answerAgent(call: HookCall): Promise<HookAnswer> {
 export function findHostedAgent(view: HostView, type: string | null | undefined): Entry | undefined {
   if (!type) return undefined;
   const { snapshot, connection } = view;
-  const address = findHostFile(view, 'agent', type)?.id ?? type;
+  const stub = findHostFile(view, 'agent', type);
+  const address = stub?.id ?? type;
   if (snapshot.names('agent').lookUp(address).outcome === 'missing') return undefined;
   const agent = snapshot.resolve('agent', address);
-  // No bundled agent has a stub, so this is the host's own of the same name.
-  return agent.tier === 'bundled' && connection.tiers.length > 0 ? undefined : agent;
+  // A bundled agent has no stub, and one with a reserved name has it under another. So this is the host's own agent.
+  const isRenamed = !stub && view.row.agentFormat && RESERVED_AGENT_NAMES.includes(type) && !view.isHostsAgent(agent);
+  return (agent.tier === 'bundled' || isRenamed) && connection.tiers.length > 0 ? undefined : agent;
 }
 
 /** An agent's skills and context, less what the host gives it, with a way to the rest that its tools allow. */

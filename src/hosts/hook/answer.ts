@@ -1,8 +1,8 @@
 import { Budget } from '../../disclosure/budget.js';
 import { Ledger } from '../../disclosure/ledger.js';
-import { caughtUp } from '../../registry/catch-up.js';
+import { installIfOutdated } from '../../registry/catch-up.js';
+import { openSnapshot } from '../../registry/open-snapshot.js';
 import type { RootOptions } from '../../registry/roots.js';
-import { openSnapshot } from '../../registry/snapshot.js';
 import type { LocationOptions } from '../../workspace/environment.js';
 import type { HookKind } from '../../workspace/host.js';
 import type { HostName } from '../../workspace/host-table.js';
@@ -41,7 +41,7 @@ export async function answerHook(host: HostName, json: string, options: HookOpti
   const workspace = await openWorkspace({ ...options, cwd: options.cwd ?? event.cwd ?? undefined });
   if ((await connectionOf(host, workspace)).hasUserHooks && !options.isUsers) return '';
   const opened = await openSnapshot(workspace, options);
-  const view = await openView(host, event.kind === 'tool' ? opened : await caughtUp(opened));
+  const view = await openView(host, event.kind === 'tool' ? opened : await installIfOutdated(opened));
 
   const session = sessionOf(event);
   const hints = hintsFor(view, { session, repeatsDirs: !!options.dirs?.length });

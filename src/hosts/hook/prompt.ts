@@ -17,6 +17,8 @@ const EARLIER_CONTEXT = /^\s*<hook_context>[^<]*<\/hook_context>\s*/;
 /** Indexing more skills than this would hold up a prompt for seconds. */
 const MAX_INDEXED_AT_ONCE = 1000;
 const MAX_WAIT_MS = 2000;
+/** Any search brings the index up to date. */
+const ANY_QUERY = 'skill';
 
 export async function answerPrompt(call: HookCall): Promise<HookAnswer> {
   const { event, view, context } = call;
@@ -35,7 +37,7 @@ export async function answerPrompt(call: HookCall): Promise<HookAnswer> {
   return { additionalContext: paragraphs([notes, text]) };
 }
 
-/** For a host that tells of a compaction only before it, when nothing can be added. */
+/** Copilot's hook for a compaction cannot add context, so the catalog is sent again with the next prompt. */
 async function afterCompaction(call: HookCall): Promise<string> {
   const { ledger } = call.context;
   if (!call.view.row.hooks?.events.compacting || !ledger.lacksCatalog) return '';
@@ -66,7 +68,7 @@ async function suggestionFor({ view, context, limit }: HookCall, prompt: string)
   } catch (error) {
     // The other notes still reach the model, and a later prompt has its suggestion.
     if (error === stopped)
-      await startInBackground([join(packageFolder(), MAIN_FILE), 'search', 'index'], { cwd, env: variables });
+      await startInBackground([join(packageFolder(), MAIN_FILE), 'search', ANY_QUERY], { cwd, env: variables });
     else if (!(error instanceof SkillfoldError)) throw error;
     return '';
   }

@@ -1,10 +1,12 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { countUse } from '../../disclosure/context.js';
 import { disclose } from '../../disclosure/disclosure.js';
+import { isOffered } from '../../disclosure/offered.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
 import { Guard } from '../../fs/guard.js';
 import { ancestorsOf } from '../../fs/paths.js';
 import { sha256 } from '../../util/sha256.js';
+import { AskedSkills } from '../asked.js';
 import type { HookAnswer, HookCall, HookEvent } from './event.js';
 
 /** Gemini's file tool cuts lines of more than 2,000 characters. */
@@ -17,10 +19,13 @@ export function answerTool(call: HookCall): HookAnswer {
   const { name, skill = name } = event.tool_input;
   const isLoad = /(?:^|load_|^activate_)skill$/i.test(event.tool_name ?? '') && typeof skill === 'string';
   const lookup = isLoad ? view.snapshot.names('skill').lookUp(skill) : undefined;
-  if (lookup?.outcome === 'found') {
-    context.ledger.record('skill', lookup.entry.id, disclose(''));
+  const entry = lookup?.outcome === 'found' ? lookup.entry : undefined;
+  const isOurTool = event.tool_name?.endsWith('load_skill');
+  // A host may report a call that the server refused. Recording that would unlock the skill.
+  if (entry && (!isOurTool || isOffered(entry, view.snapshot) || new AskedSkills(view).has(entry.id))) {
+    context.ledger.record('skill', entry.id, disclose(''));
     // The server has counted a call of our own tool.
-    if (!event.tool_name?.endsWith('load_skill')) countUse(context, 'load', [lookup.entry]);
+    if (!isOurTool) countUse(context, 'load', [entry]);
   }
   return view.row.hooks?.distrustsResults && event.tool_name !== 'activate_skill' ? throughFileTool(event) : {};
 }

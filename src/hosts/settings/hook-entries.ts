@@ -3,10 +3,10 @@ import type { ConfigText } from '../../text/edit/config-text.js';
 import type { Keys } from '../../text/edit/format.js';
 import { quoteShell } from '../../util/escape.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { type HostChange, planAfresh, UserFile } from '../file-change.js';
+import { type HostChange, replanOnApply, UserFile } from '../file-change.js';
 import type { HostPaths } from '../host-paths.js';
 import { argumentsOf, hostWords, type Launcher } from '../launcher.js';
-import { openCodePlugin } from './opencode-plugin.js';
+import template from './opencode-plugin.template.js?raw';
 import { listAt, readSettings, type Setting } from './setting.js';
 
 // The hooks that `connect` gives a host, and how they are recognised later.
@@ -52,7 +52,7 @@ export function hookSettings(host: HostPaths, launcher: Launcher | undefined): S
 export function planHookFile(host: HostPaths, workspace: Workspace, launcher: Launcher | undefined): HostChange[] {
   const [{ hooks }, [path]] = [host.row, host.hookFiles];
   if (hooks?.form !== 'plugin' || path === undefined) return [];
-  return planAfresh(() => {
+  return replanOnApply(() => {
     const file = new UserFile(path, 'hooks', workspace, host.tier);
     if (file.text !== '' && !isOurFile(file.text, host)) return [];
     return launcher
@@ -104,4 +104,9 @@ export function findHook(config: ConfigText, event: string, { name, row }: HostP
   for (const [group, { hooks }] of groupsSchema.parse(list).entries())
     if (hooks.some(isOurs)) return ['hooks', event, group, 'hooks', hooks.findIndex(isOurs)];
   return undefined;
+}
+
+/** OpenCode has no command hooks, so it gets a plugin that asks the same questions of `skillfold hook`. */
+function openCodePlugin(words: readonly string[]): string {
+  return template.replace("['WORDS']", () => JSON.stringify(words));
 }

@@ -21,7 +21,7 @@ export interface SwitchState {
 export function readSwitch(host: HostPaths, workspace: Workspace): SwitchState {
   const rule = host.row.listing.switch;
   if (!rule) return { ignored: [] };
-  const { path, tier } = placeOf(rule, host, workspace);
+  const { path, tier } = switchFileOf(rule, host, workspace);
   const config = readSettings(path, workspace, tier);
   if (rule.by === 'plugin') return { isOff: readServer(config, host).ownsListing || undefined, ignored: [] };
   if (rule.by === 'folders') return { ignored: listAt(config, rule.keys).map((folder) => resolve(String(folder))) };
@@ -30,7 +30,7 @@ export function readSwitch(host: HostPaths, workspace: Workspace): SwitchState {
 }
 
 /** The file that holds the switch. */
-export function placeOf(
+export function switchFileOf(
   rule: ListingSwitch,
   host: HostPaths,
   workspace: Workspace,
@@ -44,7 +44,7 @@ export function placeOf(
 export function isSetByUser(host: HostPaths, workspace: Workspace, { ownsListing }: ServerEntry): boolean {
   const rule = host.row.listing.switch;
   if (rule?.by !== 'setting' && rule?.by !== 'budget') return false;
-  const value = readSettings(placeOf(rule, host, workspace).path, workspace, host.tier).get(rule.keys);
+  const value = readSettings(switchFileOf(rule, host, workspace).path, workspace, host.tier).get(rule.keys);
   return value !== undefined && !(value === rule.value && (rule.by === 'budget' || ownsListing));
 }
 
@@ -56,7 +56,7 @@ export function switchSettings(
 ): Setting[] {
   const rule = host.row.listing.switch;
   if (!rule || rule.by === 'plugin' || isSetByUser(host, workspace, server)) return [];
-  const place = { ...placeOf(rule, host, workspace), what: 'its own skill listing' };
+  const place = { ...switchFileOf(rule, host, workspace), what: 'its own skill listing' };
   if (rule.by === 'folders') {
     // The closing dot tells our entries from the user's.
     const folders = nativeFoldersOf(host, { ...workspace, projectFolders: [workspace.root] }).map(

@@ -4,7 +4,7 @@ import { groupBy } from '../../util/collections.js';
 import { READING_TOOLS } from '../../workspace/host-table.js';
 import type { Scope } from '../../workspace/scopes.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { type HostChange, type HostChanges, planAfresh, UserFile } from '../file-change.js';
+import { type HostChange, type HostChanges, replanOnApply, UserFile } from '../file-change.js';
 import { type HostPaths, hostPathsOf } from '../host-paths.js';
 import { planIgnore } from '../ignore-file.js';
 import type { Launcher } from '../launcher.js';
@@ -62,7 +62,7 @@ export function planSettings(host: HostPaths, workspace: Workspace, wanted: Want
 }
 
 function planFile(path: string, settings: readonly Setting[], workspace: Workspace, tier: Scope['tier']): HostChange[] {
-  return planAfresh(() => {
+  return replanOnApply(() => {
     const wanted = settings.filter(({ add }) => add);
     const isThere = ({ remove }: Setting): boolean => {
       const config = readSettings(path, workspace, settings[0]?.tier ?? tier);
@@ -93,7 +93,7 @@ function grantSettings(host: HostPaths, isWanted: boolean): Setting[] {
     what: 'permissions',
     add: isWanted ? (config) => addToList(config, keys, tools) : undefined,
     remove(config) {
-      // They came with the prompt's hook. Without that, they are the user's.
+      // The grants are ours only if our prompt hook is there. Otherwise the user added them.
       if (findHook(config, host.row.hooks?.events.prompt?.name ?? '', host)) removeFromList(config, keys, tools);
     },
   }));

@@ -5,7 +5,7 @@ import type { Scope } from '../../workspace/scopes.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { HostPaths } from '../host-paths.js';
 import { readHooks } from './hook-entries.js';
-import { placeOf, readSwitch } from './listing-switch.js';
+import { readSwitch, switchFileOf } from './listing-switch.js';
 import { readServer } from './server-entry.js';
 import { readSettings } from './setting.js';
 
@@ -22,7 +22,7 @@ export interface Connection {
 export function readConnection(hosts: readonly HostPaths[], workspace: Workspace, recorder: StampRecorder): Connection {
   const tiers = hosts.flatMap((host) => {
     const rule = host.row.listing.switch;
-    for (const path of [host.mcp.path, ...host.hookFiles, ...(rule ? [placeOf(rule, host, workspace).path] : [])])
+    for (const path of [host.mcp.path, ...host.hookFiles, ...(rule ? [switchFileOf(rule, host, workspace).path] : [])])
       recorder.observe(path);
     try {
       const isConnected = readServer(readSettings(host.mcp.path, workspace, host.tier), host).namesHost;

@@ -17,9 +17,9 @@ const SPELLINGS: Readonly<Record<string, readonly [gemini: string, ...others: st
 };
 const switchesSchema = z.record(z.string(), z.boolean()).catch({});
 
-/** The tools that an agent lists. Undefined where it lists none, and so may use all that it does not deny. */
+/** The tools that an agent lists. Undefined where it has no list, and so may use all that it does not deny. */
 export function listedTools(written: readonly string[] | undefined): string[] | undefined {
-  return written?.length ? unique(written.map(claudeName)) : undefined;
+  return written && unique(written.map(claudeName));
 }
 
 export function deniedTools(data: Readonly<Record<string, unknown>>): string[] {

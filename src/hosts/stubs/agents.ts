@@ -9,7 +9,7 @@ import { HOSTS, READING_TOOLS } from '../../workspace/host-table.js';
 import { hintsFor } from '../host-catalog.js';
 import type { HostView } from '../view.js';
 import { allowedTools, deniedTools, geminiTools, listedTools, mayUse } from './agent-tools.js';
-import { pickFields, withFrontmatter } from './stub-file.js';
+import { pickFields, printDocument } from './stub-file.js';
 
 /** One of our agents, as a host is to offer it. Its skills and its context come from a hook, when it starts. */
 export interface HostedAgent {
@@ -32,7 +32,7 @@ export interface AgentDefinition extends HostedAgent {
 const DESCRIPTION_CHARS_IN_ALL = 8000;
 const MIN_DESCRIPTION_CHARS = 60;
 /** Hosts have agents of these names. */
-const RESERVED_NAMES = [
+export const RESERVED_AGENT_NAMES = [
   'build',
   'claude',
   'default',
@@ -54,7 +54,7 @@ export function hostedAgents(view: HostView, taken: readonly string[] = []): Hos
     .winners('agent')
     .filter((agent) => agent.tier !== 'bundled' && !view.isHostsAgent(agent));
   const length = Math.max(MIN_DESCRIPTION_CHARS, DESCRIPTION_CHARS_IN_ALL / agents.length);
-  return [...flatNames(agents, { taken: [...RESERVED_NAMES, ...taken] })].map(([entry, name]) => ({
+  return [...flatNames(agents, { taken: [...RESERVED_AGENT_NAMES, ...taken] })].map(([entry, name]) => ({
     entry,
     name,
     description: shorten(entry.description || name, Math.floor(length)),
@@ -94,7 +94,7 @@ export const AGENT_FORMATS: Readonly<Record<NonNullable<Host['agentFormat']>, Ag
   claude: {
     extension: '.md',
     render: ({ name, description, instructions, data, listed, denied }) =>
-      withFrontmatter(
+      printDocument(
         {
           name,
           description,
@@ -108,14 +108,14 @@ export const AGENT_FORMATS: Readonly<Record<NonNullable<Host['agentFormat']>, Ag
   copilot: {
     extension: '.agent.md',
     render: ({ name, description, instructions, tools }) =>
-      withFrontmatter({ name, description, tools: withOurs(tools, 'skillfold/') }, instructions),
+      printDocument({ name, description, tools: withOurs(tools, 'skillfold/') }, instructions),
   },
   gemini: {
     extension: '.md',
     render({ name, description, instructions, tools }) {
       const own = tools && geminiTools(tools);
       // Gemini takes `${name}` for a parameter of its own, and fails where there is none.
-      return withFrontmatter(
+      return printDocument(
         { name, description, tools: withOurs(own, HOSTS.gemini.toolPrefix) },
         instructions.replace(/\$\{(\w+)\}/g, '$$$1'),
       );

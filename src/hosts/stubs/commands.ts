@@ -5,7 +5,7 @@ import { readDocument } from '../../text/frontmatter/read.js';
 import { trimBlankLines } from '../../text/markdown.js';
 import { oneLine, paragraphs, shorten } from '../../util/wording.js';
 import type { HostView } from '../view.js';
-import { pickFields, withFrontmatter } from './stub-file.js';
+import { pickFields, printDocument } from './stub-file.js';
 
 /** `hooks` is not among them: a skill never gets to choose a program that the host runs. */
 const KEPT_FIELDS = [
@@ -38,7 +38,7 @@ export function renderCommand(snapshot: Snapshot, skill: Entry): string {
   const fill = (value: unknown): unknown =>
     typeof value === 'string' ? fillPlaceholders(value, values) : Array.isArray(value) ? value.map(fill) : value;
   const kept = Object.entries(pickFields(data, KEPT_FIELDS)).map(([key, value]) => [key, fill(value)]);
-  return withFrontmatter(
+  return printDocument(
     { description: menuText(skill), 'disable-model-invocation': true, ...Object.fromEntries(kept) },
     paragraphs([fillPlaceholders(trimBlankLines(body), values), `Skill folder: ${oneLine(folderOf(skill))}`]),
   );

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { memoize } from '../../cache/memo.js';
 import type { StampRecorder } from '../../cache/stamps.js';
-import { skippedFile } from '../../errors/diagnostics.js';
+import { skippedFileWarning } from '../../errors/diagnostics.js';
 import { isTemporaryName, sweepTemporaries, writeAtomically } from '../../fs/atomic-write.js';
 import { removeEntry } from '../../fs/entries.js';
 import { isFile, namesIn } from '../../fs/paths.js';
 import { flatNames } from '../../items/flat-copy.js';
 import type { Entry } from '../../items/item.js';
-import { openSnapshot } from '../../registry/snapshot.js';
+import { openSnapshot } from '../../registry/open-snapshot.js';
 import { unique } from '../../util/collections.js';
 import { guardFor, openWorkspace, type Workspace } from '../../workspace/workspace.js';
 import { type HostChanges, joinPlans } from '../file-change.js';
@@ -97,7 +97,7 @@ async function planFolder(
       try {
         wanted.set(name, markStub(entry.id, await render()));
       } catch (error) {
-        plan.diagnostics.push({ ...skippedFile(entry.path, error), severity: 'warning' });
+        plan.diagnostics.push(skippedFileWarning(entry.path, error));
       }
     }
     for (const name of unique([...wanted.keys(), ...names])) {
@@ -125,7 +125,7 @@ async function planFolder(
       });
     return plan;
   } catch (error) {
-    return { changes: [], diagnostics: [{ ...skippedFile(folder, error), severity: 'warning' }] };
+    return { changes: [], diagnostics: [skippedFileWarning(folder, error)] };
   }
 }
 

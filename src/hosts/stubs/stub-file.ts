@@ -4,7 +4,7 @@ import { readBytes } from '../../fs/read-file.js';
 import { splice } from '../../text/edit/format.js';
 import { printYaml } from '../../text/yaml.js';
 import { sha256 } from '../../util/sha256.js';
-import { STUB_MARK } from '../../workspace/host-table.js';
+import { STUB_MARK } from '../../workspace/well-known-names.js';
 
 // A stub is a command or an agent that we write into a host's folder, so that the host itself can start one of ours.
 // Its first comment names the item and holds a digest of the rest. A stub that was edited is the user's.
@@ -31,7 +31,7 @@ function digestOf(text: string): string {
   return sha256(text).slice(0, 16);
 }
 
-export function withFrontmatter(fields: Readonly<Record<string, unknown>>, body: string): string {
+export function printDocument(fields: Readonly<Record<string, unknown>>, body: string): string {
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   return `---\n${printYaml(Object.fromEntries(given))}---\n\n${body}\n`;
 }

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod';
 import { memoize } from '../../cache/memo.js';
-import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
+import { type Diagnostic, skippedFileWarning } from '../../errors/diagnostics.js';
 import { isWithin } from '../../fs/paths.js';
 import { readYamlFile } from '../../text/data-file.js';
-import { AIOS_FOLDERS } from '../../workspace/host-table.js';
+import { AIOS_FOLDERS } from '../../workspace/well-known-names.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 /** Reads a project's AIOS files, from `.aios-core` or `.aiox-core`. All are optional; an unreadable one only warns. */
@@ -48,7 +48,7 @@ export class AiosFiles {
   }
 
   warn(path: string, error: unknown): void {
-    this.diagnostics.push({ ...skippedFile(path, error), severity: 'warning' });
+    this.diagnostics.push(skippedFileWarning(path, error));
   }
 }
 

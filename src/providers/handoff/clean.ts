@@ -10,11 +10,14 @@ export async function clean(run: RunFolder): Promise<{ readonly removed: readonl
   return run.started().change(() => {
     const status = statusOf(run);
     if (status.nextPhase !== null) {
+      const pending = status.gates.find((gate) => gate.status === 'pending');
       throw new SkillfoldError(
         'UNFINISHED',
         `${run.name} has not finished, so all of it is kept (${headline(status)})`,
         {
-          hint: 'Finish the run first. If its last phase has been written, write that again with --final.',
+          hint: pending
+            ? `Record a result for gate ${pending.gate} first.`
+            : 'Finish the run first. If its last phase has been written, write that again with --final.',
         },
       );
     }

@@ -73,7 +73,7 @@ export class TarReader {
     else if (!['File', 'OldFile', 'ContiguousFile'].includes(type)) builder.addSpecial(path);
     else {
       this.allowedBytes += size;
-      if (!builder.admits(path, size)) return;
+      if (!builder.shouldRead(path, size)) return;
       const chunks: Buffer[] = [];
       entry.on('end', () => this.attempt(() => builder.addFile(path, Buffer.concat(chunks), (mode & 0o100) !== 0)));
       entry.on('data', (chunk) => chunks.push(chunk));

@@ -14,7 +14,7 @@ export async function readZip(file: string, builder: TreeBuilder): Promise<void>
       const mode = entry.externalFileAttributes >>> 16;
       if (name.endsWith('/')) builder.addFolder(name);
       // yauzl fails the stream if it runs past the declared size.
-      else if (builder.admits(name, entry.uncompressedSize)) {
+      else if (builder.shouldRead(name, entry.uncompressedSize)) {
         const bytes = await buffer(await zip.openReadStreamPromise(entry));
         if ((mode & FILE_TYPE) === SYMBOLIC_LINK) builder.addLink(name, bytes.toString(), 'symbolic');
         else builder.addFile(name, bytes, (mode & 0o100) !== 0);

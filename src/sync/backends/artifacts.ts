@@ -1,15 +1,15 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { pathsUnder } from '../../fs/portable-path.js';
+import { pathsUnder } from '../../fs/posix-paths.js';
 import { isSkillFile } from '../../items/kinds.js';
 import type { Artifact, Pin } from '../../sources/lock.js';
-import { redactUrls } from '../../sources/spec.js';
 import { once } from '../../util/collections.js';
 import { sha256 } from '../../util/sha256.js';
+import { redactUrls } from '../../util/urls.js';
 import { unpack } from '../archives/unpack.js';
 import type { Request } from '../http/client.js';
 import { credentialFor, loginHint } from '../http/credentials.js';
 import { refuseWebPage } from '../http/downloader.js';
-import { policyFor } from '../http/policy.js';
+import { transportRulesFor } from '../http/transport.js';
 import { Quota } from '../store/quota.js';
 import type { Refusal, Tree, TreeFile } from '../store/store.js';
 import { TreeBuilder } from '../store/tree.js';
@@ -21,7 +21,7 @@ export class ArtifactDownloads {
   private readonly lockedDigests: ReadonlyMap<string, string>;
   private readonly inFlight = new Map<string, Promise<Tree>>();
   private readonly quota: Quota;
-  private readonly credential = once(() => credentialFor(this.origin, this.options.environment));
+  private readonly credential = once(() => credentialFor(this.origin, this.options.workspace));
 
   constructor(
     private readonly origin: string,
@@ -33,15 +33,15 @@ export class ArtifactDownloads {
   }
 
   request(url: string): Request {
-    const { config, signal, environment } = this.options;
+    const { config, signal, workspace } = this.options;
     const credential = this.credential();
     return {
       url,
-      policy: policyFor(this.origin, config.allowHttp),
+      policy: transportRulesFor(this.origin, config.allowHttp),
       signal,
       credential,
       loginHint: (refused) =>
-        refused.origin === new URL(this.origin).origin ? loginHint(refused, credential, environment) : undefined,
+        refused.origin === new URL(this.origin).origin ? loginHint(refused, credential, workspace) : undefined,
     };
   }
 

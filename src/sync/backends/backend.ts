@@ -44,7 +44,7 @@ export interface BackendOptions {
   /** A signature must be by a key that is in each of these. */
   readonly keyLists: readonly KeyList[];
   readonly scope: Scope;
-  readonly environment: Workspace;
+  readonly workspace: Workspace;
   readonly limits: Limits;
   readonly store: Store;
   readonly downloader: Downloader;

@@ -7,11 +7,12 @@ import { Guard } from '../../fs/guard.js';
 import { decodePath, namesIn, realPathOrUndefined, statOrUndefined } from '../../fs/paths.js';
 import { signerOfGitObject } from '../../signatures/verify.js';
 import type { Pin } from '../../sources/lock.js';
-import { redactUrls, type SourceSpec } from '../../sources/spec.js';
+import type { SourceSpec } from '../../sources/spec.js';
 import { sum } from '../../util/collections.js';
+import { redactUrls } from '../../util/urls.js';
 import { usersFolderTest } from '../../workspace/scopes.js';
 import { slownessFailure } from '../http/failures.js';
-import { checkTransport, policyFor } from '../http/policy.js';
+import { checkTransport, transportRulesFor } from '../http/transport.js';
 import { Quota } from '../store/quota.js';
 import type { Tree } from '../store/store.js';
 import { TreeBuilder } from '../store/tree.js';
@@ -36,11 +37,11 @@ export function gitBackend(
   options: BackendOptions,
 ): Backend {
   const { config, store, traffic, locked } = options;
-  if (/^(?:http|git):\/\//i.test(url)) checkTransport(new URL(url), policyFor(url, config.allowHttp));
+  if (/^(?:http|git):\/\//i.test(url)) checkTransport(new URL(url), transportRulesFor(url, config.allowHttp));
   const local = url.startsWith('file:')
     ? realPathOrUndefined(decodePath(new URL(url).pathname).replace(/^\/(?=[a-z]:)/i, ''))
     : undefined;
-  if (local !== undefined && options.scope.tier === 'project' && usersFolderTest(options.environment)(local)) {
+  if (local !== undefined && options.scope.tier === 'project' && usersFolderTest(options.workspace)(local)) {
     throw new SkillfoldError('FORBIDDEN_PATH', `${url} holds your own skills, which a project may not copy`, {
       hint: 'They are in the user tier already. To share them, name their remote repository.',
     });

@@ -15,7 +15,7 @@ import { credentialFor, credentialOf } from '../http/credentials.js';
 import type { Fetched } from '../http/downloader.js';
 import { refuseWebPage } from '../http/downloader.js';
 import { HttpFailure } from '../http/failures.js';
-import { policyFor } from '../http/policy.js';
+import { transportRulesFor } from '../http/transport.js';
 import { Quota } from '../store/quota.js';
 import type { Tree } from '../store/store.js';
 import { TreeBuilder } from '../store/tree.js';
@@ -34,7 +34,7 @@ type GithubSpec = SourceSpec & { type: 'github' };
 /** One conditional request for the commit, then its tarball. Tarballs are not byte-stable, so the files are what is pinned. */
 export function githubBackend(spec: GithubSpec, options: BackendOptions): Backend {
   // A tarball cannot be checked against a signed commit.
-  if (options.keyLists.length > 0) return gitBackend(asGit(spec, options.environment), options);
+  if (options.keyLists.length > 0) return gitBackend(asGit(spec, options.workspace), options);
   const { repository } = spec;
   const { config, downloader, store } = options;
   const api = new RepositoryApi(spec, options);
@@ -118,7 +118,7 @@ class RepositoryApi {
     { host, repository }: GithubSpec,
     private readonly options: BackendOptions,
   ) {
-    this.server = githubOf(host, options.environment);
+    this.server = githubOf(host, options.workspace);
     this.base = `${this.server.api}/repos/${repository}`;
   }
 
@@ -141,7 +141,7 @@ class RepositoryApi {
         credential,
         signal,
         isGithub: true,
-        policy: policyFor(this.base, config.allowHttp),
+        policy: transportRulesFor(this.base, config.allowHttp),
         loginHint: () =>
           credential
             ? `Check the token in ${credential.place}, and that it may read this repository.`
@@ -162,8 +162,8 @@ class RepositoryApi {
   }
 
   private findCredentials(): Credential[] {
-    const { environment } = this.options;
-    const { variables } = environment;
+    const { workspace } = this.options;
+    const { variables } = workspace;
     const { api, host, isOwn } = this.server;
     const { origin } = new URL(api);
     // In the order in which `gh` takes them.
@@ -174,7 +174,7 @@ class RepositoryApi {
     const tokens = names
       .filter((name) => variables[name]?.trim())
       .map((name) => credentialOf(origin, name, variables[name] ?? ''));
-    return [...tokens, credentialFor(api, environment) ?? []].flat();
+    return [...tokens, credentialFor(api, workspace) ?? []].flat();
   }
 }
 

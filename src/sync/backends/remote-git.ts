@@ -1,7 +1,7 @@
 import { DEFAULT_LIMITS, limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { runGit } from '../../fs/git.js';
-import { redactUrls } from '../../sources/spec.js';
+import { redactUrls } from '../../util/urls.js';
 import { oneLine } from '../../util/wording.js';
 import { silenceFailure } from '../http/failures.js';
 import type { BackendOptions } from './backend.js';
@@ -14,15 +14,15 @@ export class ShallowFetchRefused extends SkillfoldError {}
 export async function askGit(
   args: readonly string[],
   remote: string,
-  { environment, limits, signal }: BackendOptions,
+  { workspace, limits, signal }: BackendOptions,
   consume?: (chunk: Buffer) => void,
 ): Promise<string> {
   const isRemote = args.includes(remote);
   const result = await runGit(['-c', 'protocol.ext.allow=never', ...args], {
-    ...environment,
+    ...workspace,
     variables: {
-      ...environment.variables,
-      ...(isRemote && !remote.startsWith('file:') && (await loginVariables(environment))),
+      ...workspace.variables,
+      ...(isRemote && !remote.startsWith('file:') && (await loginVariables(workspace))),
     },
     mayLogIn: isRemote,
     signal,

@@ -3,11 +3,11 @@ import { fileError, hasCode, SkillfoldError } from '../../errors/skillfold-error
 import { decodeText } from '../../fs/decode.js';
 import { pathProblem } from '../../fs/portable-path.js';
 import { KINDS, type Kind, ruleOf } from '../../items/kinds.js';
-import { redactUrls } from '../../sources/spec.js';
 import { parseJson, validate } from '../../text/data-file.js';
 import { unique } from '../../util/collections.js';
+import { redactUrls } from '../../util/urls.js';
 import { type Fetched, refuseWebPage } from '../http/downloader.js';
-import { unusableUrl } from '../http/policy.js';
+import { unusableUrl } from '../http/transport.js';
 
 export const INDEX_SCHEMA = 'https://schemas.agentskills.io/discovery/0.2.0/schema.json';
 export const INDEX_PATH = '.well-known/agent-skills/index.json';

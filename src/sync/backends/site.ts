@@ -7,9 +7,11 @@ import { asciiName } from '../../items/flat-copy.js';
 import { SITE_NAMESPACE, signerOf } from '../../signatures/verify.js';
 import type { SourceConfig } from '../../sources/config.js';
 import type { Artifact, Pin } from '../../sources/lock.js';
-import { redactUrls, type SourceSpec } from '../../sources/spec.js';
+import type { SourceSpec } from '../../sources/spec.js';
 import { once, unique } from '../../util/collections.js';
+import { redactUrls } from '../../util/urls.js';
 import { listSome } from '../../util/wording.js';
+import { commandForTier } from '../../workspace/scope-commands.js';
 import { ArtifactDownloads } from './artifacts.js';
 import type { Backend, BackendOptions, Signature } from './backend.js';
 import type { Listing } from './site-index.js';
@@ -121,7 +123,7 @@ function siteFilter(config: SourceConfig): (name: string) => boolean {
 function reportUnusable(
   { skipped, faults }: SiteIndex,
   isWanted: (name: string) => boolean,
-  { config, locked, warn }: BackendOptions,
+  { config, locked, scope, warn }: BackendOptions,
 ): void {
   if (skipped.length > 0)
     warn({
@@ -132,7 +134,7 @@ function reportUnusable(
   for (const { name, problem } of faults.filter((fault) => isWanted(fault.name))) {
     if (locked?.items.some(({ path }) => path.startsWith(`skills/${name}/`)))
       throw new SkillfoldError('INVALID_SOURCE', `its index has a bad entry, ${problem}`, {
-        hint: `Tell the owner of the site, or drop it with \`skillfold remove ${config.name}:${name}\`.`,
+        hint: `Tell the owner of the site, or drop it with \`${commandForTier(scope.tier, `remove ${config.name}:${name}`)}\`.`,
       });
     warn({
       severity: 'warning',

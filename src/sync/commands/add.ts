@@ -24,6 +24,7 @@ import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
 import { mergeReports, type SyncReport } from '../pipeline/report.js';
 import { scanTree } from '../pipeline/scan-tree.js';
 import { siblingWarnings } from '../pipeline/siblings.js';
+import { emptyReport } from '../pipeline/summarise.js';
 import { SyncRun, type SyncRunOptions, type SyncTarget } from '../pipeline/sync-run.js';
 import { idsInFolder, scanFolder } from './folder-source.js';
 import { defaultName, itemOfPage, spellingsOf } from './pasted-source.js';
@@ -63,7 +64,7 @@ export function add(target: SyncTarget, typed: string, given: AddOptions = {}): 
       return addRemote(run, { ...known, only }, { ...options, only });
     }
     if (hasAll && !options.only.some((pattern) => known.exclude?.includes(pattern))) {
-      const hint = `To narrow it, give it an "only" list there and run \`skillfold sync ${name}\`.`;
+      const hint = `To narrow it, give it an "only" list there and run ${run.command(`sync ${name}`)}.`;
       run.warn(
         warningAt(run.scope.settingsFile, {
           code: 'filter-ignored',
@@ -108,6 +109,10 @@ async function addFolder(
   spec: SourceSpec,
   options: AddOptions,
 ): Promise<SyncReport> {
+  if (config.signedBy)
+    throw new SkillfoldError('USAGE', `${config.from} is a folder, which has no signature to check`, {
+      hint: 'Leave out the key, or add the repository by its git URL.',
+    });
   const added = idsInFolder(run, config, spec);
   if (added.length === 0) {
     const problem = config.only?.length
@@ -122,16 +127,23 @@ async function addFolder(
     ? entriesOf({ ...config, only: [] }).flatMap(({ kind, name }) => (kind === 'skill' ? name : []))
     : [];
   const read = (entry: Entry): Buffer => readBytes(entry.path, guardOf(entry, run.workspace.guard));
-  siblingWarnings(config, entriesOf(config), others, read).forEach(run.warn);
+  siblingWarnings({ config, scope: run.scope }, entriesOf(config), others, read).forEach(run.warn);
   const audited = auditEntries(entriesOf(config), run.workspace);
   refuseViolations(audited.flatMap((item) => itemViolations(item, run.policies)));
-  const report = await reconcile(run, [], { dryRun: true });
+
   if (options.dryRun) run.target.onPreview?.(config.name, { entries: entriesOf(config) });
   else {
     const { scope } = run;
     await run.change(() => planSourceEdit(scope, configFor(run.readFiles().settings, config, options))());
   }
-  return { ...report, added, changedSources: [config.name], gains: gainsBetween([], audited) };
+  // This locks a baseline that the command has just fetched.
+  const report = run.baseline ? await reconcile(run, [], options) : emptyReport(run);
+  return {
+    ...report,
+    added,
+    changedSources: [...report.changedSources, config.name],
+    gains: gainsBetween([], audited),
+  };
 }
 
 /** The entries of the source's marketplace that live elsewhere, and that `only` names. */

@@ -5,15 +5,14 @@ import { auditEntries } from '../../audit/on-disk.js';
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import { fileError } from '../../errors/skillfold-error.js';
 import { ancestorsOf, isEntry, isFile, isFolder, isWithin } from '../../fs/paths.js';
-import { hostCommands } from '../../hosts/project-folders.js';
+import { hostCommands } from '../../hosts/nested-host-folders.js';
 import { ownsFolder } from '../../items/files.js';
 import type { Entry } from '../../items/item.js';
 import { bareEntry, folderOf } from '../../items/item.js';
 import { isMarkdown, KINDS } from '../../items/kinds.js';
 import { PLUGIN_MANIFESTS } from '../../items/layout.js';
+import { openFolders, openSnapshot } from '../../registry/open-snapshot.js';
 import type { RootOptions } from '../../registry/roots.js';
-import type { Snapshot } from '../../registry/snapshot.js';
-import { openFolders, openSnapshot } from '../../registry/snapshot.js';
 import { sourcesIn } from '../../sources/config.js';
 import { compareText, unique } from '../../util/collections.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -55,7 +54,10 @@ export async function audit(
   const source = scopesOf(workspace)
     .flatMap(({ settings }) => sourcesIn(settings))
     .find(({ name }) => name === subject);
-  const ofSource = allEntries(snapshot.withWithheld()).filter((entry) => entry.source === subject);
+  const ofSource = snapshot
+    .withWithheld()
+    .allEntries()
+    .filter((entry) => entry.source === subject);
   if (ofSource.length > 0) return onDisk(ofSource);
   const kind = KINDS.find((one) => snapshot.names(one).lookUp(subject).outcome !== 'missing');
   if (!source && (kind || !/[/\\]|\.git\b/.test(subject))) return onDisk([snapshot.resolve(kind ?? 'skill', subject)]);
@@ -75,10 +77,6 @@ export async function audit(
   });
 }
 
-export function allEntries(snapshot: Snapshot): Entry[] {
-  return KINDS.flatMap((kind) => snapshot.names(kind).entries);
-}
-
 /** An item in a plugin is audited with that plugin. */
 async function entriesAt(path: string, workspace: Workspace): Promise<[Entry[], Diagnostic[]]> {
   const folder = isFolder(path) ? path : dirname(path);
@@ -88,7 +86,7 @@ async function entriesAt(path: string, workspace: Workspace): Promise<[Entry[], 
   for (const top of unique([plugin ?? folder, folder])) {
     const snapshot = await openFolders(workspace, [top]);
     const entries = (
-      isFolder(path) && path === top ? KINDS.flatMap((kind) => snapshot.winners(kind)) : allEntries(snapshot)
+      isFolder(path) && path === top ? KINDS.flatMap((kind) => snapshot.winners(kind)) : snapshot.allEntries()
     ).filter(
       (entry) => isWithin(path, entry.path) || (ownsFolder(entry) && !entry.isRoot && isWithin(folderOf(entry), path)),
     );

@@ -7,10 +7,12 @@ import type { SourceConfig } from '../../sources/config.js';
 import { sourcesIn } from '../../sources/config.js';
 import type { Content, LockedSource } from '../../sources/lock.js';
 import { BUNDLED_SOURCE, type FileRecord, isSameContent, isSameSource, type Lock } from '../../sources/lock.js';
-import { readReceipt } from '../../sources/receipt.js';
+import { installedContent } from '../../sources/receipt.js';
 import { unique } from '../../util/collections.js';
 import { gainsOf } from '../pipeline/audit-content.js';
-import { addressAt, remoteSources, remoteSpec } from '../pipeline/goals.js';
+import { hasRange, remoteSources, remoteSpec, unknownSource } from '../pipeline/configured-sources.js';
+import { addressAt } from '../pipeline/goals.js';
+import { NOT_A_FILE } from '../pipeline/installed.js';
 import { filesOfItem } from '../pipeline/item-files.js';
 import { findEjected, ownSide, upstreamSide } from '../pipeline/merge/ejected.js';
 import { obtainEarlier, obtainLatest, obtainLocked } from '../pipeline/obtain.js';
@@ -49,6 +51,10 @@ export function diff(target: SyncTarget, name: string | undefined, options: Diff
   return SyncRun.with({ ...target, onPreview: preview.onPreview }, options, async (run) => {
     const { settings, lock } = run.readFiles();
     const remotes = remoteSources(run, settings);
+    if (options.base !== undefined && options.to !== undefined)
+      throw new SkillfoldError('USAGE', 'a base is compared with the lock, and not with another version', {
+        hint: 'Give --base or --to.',
+      });
     if (options.base !== undefined) return diffLocks(run, await lockAt(target, options.base), name, options.offline);
     const named = remotes.filter((config) => name === undefined || config.name === name);
     const copies = findEjected(run, lock);
@@ -74,7 +80,7 @@ export function diff(target: SyncTarget, name: string | undefined, options: Diff
         result.files.push(...files.filter(({ path }) => !found || filesOfItem(found.item, [path]).includes(path)));
       try {
         await obtainEarlier(run, config, lock, options.offline);
-        const installed = readReceipt(run.layout.receipt(config.name), run.layout.guard)?.installed ?? locked;
+        const installed = installedContent(run.layout, config.name) ?? locked;
         add(localEdits(run, config.name, installed, locked));
         if (found && ejected) add(diffEjected(found.item, ejected, 'local', ownSide(ejected, run)));
         const latest = options.offline ? locked : await latestOf(run, config, lock, options.to);
@@ -106,6 +112,8 @@ async function diffLocks(run: SyncRun, before: Lock, name: string | undefined, o
   const names = unique([...before.keys(), ...after.keys()]).filter((one) => one !== BUNDLED_SOURCE);
   const isSource = name === undefined || names.includes(name);
   const isWanted = (id: string | null): boolean => isSource || id === name || id?.endsWith(`:${name}`) === true;
+  const ids = [...before.values(), ...after.values()].flatMap(({ items }) => items.map(({ id }) => id));
+  if (!isSource && !ids.some(isWanted)) throw unknownSource(name, names);
   const result = {
     files: [] as FileDiff[],
     failed: [] as SourceFailure[],
@@ -143,7 +151,11 @@ async function diffLocks(run: SyncRun, before: Lock, name: string | undefined, o
 
 async function latestOf(run: SyncRun, config: SourceConfig, lock: Lock, to: string | undefined): Promise<LockedSource> {
   if (to !== undefined) addressAt(run, config, to);
-  const latest = await obtainLatest(run, config, remoteSpec(run, config), lock, { force: true, to });
+  const latest = await obtainLatest(run, config, remoteSpec(run, config), lock, {
+    force: true,
+    to,
+    checksMinimumAge: to === undefined && hasRange(run, config),
+  });
   if (!isSameContent(latest, lock.get(config.name)))
     run.target.onPreview?.(config.name, { content: latest, store: run.store });
   return latest;
@@ -158,7 +170,7 @@ function localEdits(
   const { layout, workspace } = run;
   const { copy } = planSource(layout, name, locked, locked);
   const onDisk = (file: FileRecord, path: string): Buffer | undefined =>
-    file.sha256 === ''
+    file.sha256 === NOT_A_FILE
       ? undefined
       : readBytes(join(layout.readable(name), path), layout.guard.withLimits(workspace.settings.limits), 'fileBytes');
   return copy.exists ? diffContents(run, name, installed, { items: [], files: copy.files }, 'local', onDisk) : [];

@@ -2,33 +2,34 @@ import type { Diagnostic } from '../../errors/diagnostics.js';
 import { fileError } from '../../errors/skillfold-error.js';
 import { withMutex } from '../../fs/mutex.js';
 import { tiersOf } from '../../hosts/host-paths.js';
-import { refreshCopies } from '../../hosts/refresh.js';
+import { refreshGenerated } from '../../hosts/refresh.js';
 import { openView } from '../../hosts/view.js';
 import type { Entry } from '../../items/item.js';
 import type { Kind } from '../../items/kinds.js';
-import { KINDS } from '../../items/kinds.js';
+import { KINDS, kindOfFolder } from '../../items/kinds.js';
 import { brokenAgents } from '../../lint/agent-rules.js';
-import { disabledEntry, disablerOf, disables, lastingId } from '../../registry/disabled.js';
+import { disabledEntry, disablerOf, disables, qualifiedId } from '../../registry/disabled.js';
+import { openSnapshot } from '../../registry/open-snapshot.js';
 import type { RootOptions } from '../../registry/roots.js';
 import type { Snapshot } from '../../registry/snapshot.js';
-import { openSnapshot } from '../../registry/snapshot.js';
 import { planDisabledEdit } from '../../sources/edit-config.js';
 import { ejectedFrom } from '../../sources/ejections.js';
 import { unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
 import { listSome } from '../../util/wording.js';
 import { HOST_NAMES } from '../../workspace/host-table.js';
+import { commandIn } from '../../workspace/scope-commands.js';
 import type { Scope } from '../../workspace/scopes.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { commandIn, reopenWorkspace, scopesOf } from '../../workspace/workspace.js';
+import { reopenWorkspace, scopesOf } from '../../workspace/workspace.js';
 import type { SyncTarget } from '../pipeline/sync-run.js';
 
-export interface SwitchOptions extends RootOptions {
+export interface DisableOptions extends RootOptions {
   /** Where a name alone does not say. Skills are tried first. */
   readonly kind?: Kind;
 }
 
-export interface Switched {
+export interface DisableResult {
   /** The ids of the items that were switched. */
   readonly items: readonly string[];
   /** The copies in hosts' folders that were written or removed to match. */
@@ -40,8 +41,8 @@ export interface Switched {
 export async function disable(
   target: SyncTarget,
   names: readonly string[],
-  options: SwitchOptions = {},
-): Promise<Switched> {
+  options: DisableOptions = {},
+): Promise<DisableResult> {
   const snapshot = (await openSnapshot(await reopenWorkspace(target.workspace), options)).withWithheld();
   const written = names.flatMap((name) => entriesFor(snapshot, name, options.kind));
   const items = itemsUnder(snapshot, written);
@@ -57,8 +58,8 @@ export async function disable(
 export async function enable(
   target: SyncTarget,
   names: readonly string[],
-  options: SwitchOptions = {},
-): Promise<Switched> {
+  options: DisableOptions = {},
+): Promise<DisableResult> {
   const { scope } = target;
   const workspace = await reopenWorkspace(target.workspace);
   const snapshot = (await openSnapshot(workspace, options)).withWithheld();
@@ -102,13 +103,13 @@ function refuseIfStillDisabled(
 async function change(
   { workspace, scope }: SyncTarget,
   edit: (disabled: readonly string[]) => readonly string[],
-): ReturnType<typeof refreshCopies> {
+): ReturnType<typeof refreshGenerated> {
   await withMutex(scope.lockFile, scope.guard, () => planDisabledEdit(scope, edit)());
   const now = await reopenWorkspace(workspace);
   const results = [];
   // What the user disables leaves this project's copies too.
   for (const other of scope.tier === 'user' ? [now.project ?? [], scope].flat() : [scope])
-    results.push(await refreshCopies(now, other));
+    results.push(await refreshGenerated(now, other));
   return {
     paths: results.flatMap(({ paths }) => paths),
     diagnostics: results.flatMap(({ diagnostics }) => diagnostics),
@@ -116,6 +117,9 @@ async function change(
 }
 
 function entriesFor(snapshot: Snapshot, name: string, only: Kind | undefined, known: readonly string[] = []): string[] {
+  // The form that is written under `disabled:` may be typed too.
+  const [, folder = '', rest = ''] = /^(\w+)\/(.+)/.exec(name) ?? [];
+  if (!only && kindOfFolder(folder)) return entriesFor(snapshot, rest, kindOfFolder(folder), known);
   const kinds = only ? [only] : KINDS;
   const kind = name.includes('*')
     ? undefined
@@ -123,7 +127,7 @@ function entriesFor(snapshot: Snapshot, name: string, only: Kind | undefined, kn
   if (kind) {
     const entry = snapshot.resolve(kind, name);
     // The original would otherwise take the place of its ejected copy.
-    const ids = unique([lastingId(entry), ejectedFrom(entry, snapshot.workspace) ?? []].flat());
+    const ids = unique([qualifiedId(entry), ejectedFrom(entry, snapshot.workspace) ?? []].flat());
     return ids.map((id) => disabledEntry(kind, name.startsWith(`${entry.tier}:`) ? `${entry.tier}:${id}` : id));
   }
   const patterns = kinds
@@ -133,9 +137,7 @@ function entriesFor(snapshot: Snapshot, name: string, only: Kind | undefined, kn
 }
 
 function itemsUnder(snapshot: Snapshot, written: readonly string[]): Entry[] {
-  return KINDS.flatMap((kind) => snapshot.names(kind).entries).filter((entry) =>
-    written.some((one) => disables(one, entry)),
-  );
+  return snapshot.allEntries().filter((entry) => written.some((one) => disables(one, entry)));
 }
 
 /** A host finds the skills in its own folders and plugins by itself. */

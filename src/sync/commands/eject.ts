@@ -12,9 +12,9 @@ import type { Entry } from '../../items/item.js';
 import { type Kind, ruleOf, SKILL_FILE } from '../../items/kinds.js';
 import { CLAUDE_PLUGIN_MANIFEST } from '../../items/layout.js';
 import type { LockedSource } from '../../sources/lock.js';
-import { readReceipt } from '../../sources/receipt.js';
+import { installedContent } from '../../sources/receipt.js';
 import { printJson } from '../../util/wording.js';
-import { remoteSources, remoteSpec } from '../pipeline/goals.js';
+import { remoteSources, remoteSpec } from '../pipeline/configured-sources.js';
 import { type InstalledCopy, isInPlace, readInstalled } from '../pipeline/installed.js';
 import { filesOfItem, ownedFolder } from '../pipeline/item-files.js';
 import { belongsInCopy, pathInCopy, placeFile, saveBase, upstreamSide } from '../pipeline/merge/ejected.js';
@@ -66,7 +66,9 @@ function moveOut(run: SyncRun, { config, item }: InstalledItem, locked: LockedSo
 
   const { copy, edits } = planSource(layout, config.name, locked, locked);
   if (!copy.files.has(item.path)) {
-    throw new SkillfoldError('NOT_FOUND', `${item.id} is not installed`, { hint: 'Run `skillfold install` first.' });
+    throw new SkillfoldError('NOT_FOUND', `${item.id} is not installed`, {
+      hint: `Run ${run.command('install')} first.`,
+    });
   }
   const files = filesOfItem(item, [...copy.files.keys()].sort()).filter((path) =>
     belongsInCopy(item.kind, within(path)),
@@ -80,7 +82,7 @@ function moveOut(run: SyncRun, { config, item }: InstalledItem, locked: LockedSo
   // A run that was killed has left the copy, which has all the edits that are still to be taken back.
   const isResumed = moved.length > 0 && moved.every(isCopied);
   if (!isEntry(destination)) {
-    const content = readReceipt(layout.receipt(config.name), layout.guard)?.installed ?? locked;
+    const content = installedContent(layout, config.name) ?? locked;
     const id = content?.items.find(({ path }) => path === item.path)?.id ?? item.id;
     const base = (content && upstreamSide({ id, kind: item.kind }, content, run.store)) ?? new Map();
     saveBase(run, { source: config.name, id, kind: item.kind, path: destination, base });
@@ -113,7 +115,7 @@ function putBack(
   copied: InstalledCopy,
   locked: LockedSource | undefined,
 ): void {
-  const original = (readReceipt(layout.receipt(name), layout.guard)?.installed ?? locked)?.files;
+  const original = (installedContent(layout, name) ?? locked)?.files;
   const now = readInstalled(layout.installed(name), [copied.files], layout.guard);
   for (const path of edits.filter((edit) => isInPlace(now.files.get(edit), copied.files.get(edit)))) {
     const [record, file] = [original?.get(path), join(layout.installed(name), path)];

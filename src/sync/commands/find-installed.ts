@@ -11,8 +11,8 @@ import { scanWithReceipt } from '../../registry/scan-with-receipt.js';
 import { rootsOfSource } from '../../registry/source-roots.js';
 import type { SourceConfig } from '../../sources/config.js';
 import type { Lock } from '../../sources/lock.js';
-import { readReceipt } from '../../sources/receipt.js';
-import { remoteSpec } from '../pipeline/goals.js';
+import { installedContent } from '../../sources/receipt.js';
+import { remoteSpec } from '../pipeline/configured-sources.js';
 import type { EjectedItem } from '../pipeline/merge/ejected.js';
 import type { SyncRun } from '../pipeline/sync-run.js';
 
@@ -70,8 +70,7 @@ export function installedItems(run: SyncRun, config: SourceConfig, lock: Lock): 
     .flatMap((root) => scanWithReceipt(root, workspace.guard, new StampRecorder()).entries)
     .map((entry) => ({ ...entry, path: pathWithin(folder, entry.path) ?? '' }));
   const found = new Set(scanned.map(({ path }) => path));
-  const locked =
-    (readReceipt(layout.receipt(config.name), layout.guard)?.installed ?? lock.get(config.name))?.items ?? [];
+  const locked = (installedContent(layout, config.name) ?? lock.get(config.name))?.items ?? [];
   const others = locked
     .filter(({ path }) => !found.has(path))
     .flatMap(({ id, path, ...item }) => {

@@ -1,11 +1,12 @@
 import { isOffered } from '../../disclosure/offered.js';
 import { type Diagnostic, type Problem, warningAt } from '../../errors/diagnostics.js';
 import { isWithin } from '../../fs/paths.js';
-import { refreshCopies } from '../../hosts/refresh.js';
+import { refreshGenerated } from '../../hosts/refresh.js';
 import type { Entry } from '../../items/item.js';
 import { KINDS } from '../../items/kinds.js';
 import { brokenAgents } from '../../lint/agent-rules.js';
-import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
+import { openSnapshot } from '../../registry/open-snapshot.js';
+import type { Snapshot } from '../../registry/snapshot.js';
 import { once, unique } from '../../util/collections.js';
 import { plural } from '../../util/wording.js';
 import type { Scope } from '../../workspace/scopes.js';
@@ -30,7 +31,7 @@ export async function withFollowUp(
   const report = await command({ ...target, beforeChange: before });
   // An edit that has just been refused must not reach a host's folder.
   const mayRefresh = report.failed.every(({ code }) => code !== 'LOCAL_EDITS');
-  const copies = mayRefresh ? await refreshCopies(target.workspace, target.scope) : undefined;
+  const copies = mayRefresh ? await refreshGenerated(target.workspace, target.scope) : undefined;
   const sideEffects = report.changedSources.length > 0 ? await sideEffectsOf(report, target, await before()) : [];
   return {
     ...report,
@@ -48,9 +49,7 @@ async function sideEffectsOf(
   const snapshot = await openSnapshot(await reopenWorkspace(workspace), {});
   const synced = (ids: readonly string[]): Entry[] => {
     const wanted = new Set(ids);
-    return KINDS.flatMap((kind) => snapshot.names(kind).entries).filter(
-      ({ id, source }) => source !== null && wanted.has(id),
-    );
+    return snapshot.allEntries().filter(({ id, source }) => source !== null && wanted.has(id));
   };
   const hidden = synced(added).filter((entry) => !isOffered(entry, snapshot) && !entry.isCommand);
   const hiddenNote: Problem = {

@@ -4,7 +4,7 @@ import type { Entry, Item } from '../../items/item.js';
 import { KINDS } from '../../items/kinds.js';
 import type { ExternalPlugin } from '../../items/plugins.js';
 import type { SourceConfig } from '../../sources/config.js';
-import { sourcesIn, specOf } from '../../sources/config.js';
+import { sourcesIn } from '../../sources/config.js';
 import { compareText } from '../../util/collections.js';
 import { backendFor } from '../backends/table.js';
 import { resolveRef } from '../backends/versions.js';
@@ -17,7 +17,7 @@ import { scanFolder } from './folder-source.js';
 import { defaultName, spellingsOf } from './pasted-source.js';
 
 /** What a source has, whether or not it was added. */
-export interface Offer {
+export interface SourceContents {
   readonly items: readonly Pick<Item, 'id' | 'name' | 'kind' | 'description' | 'hidden'>[];
   /** The plugins that its marketplace lists in other repositories. `only` can name them. */
   readonly plugins: readonly string[];
@@ -33,7 +33,7 @@ export interface OpenedSource {
   readonly tree?: Tree;
 }
 
-export function offer(target: SyncTarget, typed: string, options: AddOptions = {}): Promise<Offer> {
+export function offer(target: SyncTarget, typed: string, options: AddOptions = {}): Promise<SourceContents> {
   return SyncRun.with(target, options, async (run) => {
     const { entries, plugins } = await openSource(run, typed, options);
     // A copy that the source drops has its winner's id.
@@ -71,7 +71,7 @@ export async function openSource(run: SyncRun, typed: string, { name, allowHttp 
 }
 
 async function openConfig(run: SyncRun, config: SourceConfig): Promise<OpenedSource> {
-  const spec = specOf(config.from, run.scope.folder, run.workspace);
+  const spec = run.specOf(config);
   const namesOf = (plugins: readonly ExternalPlugin[] = []): string[] => plugins.map((plugin) => plugin.name);
   if (spec.type === 'folder') {
     const scans = scanFolder(run, config, spec);

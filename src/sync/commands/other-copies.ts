@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { isFolder, isLink, realPathOrUndefined } from '../../fs/paths.js';
-import { pathProblem, pathsUnder } from '../../fs/portable-path.js';
+import { pathProblem } from '../../fs/portable-path.js';
+import { pathsUnder } from '../../fs/posix-paths.js';
 import { hostPathsOf } from '../../hosts/host-paths.js';
 import { ownsFolder } from '../../items/files.js';
 import { copyItem } from '../../items/flat-copy.js';
-import { type SourceConfig, specOf } from '../../sources/config.js';
+import type { SourceConfig } from '../../sources/config.js';
 import type { FileRecord, Files } from '../../sources/lock.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { sha256 } from '../../util/sha256.js';
@@ -59,7 +60,7 @@ async function upstreamOf(
   config: SourceConfig,
 ): Promise<((name: string) => Files | undefined) | undefined> {
   try {
-    const spec = specOf(config.from, run.scope.folder, run.workspace);
+    const spec = run.specOf(config);
     if (spec.type === 'folder') {
       const entries = scanFolder(run, config, spec).flatMap((scan) => scan.entries);
       return (name) => {

@@ -1,9 +1,10 @@
 import type { SourceConfig } from '../../sources/config.js';
 import type { Content, Lock, LockedSource, Pin } from '../../sources/lock.js';
 import { isSamePin } from '../../sources/lock.js';
+import { shortCommit } from '../../util/wording.js';
 import { backendFor } from '../backends/table.js';
 import { isFixed, newestOf, refOf, versionsOf } from '../backends/versions.js';
-import { remoteSources, remoteSpec } from '../pipeline/goals.js';
+import { hasRange, remoteSources, remoteSpec } from '../pipeline/configured-sources.js';
 import type { EjectedItem } from '../pipeline/merge/ejected.js';
 import { differingFiles, findEjected, ownSide, upstreamSide } from '../pipeline/merge/ejected.js';
 import { obtainLatest } from '../pipeline/obtain.js';
@@ -80,7 +81,7 @@ async function versionsOfSource(
   lock: Lock,
 ): Promise<{ versions: SourceVersions; wanted: LockedSource }> {
   const [spec, locked] = [remoteSpec(run, config), lock.get(config.name)];
-  const wanted = await obtainLatest(run, config, spec, lock, { force: true });
+  const wanted = await obtainLatest(run, config, spec, lock, { force: true, checksMinimumAge: hasRange(run, config) });
   const differing = (content: Content): number => {
     const { added, updated, removed } = changesBetween(locked, content);
     return added.length + updated.length + removed.length;
@@ -90,7 +91,7 @@ async function versionsOfSource(
     const all = await versionsOf(backend, spec, config);
     const nameOf = async (pin: Pin | undefined): Promise<string | null> => {
       if (!pin || pin.version) return pin?.version ?? null;
-      if (pin.commit) return all.find(({ commit }) => commit === pin.commit)?.name ?? pin.commit.slice(0, 12);
+      if (pin.commit) return all.find(({ commit }) => commit === pin.commit)?.name ?? shortCommit(pin.commit);
       for (const { name } of all.slice(0, MAX_COMPARED_RELEASES))
         if (isSamePin({ ...(await backend.latest(name)), version: undefined }, pin)) return name;
       return null;

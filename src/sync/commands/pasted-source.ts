@@ -55,15 +55,15 @@ export function itemOfPage(typed: string): string[] {
 
 /** A telling word from the source's address that no other source has. */
 export function defaultName(spec: SourceSpec, others: readonly { readonly name: string }[]): string {
-  const stem = tellingWord(spec);
+  const stem = nameFromAddress(spec);
   const folder =
-    spec.type === 'github' || spec.type === 'git' ? tellingWord({ type: 'folder', path: spec.path }) : 'source';
+    spec.type === 'github' || spec.type === 'git' ? nameFromAddress({ type: 'folder', path: spec.path }) : 'source';
   const numbered = Array.from({ length: others.length + 1 }, (_, index) => `${stem.slice(0, 58)}-${index + 2}`);
   const names = [stem, ...(folder === 'source' ? [] : [`${stem}-${folder}`.slice(0, 64)]), ...numbered];
   return names.find((name) => !others.some((other) => other.name.toLowerCase() === name)) ?? stem;
 }
 
-function tellingWord(spec: SourceSpec): string {
+function nameFromAddress(spec: SourceSpec): string {
   const name = (spec.type === 'folder' ? [basename(spec.path)] : backendFor(spec).nameWords(spec))
     .map((word) =>
       word

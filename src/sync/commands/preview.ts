@@ -1,11 +1,13 @@
 import { isOffered } from '../../disclosure/offered.js';
 import type { Diagnostic } from '../../errors/diagnostics.js';
+import { unqualified } from '../../errors/near-names.js';
 import { hasCode } from '../../errors/skillfold-error.js';
-import { pathsUnder } from '../../fs/portable-path.js';
+import { pathsUnder } from '../../fs/posix-paths.js';
 import { describeItem } from '../../items/describe.js';
 import { bareEntry } from '../../items/item.js';
 import { EVALS_FOLDER, isRequestFile } from '../../items/layout.js';
-import { openSnapshot, type Snapshot } from '../../registry/snapshot.js';
+import { openSnapshot } from '../../registry/open-snapshot.js';
+import type { Snapshot } from '../../registry/snapshot.js';
 import { replayRequests } from '../../search/replay.js';
 import { type SkillText, skillTextOf, skillTextOnDisk } from '../../search/skill-text.js';
 import { reopenWorkspace, type Workspace } from '../../workspace/workspace.js';
@@ -51,7 +53,7 @@ function downloadedSkills(snapshot: Snapshot, source: string, { content, store }
     const { id, kind, path } = item;
     const folder = ownedFolder(item);
     if (kind !== 'skill' || folder === undefined) return [];
-    const name = id.slice(id.lastIndexOf(':') + 1);
+    const name = unqualified(id);
     const described = describeItem(kind, { path, limits, folderName: name, bytes: read(path) }).item;
     const entry = bareEntry({ ...described, kind, name, id, path, source });
     const requestFiles = pathsUnder(paths, folder).filter((file) =>

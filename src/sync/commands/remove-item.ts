@@ -1,21 +1,24 @@
 import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { pathsUnder } from '../../fs/portable-path.js';
+import { pathsUnder } from '../../fs/posix-paths.js';
 import { compileFilter, matchesItem } from '../../items/filter.js';
 import type { Entry } from '../../items/item.js';
 import type { SourceConfig } from '../../sources/config.js';
-import { sourcesIn, specOf } from '../../sources/config.js';
+import { sourcesIn } from '../../sources/config.js';
 import type { SettingsEdit } from '../../sources/edit-config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
 import type { Lock, LockedSource } from '../../sources/lock.js';
 import { isSameSource } from '../../sources/lock.js';
 import { unique } from '../../util/collections.js';
-import { remoteSpec } from '../pipeline/goals.js';
+import { quoteShell } from '../../util/escape.js';
+import { isFolderSource, remoteSpec } from '../pipeline/configured-sources.js';
+import { refuseBaselineSource } from '../pipeline/enforce.js';
 import { filesOfItem } from '../pipeline/item-files.js';
 import { obtainLocked } from '../pipeline/obtain.js';
 import type { ChangeOptions, Goal } from '../pipeline/reconcile.js';
 import { reconcile } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
+import { emptyReport } from '../pipeline/summarise.js';
 import type { SyncRun } from '../pipeline/sync-run.js';
 import { installedItems } from './find-installed.js';
 import { scanFolder } from './folder-source.js';
@@ -51,9 +54,14 @@ export async function removeItem(
       hint: `Name one in full: ${ids.join(', ')}.`,
       candidates: ids,
     });
+  refuseBaselineSource(
+    settings,
+    config.name,
+    `Leave the item out with ${run.command(`disable ${quoteShell(first.id)}`)}.`,
+  );
   if (gone.length === items.length)
     throw new SkillfoldError('USAGE', `${first.id} is all that ${config.name} has`, {
-      hint: `Run \`skillfold remove ${config.name}\`.`,
+      hint: `Run ${run.command(`remove ${config.name}`)}.`,
     });
 
   const narrowed = without(
@@ -65,9 +73,9 @@ export async function removeItem(
   const locked = lock.get(config.name);
   if (!locked || isFolderSource(run, config)) {
     if (!options.dryRun) await run.change(() => editSettings()());
-    return { ...(await reconcile(run, [], { dryRun: true })), removed: ids, changedSources: [config.name] };
+    return { ...emptyReport(run), removed: ids, changedSources: [config.name] };
   }
-  const remaining = { ...lessItem(locked, first.id), only: narrowed.only, exclude: narrowed.exclude };
+  const remaining = { ...withoutItem(locked, first.id), only: narrowed.only, exclude: narrowed.exclude };
   const goal: Goal = {
     name: config.name,
     obtain: () => obtainLocked(run, config, remoteSpec(run, config), new Map([[config.name, remaining]])),
@@ -78,18 +86,12 @@ export async function removeItem(
   return reconcile(run, [goal], options);
 }
 
-function isFolderSource({ scope, workspace }: SyncRun, { from }: SourceConfig): boolean {
-  return specOf(from, scope.folder, workspace).type === 'folder';
-}
-
 function itemsIn(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
   if (!isFolderSource(run, config)) return installedItems(run, config, lock);
-  return scanFolder(run, config, specOf(config.from, run.scope.folder, run.workspace)).flatMap(
-    ({ entries }) => entries,
-  );
+  return scanFolder(run, config, run.specOf(config)).flatMap(({ entries }) => entries);
 }
 
-/** It leaves `only` where that is enough. A pattern or an agent could bring it back, and then it is excluded. */
+/** Takes the item out of `only`. Adds it to `exclude` if a pattern or an agent's manifest could still select it. */
 function without(config: SourceConfig, item: Entry, others: readonly Entry[]): SourceConfig {
   const rest = (config.only ?? []).filter(
     (pattern) =>
@@ -101,7 +103,7 @@ function without(config: SourceConfig, item: Entry, others: readonly Entry[]): S
   return { ...config, only, exclude: isGone ? config.exclude : unique([...(config.exclude ?? []), pattern]) };
 }
 
-function lessItem(locked: LockedSource, id: string): LockedSource {
+function withoutItem(locked: LockedSource, id: string): LockedSource {
   const paths = [...locked.files.keys()].sort();
   const items = locked.items.filter((item) => item.id !== id);
   // A skill whose folder holds other items shares that folder with them.

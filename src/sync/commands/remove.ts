@@ -1,8 +1,8 @@
-import { refreshCopies } from '../../hosts/refresh.js';
-import { sourcesIn, specOf } from '../../sources/config.js';
+import { refreshGenerated } from '../../hosts/refresh.js';
+import { sourcesIn } from '../../sources/config.js';
 import { planSourceRemoval, type SettingsEdit } from '../../sources/edit-config.js';
+import { abandonedSources, isFolderSource, unknownSource } from '../pipeline/configured-sources.js';
 import { refuseBaselineSource } from '../pipeline/enforce.js';
-import { abandonedSources, remoteSources, unknownSource } from '../pipeline/goals.js';
 import { type ChangeOptions, reconcile } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
 import { SyncRun, type SyncTarget } from '../pipeline/sync-run.js';
@@ -20,12 +20,10 @@ export function remove(target: SyncTarget, name: string, options: ChangeOptions 
     if (!known.includes(name)) {
       // An earlier try may have been killed after the source had gone, with the rest of its work undone.
       await reconcile(run, [], options);
-      if (!options.dryRun) await refreshCopies(target.workspace, target.scope);
+      if (!options.dryRun) await refreshGenerated(target.workspace, target.scope);
       throw unknownSource(name, known);
     }
-    const folder = sourcesIn(settings).find(
-      (config) => config.name === name && !remoteSources(run, settings).some((remote) => remote.name === name),
-    );
+    const folder = sourcesIn(settings).find((config) => config.name === name && isFolderSource(run, config));
     const editSettings = (): SettingsEdit => planSourceRemoval(run.scope, name);
     const report = await reconcile(
       run,
@@ -35,7 +33,7 @@ export function remove(target: SyncTarget, name: string, options: ChangeOptions 
     if (!folder || report.failed.length > 0) return report;
     return {
       ...report,
-      removed: idsInFolder(run, folder, specOf(folder.from, run.scope.folder, run.workspace)),
+      removed: idsInFolder(run, folder, run.specOf(folder)),
       changedSources: [name],
     };
   });

@@ -6,17 +6,16 @@ import { unlockedSources } from '../../sources/drift.js';
 import type { LockedSource } from '../../sources/lock.js';
 import { isSameSource } from '../../sources/lock.js';
 import { readSettingsFile } from '../../workspace/settings-file.js';
-import { contentViolations, pinViolations, refuseViolations, unreviewed } from '../pipeline/enforce.js';
-import { fetchBaseline, requireBaseline } from '../pipeline/fetch-baseline.js';
 import {
   abandonedSources,
-  moveGoal,
+  isFolderSource,
   remoteSources,
   remoteSpec,
-  removalGoal,
   unknownSource,
-  updateGoal,
-} from '../pipeline/goals.js';
+} from '../pipeline/configured-sources.js';
+import { contentViolations, pinViolations, refuseViolations, unreviewed } from '../pipeline/enforce.js';
+import { fetchBaseline, requireBaseline } from '../pipeline/fetch-baseline.js';
+import { moveGoal, removalGoal, updateGoal } from '../pipeline/goals.js';
 import { obtainLocked } from '../pipeline/obtain.js';
 import { type ChangeOptions, type Goal, reconcile } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
@@ -42,13 +41,13 @@ export function sync(target: SyncTarget, options: SyncOptions = {}): Promise<Syn
     await fetchBaseline(run, !options.sources?.length);
     const { settings, lock } = run.readFiles();
     const abandoned = abandonedSources(run, settings, lock);
-    if (!options.force && !options.sources?.length) refuseAccident(run, abandoned);
+    if (!options.force && !options.sources?.length) refuseUnintendedRemoval(run, abandoned);
     const { sources = [], to, force, accept } = options;
     const remotes = remoteSources(run, settings);
     if (
       to !== undefined &&
       (sources.length !== 1 ||
-        sourcesIn(settings).some(({ name }) => name === sources[0] && !remotes.some((remote) => remote.name === name)))
+        sourcesIn(settings).some((config) => config.name === sources[0] && isFolderSource(run, config)))
     )
       throw new SkillfoldError('USAGE', 'a move needs the name of one remote source', {
         hint: 'Run `skillfold sync NAME --to REF`.',
@@ -78,7 +77,7 @@ export function install(target: SyncTarget, options: InstallOptions = {}): Promi
         'LOCK_MISMATCH',
         `${run.scope.lockFile} does not match registry.yaml for ${disputed.join(', ')}`,
         {
-          hint: `Run \`skillfold sync ${disputed.join(' ')}${run.scope.tier === 'user' ? ' --user' : ''}\`, which leaves the other sources as they are pinned. To roll back instead, restore registry.yaml from the same commit as the lock.`,
+          hint: `Run ${run.command(`sync ${disputed.join(' ')}`)}, which leaves the other sources as they are pinned. To roll back instead, restore registry.yaml from the same commit as the lock.`,
           candidates: disputed,
         },
       );
@@ -103,7 +102,7 @@ export function install(target: SyncTarget, options: InstallOptions = {}): Promi
 }
 
 /** A registry.yaml that is gone, or has a mistyped key, has not asked for its sources to be removed. */
-function refuseAccident({ scope }: SyncRun, abandoned: readonly string[]): void {
+function refuseUnintendedRemoval({ scope }: SyncRun, abandoned: readonly string[]): void {
   if (abandoned.length === 0) return;
   const doubt = existsSync(scope.settingsFile) ? readSettingsFile(scope).diagnostics[0]?.message : 'it is missing';
   if (doubt === undefined) return;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { unlockedSources } from '../../sources/drift.js';
-import { abandonedSources, remoteSources } from '../pipeline/goals.js';
+import { abandonedSources, remoteSources } from '../pipeline/configured-sources.js';
 import { isInPlace } from '../pipeline/installed.js';
 import { pathsOf, planSource } from '../pipeline/plan.js';
 import { SyncRun, type SyncTarget } from '../pipeline/sync-run.js';

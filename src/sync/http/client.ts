@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { brotliDecompressSync, gunzipSync, inflateSync } from 'node:zlib';
 import fetch, { type Response } from 'node-fetch';
 import pLimit from 'p-limit';
 import type { Limits } from '../../errors/limits.js';
@@ -12,9 +11,10 @@ import { debug } from '../../util/debug.js';
 import { oneLine, shorten } from '../../util/wording.js';
 import { Agents } from './agents.js';
 import type { Credential } from './credentials.js';
+import { decompress } from './decompress.js';
 import { connectionFailure, HttpFailure, silenceFailure, slownessFailure, statusFailure } from './failures.js';
-import { Pace } from './pace.js';
-import { checkTransport, type TransportPolicy, unusableUrl } from './policy.js';
+import { Throttle } from './throttle.js';
+import { checkTransport, type TransportPolicy, unusableUrl } from './transport.js';
 
 export interface Request {
   readonly url: string;
@@ -51,7 +51,7 @@ const REDIRECTS: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
 /** Sends GET requests, adding what node-fetch lacks: an idle timeout, checked redirects, retries and proxies. */
 export class HttpClient {
   private readonly agents = new Agents();
-  private readonly paces = new Map<string, Pace>();
+  private readonly paces = new Map<string, Throttle>();
   private readonly limitConcurrency = pLimit(MAX_CONNECTIONS);
 
   constructor(
@@ -63,7 +63,7 @@ export class HttpClient {
   get<Result>(request: Request, consume: (reply: Reply) => Promise<Result>): Promise<Result> {
     setMaxListeners(0, request.signal);
     const { origin } = parseUrl(request.url);
-    const pace = this.paces.get(origin) ?? new Pace();
+    const pace = this.paces.get(origin) ?? new Throttle();
     this.paces.set(origin, pace);
     return this.limitConcurrency(async () => {
       for (let attempt = 0, { successes } = pace; ; attempt++) {
@@ -93,7 +93,7 @@ export class HttpClient {
 
   private async attempt<Result>(
     request: Request,
-    pace: Pace,
+    pace: Throttle,
     consume: (reply: Reply) => Promise<Result>,
   ): Promise<Result> {
     await pace.wait();
@@ -116,7 +116,7 @@ export class HttpClient {
 
   private async send<Result>(
     request: Request,
-    pace: Pace,
+    pace: Throttle,
     consume: (reply: Reply) => Promise<Result>,
   ): Promise<Result> {
     if (pace.refusal) throw pace.refusal;
@@ -223,16 +223,4 @@ async function explanationIn({ body, headers }: Response, sent: Credential | und
   } catch {
     return undefined;
   }
-}
-
-/** node-fetch would accept a stream that is cut short as complete. */
-export function decompress(bytes: Buffer, encoding: string | null, maxBytes: number): Buffer {
-  const decode = /gzip/i.test(encoding ?? '')
-    ? gunzipSync
-    : encoding === 'br'
-      ? brotliDecompressSync
-      : encoding === 'deflate'
-        ? inflateSync
-        : undefined;
-  return decode?.(bytes, { maxOutputLength: Math.max(1, maxBytes) }) ?? bytes;
 }

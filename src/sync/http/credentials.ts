@@ -3,7 +3,7 @@ import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { Guard } from '../../fs/guard.js';
 import { isFile } from '../../fs/paths.js';
 import { readText } from '../../fs/read-file.js';
-import { isLoopback } from '../../sources/spec.js';
+import { isLoopback } from '../../util/urls.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 // Secrets come only from the user. Each is for one origin, and is looked up only for a source's own.

@@ -4,12 +4,12 @@ import { pipeline } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { type Limits, limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError, systemCode } from '../../errors/skillfold-error.js';
-import { redactUrls } from '../../sources/spec.js';
 import { sha256 } from '../../util/sha256.js';
+import { redactUrls } from '../../util/urls.js';
 import type { SyncState, Validator } from '../store/state.js';
 import type { Store } from '../store/store.js';
 import type { HttpClient, Reply, Request } from './client.js';
-import { decompress } from './client.js';
+import { decompress } from './decompress.js';
 import { connectionFailure, HttpFailure } from './failures.js';
 
 export interface Fetched {
@@ -154,8 +154,6 @@ function unaskedNotModified({ url }: Reply): never {
   );
 }
 
-class UnexpectedWebPage extends SkillfoldError {}
-
 /** Rejects an HTML response, since gateways often answer with a login page and status 200. */
 export function refuseWebPage({ bytes, url }: Fetched, expected: string): void {
   if (
@@ -164,7 +162,7 @@ export function refuseWebPage({ bytes, url }: Fetched, expected: string): void {
     )
   )
     return;
-  throw new UnexpectedWebPage('INVALID_SOURCE', `${redactUrls(url)} is an HTML page, not ${expected}`, {
+  throw new SkillfoldError('INVALID_SOURCE', `${redactUrls(url)} is an HTML page, not ${expected}`, {
     hint: 'It may be a login page. Get past the login or proxy, or use the address of the raw file.',
   });
 }

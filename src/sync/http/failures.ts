@@ -1,7 +1,7 @@
 import type { Response } from 'node-fetch';
 import type { Limits } from '../../errors/limits.js';
 import { type ErrorCode, messageOf, SkillfoldError, systemCode } from '../../errors/skillfold-error.js';
-import { redactUrls } from '../../sources/spec.js';
+import { redactUrls } from '../../util/urls.js';
 import { formatBytes, plural } from '../../util/wording.js';
 
 const PERMANENT_CAUSES = /^(?:ENOTFOUND|.*CERT.*|.*SSL.*|UNABLE_TO_.*|EPROTO)$/;

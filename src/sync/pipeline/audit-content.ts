@@ -4,7 +4,7 @@ import type { Auditable, AuditedItem } from '../../audit/fact.js';
 import type { Gain } from '../../audit/gains.js';
 import { gainsBetween } from '../../audit/gains.js';
 import type { AuditProgress } from '../../audit/on-disk.js';
-import { foldersAbove, pathsUnder } from '../../fs/portable-path.js';
+import { foldersAbove, pathsUnder } from '../../fs/posix-paths.js';
 import { isSkillFile } from '../../items/kinds.js';
 import type { Content, FileRecord, Files } from '../../sources/lock.js';
 import { isSameContent } from '../../sources/lock.js';

@@ -3,7 +3,7 @@ import type { DiagnosticCode } from '../../errors/diagnostic-codes.js';
 import type { Diagnostic, Problem } from '../../errors/diagnostics.js';
 import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { decodeText } from '../../fs/decode.js';
-import { foldersAbove } from '../../fs/portable-path.js';
+import { asPrefix, foldersAbove } from '../../fs/posix-paths.js';
 import { matchesItem } from '../../items/filter.js';
 import type { Entry } from '../../items/item.js';
 import { isSkillFile, SKILL_FILE } from '../../items/kinds.js';
@@ -15,9 +15,9 @@ import { listSome, oneLine, plural, shorten } from '../../util/wording.js';
 import type { BackendOptions } from '../backends/backend.js';
 import { asGitSource } from '../backends/github.js';
 import type { Tree } from '../store/store.js';
-import { REFUSALS } from './admit.js';
 import type { Download } from './download.js';
-import { asPrefix, filesOfItem, ownedFolder } from './item-files.js';
+import { REFUSALS } from './installable-files.js';
+import { filesOfItem, ownedFolder } from './item-files.js';
 import type { TreeItem } from './scan-tree.js';
 
 const MAX_NAMED = 5;
@@ -69,7 +69,7 @@ const ALTERS_ARCHIVE = /\s(?:export-ignore|export-subst|eol=crlf)\b/;
 export function archiveWarnings(
   tree: Tree,
   spec: SourceSpec & { type: 'github' },
-  { config, store, environment }: BackendOptions,
+  { config, store, workspace }: BackendOptions,
 ): Diagnostic[] {
   const rules = [...tree.files]
     .filter(([path]) => posix.basename(path) === '.gitattributes')
@@ -85,7 +85,7 @@ export function archiveWarnings(
         rules.map((rule) => shorten(rule, 80)),
         MAX_NAMED,
       )}`,
-      hint: `For every file as it was committed, use the source ${asGitSource(spec, environment)}.`,
+      hint: `For every file as it was committed, use the source ${asGitSource(spec, workspace)}.`,
     },
   ];
 }

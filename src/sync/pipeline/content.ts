@@ -8,9 +8,9 @@ import { unique } from '../../util/collections.js';
 import type { BackendOptions } from '../backends/backend.js';
 import { backendFor, type RemoteSpec } from '../backends/table.js';
 import type { Tree } from '../store/store.js';
-import { admitFiles, REFUSALS } from './admit.js';
 import { archiveWarnings, warningsOf } from './content-warnings.js';
 import { type Download, patternsFor } from './download.js';
+import { installableFiles, REFUSALS } from './installable-files.js';
 import type { TreeScan } from './scan-tree.js';
 import { selectPaths } from './select.js';
 import { siblingWarnings } from './siblings.js';
@@ -47,14 +47,14 @@ export function chooseContent(
         extra: new Set<string>(),
         itemFolders: new Set<string>(),
       };
-  const { files, leftOut } = admitFiles(tree, selection, isRepository, options);
+  const { files, leftOut } = installableFiles(tree, selection, isRepository, options);
   if (!force) refuseBrokenItems(scan, tree, options);
   const others =
     download.unchosen ??
     entries.flatMap((entry) => (entry.kind === 'skill' && !withNeeds.has(entry) ? entry.name : []));
   for (const warning of [
     ...siblingWarnings(
-      config,
+      options,
       wanted.map(({ entry }) => entry),
       others,
       read,

@@ -1,15 +1,17 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { asPrefix } from '../../fs/posix-paths.js';
 import { matchesItem } from '../../items/filter.js';
 import type { Entry } from '../../items/item.js';
 import type { ExternalPlugin } from '../../items/plugins.js';
 import { githubOf } from '../../sources/github-hosts.js';
-import type { PinnedPlugin } from '../../sources/lock.js';
-import { PUBLIC_GITHUB, parseSource, redactUrls, type SourceSpec } from '../../sources/spec.js';
+import type { Pin, PinnedPlugin } from '../../sources/lock.js';
+import { PUBLIC_GITHUB, parseSource, type SourceSpec } from '../../sources/spec.js';
+import { redactUrls } from '../../util/urls.js';
 import type { Backend, BackendOptions } from '../backends/backend.js';
 import { backendFor, type RemoteSpec } from '../backends/table.js';
-import { policyFor } from '../http/policy.js';
+import { transportRulesFor } from '../http/transport.js';
 import type { Tree } from '../store/store.js';
-import { asPrefix } from './item-files.js';
+import type { NewVersion } from './minimum-age.js';
 import { scanTree, type TreeScan } from './scan-tree.js';
 import { withSigner } from './signed.js';
 
@@ -23,7 +25,12 @@ export interface Download {
 }
 
 /** Adds to a marketplace's files those of its entries elsewhere that `only` names. Each is pinned by its commit. */
-export async function withExternalPlugins(tree: Tree, spec: RemoteSpec, options: BackendOptions): Promise<Download> {
+export async function withExternalPlugins(
+  tree: Tree,
+  spec: RemoteSpec,
+  options: BackendOptions,
+  choosePin: (candidate: NewVersion) => Promise<Pin>,
+): Promise<Download> {
   const scan = scanTree(tree, spec, options);
   const asked = askedPlugins(
     scan.elsewhere,
@@ -35,7 +42,9 @@ export async function withExternalPlugins(tree: Tree, spec: RemoteSpec, options:
   const fetched = await Promise.all(
     asked.map(async ({ name, folder, from }) => {
       const { backend, path, ref } = openPlugin({ name, from }, spec, options);
-      const { commit = '' } = await withSigner(backend, await backend.latest(), ref, { ...options, locked: undefined });
+      const locked = options.locked?.plugins?.find((plugin) => plugin.name === name && plugin.from === from);
+      const pin = await choosePin({ backend, newest: await backend.latest(), locked, name });
+      const { commit = '' } = await withSigner(backend, pin, ref, { ...options, locked: undefined });
       return { pin: { name, path: folder, from, commit }, tree: mount(await backend.fetch({ commit }), path, folder) };
     }),
   );
@@ -67,22 +76,22 @@ export function patternsFor(plugin: string, only: readonly string[]): string[] {
   );
 }
 
-/** A marketplace is not trusted: its entries must be repositories, and on this machine only if it is here itself. */
+/** A marketplace is not trusted: it may list only repositories, and only a local marketplace may list a local one. */
 export function openPlugin(
   { name, from }: Pick<PinnedPlugin, 'name' | 'from'>,
   marketplace: RemoteSpec,
   options: BackendOptions,
 ): { backend: Backend; path: string; ref: string | undefined } {
   const parsed = parseSource(from, { isFolder: () => false });
-  // A marketplace means github.com, whatever the environment of its reader.
+  // An entry with no host means github.com, even where GITHUB_API_URL is set.
   const spec = parsed.type === 'github' ? { host: PUBLIC_GITHUB, ...parsed } : parsed;
   const isHere = (repository: SourceSpec): boolean =>
     repository.type === 'git'
-      ? repository.url.startsWith('file:') || policyFor(repository.url).isLocal
-      : repository.type === 'github' && policyFor(`https://${repository.host}`).isLocal;
+      ? repository.url.startsWith('file:') || transportRulesFor(repository.url).isLocal
+      : repository.type === 'github' && transportRulesFor(`https://${repository.host}`).isLocal;
   const isMarketplaceHere =
     isHere(marketplace) ||
-    (marketplace.type === 'github' && policyFor(githubOf(marketplace.host, options.environment).api).isLocal);
+    (marketplace.type === 'github' && transportRulesFor(githubOf(marketplace.host, options.workspace).api).isLocal);
   if ((spec.type !== 'git' && spec.type !== 'github') || (isHere(spec) && !isMarketplaceHere)) {
     throw new SkillfoldError('INVALID_SOURCE', `its entry ${name} is not a remote repository: ${redactUrls(from)}`, {
       hint: 'If you trust that address, add it as a source of its own.',

@@ -8,9 +8,9 @@ import type { Content, LockedSource } from '../../sources/lock.js';
 import { isSameContent } from '../../sources/lock.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
-import { formatCount } from '../../util/wording.js';
+import { firstLines } from '../../util/wording.js';
+import { commandIn } from '../../workspace/scope-commands.js';
 import type { SettingsFile } from '../../workspace/settings-file.js';
-import { commandIn } from '../../workspace/workspace.js';
 import { factsOf } from './audit-content.js';
 import { keyListsFor, listWithout } from './signed.js';
 import type { SyncRun } from './sync-run.js';
@@ -48,7 +48,7 @@ export function pinViolations(
     ...(unsigned
       ? [
           {
-            message: `the lock has no signature of ${config.name} by a key of ${unsigned.rule}; \`skillfold sync ${config.name}\` looks for one`,
+            message: `the lock has no signature of ${config.name} by a key of ${unsigned.rule}; ${commandIn(scope, workspace, `sync ${config.name}`)} looks for one`,
           },
         ]
       : []),
@@ -80,7 +80,7 @@ export function unreviewed(run: SyncRun, source: LockedSource): Violation[] {
 }
 
 /** The entry to lock for a new version. It throws where a policy stands in the way. Adding a source accepts what it has. */
-export function admit(
+export function applyPolicy(
   run: SyncRun,
   config: SourceConfig,
   target: LockedSource,
@@ -99,11 +99,7 @@ export function admit(
       : { ...target, accepted: factKeysOf(run, target) };
   const ref = target.commit ?? target.version;
   const command = (verb: string, flag: string): string =>
-    commandIn(
-      run.scope,
-      run.workspace,
-      `${verb} ${quoteShell(config.name)}${ref ? ` --to ${quoteShell(ref)}` : ''}${flag}`,
-    );
+    run.command(`${verb} ${quoteShell(config.name)}${ref ? ` --to ${quoteShell(ref)}` : ''}${flag}`);
   throw new SkillfoldError('POLICY', listLines(waiting), {
     hint: `Review it with ${command('diff', '')}, then take it with ${command('sync', ' --accept')}.`,
   });
@@ -119,8 +115,7 @@ function listLines(violations: readonly Violation[]): string {
   const lines = violations.map(({ message, path, line }) =>
     line === undefined ? message : `${message} (${path}:${line})`,
   );
-  const more = lines.length > MAX_NAMED ? [`and ${formatCount(lines.length - MAX_NAMED)} more`] : [];
-  return [...lines.slice(0, MAX_NAMED), ...more].join('\n  ');
+  return firstLines(lines, MAX_NAMED).join('\n  ');
 }
 
 /** Only the baseline may remove or move its sources. */

@@ -3,10 +3,10 @@ import { DEFAULT_LIMITS, limitExceeded } from '../../errors/limits.js';
 import { fileError, SkillfoldError } from '../../errors/skillfold-error.js';
 import { readIfThere, textOf } from '../../fs/read-file.js';
 import type { SourceConfig } from '../../sources/config.js';
-import { specOf } from '../../sources/config.js';
 import type { Lock, Pin } from '../../sources/lock.js';
-import { redactUrls } from '../../sources/spec.js';
+import { redactUrls } from '../../util/urls.js';
 import { BASELINE, parseBaseline } from '../../workspace/baseline.js';
+import { commandForTier } from '../../workspace/scope-commands.js';
 import type { Scope } from '../../workspace/scopes.js';
 import type { SettingsFile } from '../../workspace/settings-file.js';
 import { ArtifactDownloads } from '../backends/artifacts.js';
@@ -43,11 +43,11 @@ export async function fetchBaseline(run: SyncRun, updates: boolean): Promise<voi
 }
 
 /** With no baseline, its policy cannot be kept. */
-export function requireBaseline({ extends: base, baseline }: SettingsFile, { lockFile }: Scope): void {
+export function requireBaseline({ extends: base, baseline }: SettingsFile, { lockFile, tier }: Scope): void {
   if (base && !baseline)
     throw fileError('LOCK_MISMATCH', `does not have the baseline ${base.from}`, {
       path: lockFile,
-      hint: 'Run `skillfold sync`.',
+      hint: `Run \`${commandForTier(tier, 'sync')}\`.`,
     });
 }
 
@@ -56,16 +56,14 @@ async function readBaseline(
   config: SourceConfig,
   lock: Lock,
 ): Promise<{ pin?: Pin; bytes: Buffer | undefined }> {
-  const spec = specOf(config.from, run.scope.folder, run.workspace);
+  const spec = run.specOf(config);
   const isFile = (place: string): boolean => /\.ya?ml$/i.test(place);
+  if (config.signedBy && spec.type !== 'git' && spec.type !== 'github')
+    throw new SkillfoldError('BAD_SIGNATURE', 'only a baseline in git can be signed', { hint: 'Name its repository.' });
   if (spec.type === 'folder')
     return { bytes: readIfThere(isFile(spec.path) ? spec.path : join(spec.path, FILE), run.scope.guard) };
   return run.forSource(config, lock, async (options) => {
     if (spec.type === 'site' || spec.type === 'file') {
-      if (config.signedBy)
-        throw new SkillfoldError('BAD_SIGNATURE', 'only a baseline in git can be signed', {
-          hint: 'Name its repository.',
-        });
       const url = isFile(new URL(spec.url).pathname) ? spec.url : new URL(FILE, spec.url.replace(/\/?$/, '/')).href;
       return { bytes: await options.downloader.bytes(new ArtifactDownloads(url, options).request(url)) };
     }

@@ -1,58 +1,28 @@
 import { warningAt } from '../../errors/diagnostics.js';
-import { didYouMean, nearNames } from '../../errors/near-names.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { namesIn } from '../../fs/paths.js';
 import { addressViolations } from '../../policy/rules.js';
-import { type SourceConfig, sourcesIn, specOf } from '../../sources/config.js';
+import { type SourceConfig, sourcesIn } from '../../sources/config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
 import { enterpriseOf } from '../../sources/github-hosts.js';
-import { BUNDLED_SOURCE, isSameContent, isSameSpec, type Lock, type LockedSource } from '../../sources/lock.js';
+import { isSameContent, isSameSpec, type Lock, type LockedSource } from '../../sources/lock.js';
 import { isRange, PUBLIC_GITHUB, spellSource } from '../../sources/spec.js';
-import { unique } from '../../util/collections.js';
 import { plural } from '../../util/wording.js';
-import { type SettingsFile, sourceNameProblem } from '../../workspace/settings-file.js';
 import { asGitSource } from '../backends/github.js';
 import type { RemoteSpec } from '../backends/table.js';
 import { isFixed, isOutside, refOf } from '../backends/versions.js';
-import { admit, refuseBaselineSource, refuseViolations } from './enforce.js';
-import type { Wish } from './obtain.js';
+import { remoteSources, remoteSpec } from './configured-sources.js';
+import { applyPolicy, refuseBaselineSource, refuseViolations } from './enforce.js';
+import type { ObtainOptions } from './obtain.js';
 import { obtainEarlier, obtainLatest } from './obtain.js';
 import type { Goal } from './reconcile.js';
 import type { SyncRun } from './sync-run.js';
 
-/** The sources that are installed and locked. One that cannot be parsed counts, so that it fails and is not removed. */
-export function remoteSources(run: SyncRun, settings: SettingsFile): SourceConfig[] {
-  return sourcesIn(settings).filter((config) => {
-    try {
-      return specOf(config.from, run.scope.folder, run.workspace).type !== 'folder';
-    } catch {
-      return true;
-    }
-  });
-}
-
-export function remoteSpec(run: SyncRun, config: SourceConfig): RemoteSpec {
-  return specOf(config.from, run.scope.folder, run.workspace) as RemoteSpec;
-}
-
-/** The sources that Skillfold once locked or installed here, and registry.yaml no longer has. */
-export function abandonedSources(run: SyncRun, settings: SettingsFile, lock: Lock): string[] {
-  const { receipts, guard } = run.layout;
-  const installed = (guard.mayRead(receipts) ? namesIn(receipts) : []).flatMap(
-    (file) => /^(.+)\.json$/.exec(file)?.[1] ?? [],
-  );
-  const wanted = remoteSources(run, settings).map(({ name }) => name);
-  return unique([...lock.keys(), ...installed]).filter(
-    (name) => name !== BUNDLED_SOURCE && !sourceNameProblem(name) && !wanted.includes(name),
-  );
-}
-
-export interface Update extends Wish {
+export interface UpdateOptions extends ObtainOptions {
   /** Record what the new version can do as reviewed. */
   readonly accept?: boolean;
 }
 
-export function updateGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Update): Goal {
+export function updateGoal(run: SyncRun, config: SourceConfig, lock: Lock, options: UpdateOptions): Goal {
   return {
     name: config.name,
     async obtain() {
@@ -61,26 +31,31 @@ export function updateGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish:
       refuseViolations(addressViolations(config.from, run.policies, run.scope, run.workspace));
       const [locked, target] = [
         lock.get(config.name),
-        await obtainLatest(run, config, spec, lock, { ...wish, mustBeAged: true }),
+        await obtainLatest(run, config, spec, lock, { ...options, checksMinimumAge: true }),
       ];
-      if (!wish.force) refuseEmpty(run, config, target, locked);
+      if (!options.force) refuseEmpty(run, config, target, locked);
       if (!isSameContent(locked, target)) await obtainEarlier(run, config, lock);
-      return admit(run, config, target, locked, wish.accept);
+      return applyPolicy(run, config, target, locked, options.accept);
     },
     stillApplies: (settings) => sourcesIn(settings).some((now) => now.name === config.name && isSameSpec(now, config)),
   };
 }
 
 /** Moves a source to one tag or commit. Its address changes too where the next sync would otherwise take it back. */
-export function moveGoal(run: SyncRun, config: SourceConfig, lock: Lock, wish: Update & { to: string }): Goal {
+export function moveGoal(
+  run: SyncRun,
+  config: SourceConfig,
+  lock: Lock,
+  options: UpdateOptions & { to: string },
+): Goal {
   const spec = remoteSpec(run, config);
   const own = refOf(spec) ?? '';
-  const goal = updateGoal(run, config, lock, wish);
+  const goal = updateGoal(run, config, lock, options);
   let moved = config;
-  addressAt(run, config, wish.to);
+  addressAt(run, config, options.to);
   async function obtain(): Promise<LockedSource> {
     const target = (await goal.obtain()) as LockedSource;
-    const ref = target.version ?? wish.to;
+    const ref = target.version ?? options.to;
     const stays = own === ref || !(isFixed(own) || isOutside(ref, own));
     if (!stays)
       refuseBaselineSource(
@@ -124,16 +99,6 @@ export function removalGoal(run: SyncRun, name: string): Goal {
     obtain: async () => undefined,
     stillApplies: (settings) => !remoteSources(run, settings).some((config) => config.name === name),
   };
-}
-
-export function unknownSource(name: string, known: readonly string[]): SkillfoldError {
-  const candidates = nearNames(name, known);
-  const listing =
-    known.length > 0 ? `The sources are ${known.join(', ')}.` : "There are none here; --user is for the user tier's.";
-  return new SkillfoldError('NOT_FOUND', `no source is named "${name}"`, {
-    hint: didYouMean(candidates, listing),
-    candidates,
-  });
 }
 
 /** A source that is suddenly empty is more often a broken deployment than a decision. */

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isGenerated } from '../../fs/generated-files.js';
 import type { Guard } from '../../fs/guard.js';
-import { foldersAbove } from '../../fs/portable-path.js';
+import { foldersAbove } from '../../fs/posix-paths.js';
 import { readInPieces } from '../../fs/read-file.js';
 import type { FileRecord, Files } from '../../sources/lock.js';
 
@@ -16,7 +16,7 @@ export interface InstalledCopy {
 }
 
 /** The digest of whatever is not a regular file. Sync installs nothing else, so it always counts as an edit. */
-const NOT_A_FILE = '';
+export const NOT_A_FILE = '';
 
 /** `known` are the file lists that the folder may hold: a name on one of them is never generated. */
 export function readInstalled(folder: string, known: readonly Files[], guard: Guard): InstalledCopy {

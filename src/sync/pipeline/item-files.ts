@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { pathsUnder } from '../../fs/portable-path.js';
+import { asPrefix, pathsUnder } from '../../fs/posix-paths.js';
 import { KINDS, ruleOf } from '../../items/kinds.js';
 import type { LockedItem } from '../../sources/lock.js';
 
@@ -8,10 +8,6 @@ export function ownedFolder({ kind, path }: Pick<LockedItem, 'kind' | 'path'>): 
   // A later version's lock may have kinds that this one does not know.
   const isFolderItem = KINDS.some((known) => known === kind && ruleOf(known).ownsFolder(path));
   return isFolderItem ? asPrefix(posix.dirname(path)) : undefined;
-}
-
-export function asPrefix(folder: string): string {
-  return folder === '' || folder === '.' ? '' : `${folder}/`;
 }
 
 export function filesOfItem(item: Pick<LockedItem, 'kind' | 'path'>, sortedPaths: readonly string[]): string[] {

@@ -2,28 +2,30 @@ import { join } from 'node:path';
 import { hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
 import { readBytes } from '../../fs/read-file.js';
 import type { SourceConfig } from '../../sources/config.js';
-import { specOf } from '../../sources/config.js';
 import { type Content, isSamePin, isSameSpec, type Lock, type LockedSource, type Pin } from '../../sources/lock.js';
 import { sha256 } from '../../util/sha256.js';
 import { listSome, plural } from '../../util/wording.js';
+import { commandIn } from '../../workspace/scope-commands.js';
 import type { BackendOptions } from '../backends/backend.js';
 import { backendFor, type RemoteSpec } from '../backends/table.js';
-import { refOf, resolveRef } from '../backends/versions.js';
+import type { Version } from '../backends/versions.js';
+import { refOf, resolveRef, versionsInRange } from '../backends/versions.js';
 import { chooseContent } from './content.js';
 import { openPlugin, withExternalPlugins } from './download.js';
+import type { NewVersion } from './minimum-age.js';
 import { oldEnough } from './minimum-age.js';
 import { withSigner } from './signed.js';
 import type { SyncRun } from './sync-run.js';
 
 // Both ways to obtain a source end alike: with its lock entry, and all its content verified and in the store.
 
-export interface Wish {
+export interface ObtainOptions {
   /** Accept that an installed item has become unreadable. */
   readonly force?: boolean;
   /** This tag or commit, instead of what the source asks for. */
   readonly to?: string;
-  /** The version is to be installed, and so must be as old as the policy asks. */
-  readonly mustBeAged?: boolean;
+  /** Take only a version that is as old as the policy asks. */
+  readonly checksMinimumAge?: boolean;
 }
 
 export function obtainLatest(
@@ -31,15 +33,24 @@ export function obtainLatest(
   config: SourceConfig,
   spec: RemoteSpec,
   lock: Lock,
-  { force = false, to, mustBeAged }: Wish = {},
+  { force = false, to, checksMinimumAge }: ObtainOptions = {},
 ): Promise<LockedSource> {
   return run.forSource(config, lock, async (options) => {
     const { locked } = options;
     const backend = backendFor(spec).open(spec, options);
     const resolved = await resolveRef(backend, spec, config, to);
+    const aged = async (candidate: NewVersion): Promise<Pin> =>
+      checksMinimumAge ? oldEnough(run, candidate) : candidate.newest;
+    const lower = async (): Promise<Version[]> => (await versionsInRange(backend, spec, config)).slice(1);
     const pin = await withSigner(
       backend,
-      mustBeAged ? await oldEnough(run, backend, resolved, { spec, config, locked, to }) : resolved,
+      await aged({
+        backend,
+        newest: resolved,
+        locked,
+        name: config.name,
+        alternatives: to === undefined ? lower : undefined,
+      }),
       to ?? refOf(spec),
       options,
     );
@@ -55,7 +66,7 @@ export function obtainLatest(
       if (missing.length > 0) await fetchPinned(spec, locked, options);
       return locked;
     }
-    const download = await withExternalPlugins(await backend.fetch(pin), spec, options);
+    const download = await withExternalPlugins(await backend.fetch(pin), spec, options, aged);
     const { from, only, exclude, prefer } = config;
     return {
       from,
@@ -89,7 +100,7 @@ export async function obtainLocked(
   if (missing.length === 0) return locked;
   if (offline) {
     throw new SkillfoldError('OFFLINE', `the store lacks ${plural(missing.length, 'file')}: ${listSome(missing, 3)}`, {
-      hint: 'Run `skillfold install` once without --offline.',
+      hint: `Run ${run.command('install')} once without --offline.`,
     });
   }
   await run.forSource(config, lock, (options) => fetchPinned(spec, locked, options));
@@ -118,10 +129,10 @@ function restockStore({ store, layout, workspace }: SyncRun, name: string, { fil
 
 /** Pinned content that cannot be had is an error, never a newer version. */
 async function fetchPinned(spec: RemoteSpec, locked: LockedSource, options: BackendOptions): Promise<void> {
-  const { store, config } = options;
+  const { store, config, scope, workspace } = options;
   const gone = (reason: string, flags = ''): SkillfoldError =>
     new SkillfoldError('INTEGRITY', `the locked version is neither in the store nor on the server: ${reason}`, {
-      hint: `To move to what the server has now, run \`skillfold sync ${config.name}${flags}\` and review the lock's diff.`,
+      hint: `To move to what the server has now, run ${commandIn(scope, workspace, `sync ${config.name}${flags}`)} and review the lock's diff.`,
     });
   try {
     await backendFor(spec).open(spec, options).fetch(locked);
@@ -137,7 +148,7 @@ async function fetchPinned(spec: RemoteSpec, locked: LockedSource, options: Back
 export async function obtainEarlier(run: SyncRun, config: SourceConfig, lock: Lock, offline?: boolean): Promise<void> {
   const locked = lock.get(config.name);
   try {
-    const spec = locked && specOf(locked.from, run.scope.folder, run.workspace);
+    const spec = locked && run.specOf(locked);
     if (spec && spec.type !== 'folder') await obtainLocked(run, { ...config, from: locked.from }, spec, lock, offline);
   } catch (error) {
     if (!(error instanceof SkillfoldError)) throw error;

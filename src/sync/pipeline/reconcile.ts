@@ -1,29 +1,20 @@
-import { join } from 'node:path';
-import { type Diagnostic, warningAt } from '../../errors/diagnostics.js';
 import { hasCode, SkillfoldError } from '../../errors/skillfold-error.js';
 import { writeAtomically } from '../../fs/atomic-write.js';
-import { decodeText } from '../../fs/decode.js';
 import { companionsOf } from '../../fs/mutex.js';
 import { isEntry } from '../../fs/paths.js';
 import type { SettingsEdit } from '../../sources/edit-config.js';
-import type { LockedItem } from '../../sources/lock.js';
 import { formatLock, isSameSource, type Lock, type LockedSource, readLock } from '../../sources/lock.js';
-import { readReceipt } from '../../sources/receipt.js';
-import { findInvisible } from '../../text/invisible.js';
-import { sum } from '../../util/collections.js';
-import { listSome, plural } from '../../util/wording.js';
 import { BASELINE } from '../../workspace/baseline.js';
 import type { SettingsFile } from '../../workspace/settings-file.js';
-import { gainsOf } from './audit-content.js';
-import { isInPlace } from './installed.js';
-import { filesOfItem } from './item-files.js';
-import { findEjected, lagOf, mergeEjected } from './merge/ejected.js';
-import { withEditsMerged } from './merge/in-place.js';
-import type { Conflict } from './merge/merge-files.js';
+import { outdatedGitFiles } from './git-files.js';
+import { findEjected, mergeEjected, staleCopyWarnings } from './merge/ejected.js';
+import { mergedItems, withEditsSettled } from './merge/in-place.js';
 import { MergeConflict } from './merge/merge-files.js';
-import { type ItemChanges, type Plan, planSource } from './plan.js';
-import { describeFailure, moveOf, type SourceFailure, type SyncReport } from './report.js';
-import { applyPlan, finishSwaps, outdatedGitFiles } from './swap.js';
+import { type Plan, planSource } from './plan.js';
+import { describeFailure, type SourceFailure, type SyncReport } from './report.js';
+import type { PlanResults } from './summarise.js';
+import { summarise } from './summarise.js';
+import { applyPlan, finishSwaps } from './swap.js';
 import type { SyncRun } from './sync-run.js';
 
 export interface ChangeOptions {
@@ -46,14 +37,6 @@ export interface Goal {
   readonly keepsEdits?: boolean;
   /** The change to registry.yaml that goes with it. */
   readonly editSettings?: () => SettingsEdit;
-}
-
-interface PlanResults {
-  readonly plans: Plan[];
-  readonly failed: SourceFailure[];
-  readonly merged: string[];
-  readonly conflicts: Conflict[];
-  readonly warnings: Diagnostic[];
 }
 
 type Obtained = Goal & { readonly target: LockedSource | undefined };
@@ -123,17 +106,15 @@ function planAll(
   for (const goal of goals) {
     try {
       if (!goal.stillApplies(settings, lock)) continue;
-      const plan = withEditsSettled(
-        run,
-        planSource(run.layout, goal.name, lock.get(goal.name), goal.target),
-        goal,
-        options,
-      );
+      const plan = withEditsSettled(run, planSource(run.layout, goal.name, lock.get(goal.name), goal.target), {
+        ...options,
+        keepsEdits: goal.keepsEdits,
+      });
       apply?.(plan, goal);
       outcome.plans.push(plan);
       if (options.merge) outcome.merged.push(...mergedItems(plan));
     } catch (error) {
-      // Without the mutex, files can move underfoot; the pass that holds it has the last word.
+      // A preview runs without the mutex, so it may fail by chance. The pass under the mutex decides.
       fail(goal.name, error);
     }
   }
@@ -141,40 +122,12 @@ function planAll(
     const target = outcome.plans.find(({ name }) => name === item.source)?.target;
     try {
       if (target && options.merge && mergeEjected(run, item, target, options.dryRun)) outcome.merged.push(item.id);
-      else if (target) outcome.warnings.push(...lagOf(run, item, target));
+      else if (target) outcome.warnings.push(...staleCopyWarnings(run, item, target));
     } catch (error) {
       fail(item.id, error);
     }
   }
   return outcome;
-}
-
-function withEditsSettled(
-  run: SyncRun,
-  plan: Plan,
-  { keepsEdits }: Goal,
-  { force, merge, dryRun }: ChangeOptions,
-): Plan {
-  if (plan.edits.length === 0 || force) return plan;
-  // Edits that a merge has kept need no other, until upstream changes those files again.
-  const { installed, merged = [] } = readReceipt(run.layout.receipt(plan.name), run.layout.guard) ?? {};
-  const isSettled = (path: string): boolean =>
-    (keepsEdits || merged.includes(path)) && isInPlace(installed?.files.get(path), plan.target?.files.get(path));
-  // A link among the edits has no content to carry over.
-  if (
-    !(merge || plan.edits.every(isSettled)) ||
-    !plan.target ||
-    plan.edits.some((path) => plan.copy.files.get(path)?.sha256 === '')
-  )
-    throw localEdits(run, plan);
-  return withEditsMerged(run, plan, plan.target, dryRun);
-}
-
-function mergedItems({ target, edits, changes }: Plan): string[] {
-  const isEdited = (item: LockedItem): boolean => filesOfItem(item, edits).some((path) => edits.includes(path));
-  return (target?.items ?? [])
-    .filter((item) => changes.updated.includes(item.id) && isEdited(item))
-    .map(({ id }) => id);
 }
 
 function hasWork(run: SyncRun, { plans, failed }: PlanResults): boolean {
@@ -202,7 +155,9 @@ function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptio
   finishSwaps(run);
   const outcome = planAll(run, goals, options, (plan, goal) => {
     const writeSettings = goal.editSettings?.();
-    if (plan.target) for (const write of outdatedGitFiles(layout, settings.vendor)) write();
+    if (plan.target)
+      for (const { path, content } of outdatedGitFiles(layout, settings.vendor))
+        writeAtomically(path, content, layout.guard);
     // The receipt records which edits a merge has kept, even where upstream had nothing new.
     if (!plan.isUpToDate || (options.merge && plan.edits.length > 0)) applyPlan(run, plan);
     writeSettings?.();
@@ -212,17 +167,10 @@ function applyAll(run: SyncRun, goals: readonly Obtained[], options: ChangeOptio
     writeAtomically(scope.lockFile, formatLock(lock), scope.guard);
   });
   if (options.merge) finishSwaps(run);
-  // A project that a first baseline finds at fault stays as it is. A later one is locked in any case, so that `check` goes by it.
+  // A first baseline is not locked if any source failed. An update to it always is, so that `check` uses the new rules.
   if (isBaselineNew(run) && (!hasFailures || readLock(scope.lockFile, scope.guard).has(BASELINE)))
     writeAtomically(scope.lockFile, formatLock(lock), scope.guard);
   return outcome;
-}
-
-function localEdits({ scope }: SyncRun, { name, edits }: Plan): SkillfoldError {
-  const user = scope.tier === 'user' ? ' --user' : '';
-  return new SkillfoldError('LOCAL_EDITS', `local edits in ${plural(edits.length, 'file')}: ${listSome(edits, 3)}`, {
-    hint: `See them with \`skillfold diff ${name}${user}\`. Keep them with \`skillfold sync --merge${user}\` or \`skillfold eject NAME${user}\`, or replace them with --force, which keeps a backup.`,
-  });
 }
 
 /** History only guides `cache prune`, so an install goes on where there is no SQLite to keep it. */
@@ -238,37 +186,4 @@ async function recordHistory({ state, scope: { lockFile } }: SyncRun, plans: rea
   } catch (error) {
     if (!hasCode(error, 'SQLITE_UNAVAILABLE')) throw error;
   }
-}
-
-function summarise(run: SyncRun, { plans, failed, merged, conflicts, warnings }: PlanResults): SyncReport {
-  const { backups, traffic, diagnostics, store } = run;
-  const ids = (list: keyof ItemChanges): string[] => plans.flatMap(({ changes }) => changes[list]);
-  const digests = plans.flatMap(({ target }) => [...(target?.files.values() ?? [])].map(({ sha256 }) => sha256));
-  return {
-    added: ids('added'),
-    updated: ids('updated'),
-    removed: ids('removed'),
-    unchanged: ids('unchanged'),
-    failed,
-    changedSources: plans.filter(({ isUpToDate }) => !isUpToDate).map(({ name }) => name),
-    moves: plans.flatMap(({ name, locked, target }) => moveOf(name, locked, target) ?? []),
-    gains: plans.flatMap(({ locked, target }) => gainsOf(run, locked, target)),
-    merged,
-    conflicts,
-    ...traffic,
-    savedBytes: sum(digests.map((digest) => store.sizeIfOld(digest))),
-    backups,
-    refreshed: [],
-    diagnostics: [...diagnostics, ...warnings, ...plans.flatMap((plan) => warnOfInvisibleText(run, plan))],
-  };
-}
-
-/** Warns of invisible text in the files that a plan brings in, once for each file. */
-function warnOfInvisibleText({ store, layout }: SyncRun, { name, target, copy }: Plan): Diagnostic[] {
-  return [...(target?.files ?? [])].flatMap(([path, { sha256 }]) => {
-    const bytes = copy.files.get(path)?.sha256 === sha256 ? undefined : store.get(sha256);
-    const [first] = findInvisible((bytes && decodeText(bytes)?.text) ?? '');
-    const hint = 'Read the file before an agent does, and exclude the item if you distrust it.';
-    return first ? [warningAt(join(layout.installed(name), path), { ...first, hint })] : [];
-  });
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type LimitName, type Limits, limitExceeded } from '../../errors/limits.js';
 import { fileError } from '../../errors/skillfold-error.js';
-import { below, childOf, pathsUpFrom } from '../../fs/portable-path.js';
+import { below, childOf, pathsUpFrom } from '../../fs/posix-paths.js';
 import { chooseCopies } from '../../items/copies.js';
 import type { FileTree, FolderEntry } from '../../items/file-tree.js';
 import { type Findings, findItems } from '../../items/find.js';

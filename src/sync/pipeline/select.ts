@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { LICENSE_FILE } from '../../audit/license.js';
 import { decodeText } from '../../fs/decode.js';
-import { foldersAbove, pathsUnder } from '../../fs/portable-path.js';
+import { asPrefix, foldersAbove, pathsUnder } from '../../fs/posix-paths.js';
 import { ownsFolder } from '../../items/files.js';
 import type { Entry } from '../../items/item.js';
 import { isMarkdown, isSkillFile } from '../../items/kinds.js';
@@ -8,10 +9,10 @@ import { EXTERNAL_FOLDER, MANIFESTS, PLUGIN_MANIFESTS } from '../../items/layout
 import { type Pointer, pointersIn } from '../../items/pointers.js';
 import { unique } from '../../util/collections.js';
 import type { Store, Tree } from '../store/store.js';
-import { asPrefix, filesOfItem } from './item-files.js';
+import { filesOfItem } from './item-files.js';
 import type { TreeItem, TreeScan } from './scan-tree.js';
 
-const LICENCE = /^(?:licen[cs]e|copying|notice)(?:\.\w+)?$/i;
+const NOTICE_FILE = /^notice(?:\.\w+)?$/i;
 const NOT_FOR_AGENTS = /(?:^|\/)(?:\.(?![a-z]+-plugin\/|mcp\.json$)|(?:node_modules|tests?|fixtures)\/)/;
 
 /** The paths to install. */
@@ -42,7 +43,11 @@ export function selectPaths(tree: Tree, scan: TreeScan, wanted: readonly TreeIte
   for (const folder of above)
     for (const manifest of MANIFESTS) if (tree.files.has(folder + manifest)) extra.add(folder + manifest);
   for (const path of tree.files.keys()) {
-    if (above.has(asPrefix(posix.dirname(path))) && LICENCE.test(posix.basename(path))) extra.add(path);
+    if (
+      above.has(asPrefix(posix.dirname(path))) &&
+      [LICENSE_FILE, NOTICE_FILE].some((name) => name.test(posix.basename(path)))
+    )
+      extra.add(path);
   }
   const itemFolders = new Set(wanted.map(({ entry }) => asPrefix(posix.dirname(entry.path))));
   return { own, itemFolders, extra: new Set([...extra].filter((path) => !own.has(path))) };

@@ -1,10 +1,11 @@
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import { decodeText } from '../../fs/decode.js';
 import type { Entry } from '../../items/item.js';
-import type { SourceConfig } from '../../sources/config.js';
 import { unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
 import { listSome, plural } from '../../util/wording.js';
+import { commandForTier } from '../../workspace/scope-commands.js';
+import type { BackendOptions } from '../backends/backend.js';
 
 const MAX_NAMED = 12;
 /** A name in code marks, after a plugin or a slash, with a hyphen in it, or before the word "skill". */
@@ -13,7 +14,7 @@ const MENTION =
 
 /** A skill that another merely names may not be needed, so it is reported and not added. */
 export function siblingWarnings(
-  { name, from, only = [], exclude }: SourceConfig,
+  { config: { name, from, only = [], exclude }, scope }: Pick<BackendOptions, 'config' | 'scope'>,
   chosen: readonly Entry[],
   others: readonly string[],
   read: (entry: Entry) => Buffer,
@@ -32,12 +33,13 @@ export function siblingWarnings(
   });
   const [names, namers] = [unique(mentions.map(({ sibling }) => sibling)).sort(), unique(mentions.map(({ by }) => by))];
   if (names.length === 0) return [];
+  const add = `add ${quoteShell(from)} --name ${quoteShell(name)} --only ${quoteShell(names.join(','))}`;
   return [
     {
       severity: 'warning',
       code: 'named-siblings',
       message: `${name}: ${listSome(namers, 3)} ${namers.length === 1 ? 'names' : 'name'} ${plural(names.length, 'skill')} that you have not taken: ${listSome(names, MAX_NAMED)}`,
-      hint: `If they are needed, run \`skillfold add ${quoteShell(from)} --name ${quoteShell(name)} --only ${quoteShell(names.join(','))}\`.`,
+      hint: `If they are needed, run \`${commandForTier(scope.tier, add)}\`.`,
     },
   ];
 }

@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { sweepTemporaries, writeAtomically } from '../../fs/atomic-write.js';
+import { sweepTemporaries } from '../../fs/atomic-write.js';
 import { moveEntry, type NewFile, removeEntry } from '../../fs/entries.js';
 import { isEntry } from '../../fs/paths.js';
-import { readIfThere } from '../../fs/read-file.js';
-import type { InstallLayout } from '../../sources/install-layout.js';
 import { readLock } from '../../sources/lock.js';
 import { readReceipt, writeReceipt } from '../../sources/receipt.js';
 import { backUp, lateEditsWarning } from '../../workspace/backups.js';
@@ -73,20 +71,4 @@ function filesOf({ layout, store }: SyncRun, { name, copy, files }: Plan): NewFi
     bytes: () => store.require(file.sha256),
     sameAs: isInPlace(copy.files.get(path), file) ? join(layout.installed(name), path) : undefined,
   }));
-}
-
-const HEADER = '# Written by Skillfold, which follows `vendor:` in registry.yaml.\n';
-
-/** The files that tell git how to treat the installed copies and are not yet right, each with a way to write it. */
-export function outdatedGitFiles({ folder, guard }: InstallLayout, vendor = false): (() => void)[] {
-  // Converted line ends would no longer match the lock.
-  const wanted = vendor ? { '.gitignore': '/.work/\n', '.gitattributes': '* -text\n' } : { '.gitignore': '*\n' };
-  return Object.entries(wanted)
-    .map(([name, rules]) => ({ path: join(folder, name), content: HEADER + rules }))
-    .filter(({ path, content }) => readIfThere(path, guard)?.toString() !== content)
-    .map(
-      ({ path, content }) =>
-        () =>
-          writeAtomically(path, content, guard),
-    );
 }

@@ -5,12 +5,15 @@ import { withMutex } from '../../fs/mutex.js';
 import type { Entry } from '../../items/item.js';
 import { policiesOf } from '../../policy/rules.js';
 import type { SourceConfig } from '../../sources/config.js';
+import { specOf } from '../../sources/config.js';
 import { InstallLayout } from '../../sources/install-layout.js';
 import type { LockedSource } from '../../sources/lock.js';
 import { type Content, type Lock, readLock } from '../../sources/lock.js';
+import type { SourceSpec } from '../../sources/spec.js';
 import { startTimer } from '../../util/deadline.js';
 import { BASELINE, readSettingsWithBaseline } from '../../workspace/baseline.js';
 import type { Policy } from '../../workspace/policy-settings.js';
+import { commandIn } from '../../workspace/scope-commands.js';
 import type { Scope } from '../../workspace/scopes.js';
 import type { SettingsFile } from '../../workspace/settings-file.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -100,6 +103,15 @@ export class SyncRun {
     this.diagnostics.push(diagnostic);
   };
 
+  /** A command for a hint, which works on this run's tier. */
+  command(words: string): string {
+    return commandIn(this.scope, this.workspace, words);
+  }
+
+  specOf({ from }: Pick<SourceConfig, 'from'>): SourceSpec {
+    return specOf(from, this.scope.folder, this.workspace);
+  }
+
   get policies(): Policy[] {
     this.knownPolicies ??= policiesOf(this.workspace, this.scope, this.readSettings());
     return this.knownPolicies;
@@ -149,7 +161,7 @@ export class SyncRun {
         locked: locked?.from === config.from ? locked : undefined,
         keyLists: keyListsFor(config, config.name === BASELINE ? [] : this.policies),
         scope: this.scope,
-        environment: workspace,
+        workspace,
         limits,
         refresh: this.options.refresh === true,
         signal: stop.signal,

@@ -1,13 +1,8 @@
 import { posix } from 'node:path';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import {
-  leavesFolder,
-  MAX_PATH_LENGTH,
-  MAX_SYSTEM_PATH_LENGTH,
-  pathsUnder,
-  pathsUpFrom,
-} from '../../fs/portable-path.js';
-import { submodulePaths } from '../../items/layout.js';
+import { leavesFolder, MAX_PATH_LENGTH, MAX_SYSTEM_PATH_LENGTH } from '../../fs/portable-path.js';
+import { pathsUnder, pathsUpFrom } from '../../fs/posix-paths.js';
+import { submodulePaths } from '../../items/git-files.js';
 import { unique } from '../../util/collections.js';
 import { formatCount, plural } from '../../util/wording.js';
 import type { Quota } from './quota.js';
@@ -29,7 +24,7 @@ export class TreeBuilder {
   ) {}
 
   /** Whether an entry of this size should be read. */
-  admits(name: string, size: number): boolean {
+  shouldRead(name: string, size: number): boolean {
     const path = cleanPath(name);
     this.quota.spend(path, size);
     if (size > this.quota.limits.fileBytes) this.refused.set(path, 'too-large');

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../util/collections.js';
-import type { Sequence, Step, Ways } from '../definition.js';
+import type { Sequence, Step, Transitions } from '../definition.js';
 import { linksOf, mentionsIn } from './step-links.js';
 
 const RESUME_SLUG = /^(?:continue|continuation|resume)\b/;
@@ -31,7 +31,7 @@ export class StepFileSequence implements Sequence {
     this.stages = this.findStages();
   }
 
-  waysAfter(step?: Step): Ways {
+  transitionsFrom(step?: Step): Transitions {
     if (!step) return { next: this.stages[0] ?? this.steps, detours: [] };
     const declared = this.declaredNext(step);
     const next = declared.length > 0 ? declared : this.nextStage(step);

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Diagnostic, Problem } from '../../../errors/diagnostics.js';
-import { skippedFile, warningAt } from '../../../errors/diagnostics.js';
+import { skippedFileWarning, warningAt } from '../../../errors/diagnostics.js';
 import { decodeText } from '../../../fs/decode.js';
 import { moveEntry, removeEntry, writeFolder } from '../../../fs/entries.js';
 import type { Guard } from '../../../fs/guard.js';
@@ -17,9 +17,9 @@ import { readJsonFile } from '../../../text/data-file.js';
 import { quoteShell } from '../../../util/escape.js';
 import { sha256 } from '../../../util/sha256.js';
 import { backUp } from '../../../workspace/backups.js';
-import { commandIn } from '../../../workspace/workspace.js';
+import { commandIn } from '../../../workspace/scope-commands.js';
 import type { Store } from '../../store/store.js';
-import { readInstalled } from '../installed.js';
+import { NOT_A_FILE, readInstalled } from '../installed.js';
 import { filesOfItem, ownedFolder } from '../item-files.js';
 import { pathsOf } from '../plan.js';
 import type { SyncRun } from '../sync-run.js';
@@ -36,7 +36,7 @@ export interface EjectedItem {
   readonly base: Side;
 }
 
-/** A copy that the first release made has no record. The locked version stands in, which can only keep too much of yours. */
+/** A copy that the first release made has no record. The locked version is used instead. At worst, a change of upstream's then counts as yours. */
 export function findEjected({ scope, store, warn }: SyncRun, lock: Lock): EjectedItem[] {
   const copies = KINDS.flatMap((kind) => {
     const folder = join(scope.itemsFolder, ruleOf(kind).folder);
@@ -67,7 +67,7 @@ export function findEjected({ scope, store, warn }: SyncRun, lock: Lock): Ejecte
         })
         .slice(0, 1);
     } catch (error) {
-      warn({ ...skippedFile(ejectionFile(scope, path), error), severity: 'warning' });
+      warn(skippedFileWarning(ejectionFile(scope, path), error));
       return [];
     }
   });
@@ -107,7 +107,7 @@ export function ownSide({ path, kind, base }: EjectedItem, { workspace, scope }:
   const guard = scope.guard.withLimits(workspace.settings.limits);
   const files = isFolder(path)
     ? [...readInstalled(path, [base], guard).files].filter(
-        ([file, { sha256 }]) => sha256 !== '' && belongsInCopy(kind, file),
+        ([file, { sha256 }]) => sha256 !== NOT_A_FILE && belongsInCopy(kind, file),
       )
     : [['', { executable: false }] as const];
   return new Map(
@@ -132,7 +132,7 @@ export function saveBase({ scope }: SyncRun, { source, id, kind, path, base }: E
   writeEjection(scope, path, { source, id, kind, files: Object.fromEntries(files) });
 }
 
-/** Merges a version of its source into a copy, and tells whether there was anything to merge. Its base moves last. */
+/** Merges a version of its source into a copy, and tells whether there was anything to merge. The base is saved last, so that an interrupted merge can be run again. */
 export function mergeEjected(run: SyncRun, item: EjectedItem, content: Content, dryRun?: boolean): boolean {
   const { scope } = run;
   const theirs = upstreamSide(item, content, run.store);
@@ -163,7 +163,11 @@ export function mergeEjected(run: SyncRun, item: EjectedItem, content: Content, 
 }
 
 /** Warns where a copy was made from another version than this one. */
-export function lagOf({ store, scope, workspace }: SyncRun, item: EjectedItem, content: Content): Diagnostic[] {
+export function staleCopyWarnings(
+  { store, scope, workspace }: SyncRun,
+  item: EjectedItem,
+  content: Content,
+): Diagnostic[] {
   const theirs = upstreamSide(item, content, store);
   const problem: Problem = theirs
     ? {

@@ -1,8 +1,10 @@
 import { limitExceeded } from '../../errors/limits.js';
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { foldersAbove, MAX_PATH_LENGTH, pathProblem, TakenPaths } from '../../fs/portable-path.js';
+import { MAX_PATH_LENGTH, pathProblem, TakenPaths } from '../../fs/portable-path.js';
+import { foldersAbove } from '../../fs/posix-paths.js';
 import { isSecretPath } from '../../fs/secret-names.js';
-import { isLfsPointer, MAX_LFS_POINTER_BYTES } from '../../items/layout.js';
+import { isLfsPointer } from '../../items/git-files.js';
+import { MAX_LFS_POINTER_BYTES } from '../../items/layout.js';
 import type { FileRecord, Files } from '../../sources/lock.js';
 import type { BackendOptions } from '../backends/backend.js';
 import { Quota } from '../store/quota.js';
@@ -27,7 +29,7 @@ export interface Admission {
  * The selected files that can be installed on every system, within the limits. An item's own file with a bad name or
  * size fails the source. So does a stray link in a site's archive, as the discovery protocol demands.
  */
-export function admitFiles(
+export function installableFiles(
   tree: Tree,
   { own, extra, itemFolders }: Selection,
   isRepository: boolean,
@@ -42,7 +44,7 @@ export function admitFiles(
       hint: 'Ask the owner of the source to change that, or leave the item out with exclude.',
     });
 
-  const admit = (path: string): string | undefined => {
+  const reasonToSkip = (path: string): string | undefined => {
     const [file, refusal] = [tree.files.get(path), tree.refused.get(path)];
     if (refusal === 'too-large' || (file?.size ?? 0) > limits.fileBytes) {
       if (own.has(path)) throw limitExceeded(path, 'its size', 'fileBytes', limits);
@@ -72,7 +74,7 @@ export function admitFiles(
     return undefined;
   };
   for (const path of [...[...own].sort(), ...[...extra].sort()]) {
-    const reason = admit(path);
+    const reason = reasonToSkip(path);
     if (reason !== undefined) leftOut.set(path, reason);
   }
   return { files, leftOut };

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 const GAP_MS = 110;
 
 /** What one origin has shown that it can take. */
-export class Pace {
+export class Throttle {
   /** How many requests it has answered well. */
   successes = 0;
   /** It has said to come back much later, so it is not asked again. */

@@ -1,5 +1,5 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
-import { isLoopback, redactUrls } from '../../sources/spec.js';
+import { isLoopback, redactUrls } from '../../util/urls.js';
 
 const ENCRYPTED: ReadonlySet<string> = new Set(['https:', 'ssh:']);
 const UNENCRYPTED: ReadonlySet<string> = new Set(['http:', 'git:']);
@@ -11,7 +11,7 @@ export interface TransportPolicy {
   readonly isLocal: boolean;
 }
 
-export function policyFor(origin: string, allowHttp = false): TransportPolicy {
+export function transportRulesFor(origin: string, allowHttp = false): TransportPolicy {
   return { allowHttp, isLocal: URL.canParse(origin) && isLoopback(new URL(origin)) };
 }
 

@@ -1,12 +1,12 @@
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
-import { namesIn } from '../../fs/paths.js';
-import type { Snapshot } from '../../registry/snapshot.js';
-import { readYamlFile } from '../../text/data-file.js';
-import { text } from '../../text/schemas.js';
-import { groupBy } from '../../util/collections.js';
-import type { Track } from '../../workspace/track.js';
+import { type Diagnostic, skippedFile } from '../errors/diagnostics.js';
+import { namesIn } from '../fs/paths.js';
+import type { Snapshot } from '../registry/snapshot.js';
+import { readYamlFile } from '../text/data-file.js';
+import { text } from '../text/schemas.js';
+import { groupBy } from '../util/collections.js';
+import type { Track } from '../workspace/track.js';
 
 // The BMAD Method is a framework of agents and step-by-step workflows, which Skillfold runs unchanged. Its track files
 // list the workflows to use for each size of project. This file maps them to Skillfold's three tracks.
