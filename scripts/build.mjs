@@ -1,7 +1,7 @@
 // Builds the library (ESM, dependencies external) and the CLI (CommonJS, dependencies bundled).
 // The CLI is CommonJS because Node starts it measurably sooner than an ES module.
 import { createHash } from 'node:crypto';
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { Module } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -93,7 +93,7 @@ const licenseNotices = {
 /** What agents run on every tool call. With all that it imports, this is one chunk, compiled ahead. */
 const EVERYDAY = /\/src\/cli\/(?:program|commands\/(?:activate|catalog|list|load|read|search|suggest))\.ts$/;
 
-/** The source goes first, so that src/cli/main.ts can tell when the bytecode is stale. */
+/** The source and this Node go first, so that src/cli/main.ts can tell when the bytecode does not fit. */
 function compileAhead(chunk) {
   // As plain ASCII it needs no decoding, and takes one byte of memory for each character.
   const escaped = (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -103,7 +103,8 @@ function compileAhead(chunk) {
   setFlagsFromString('--no-lazy');
   const script = new Script(Module.wrap(source.toString()));
   setFlagsFromString('--lazy');
-  writeFileSync(`${chunk}.bytecode`, Buffer.concat([source, script.createCachedData()]));
+  const node = Buffer.from(`${process.version} ${statSync(process.execPath).size}\n`);
+  writeFileSync(`${chunk}.bytecode`, Buffer.concat([source, node, script.createCachedData()]));
 }
 
 rmSync('dist', { recursive: true, force: true });

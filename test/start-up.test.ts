@@ -36,6 +36,15 @@ test('a warm load requires a few parts of Node, and no parser', async () => {
 
 test.each([
   ['stale', () => {}],
+  [
+    "another Node's",
+    (folder) => {
+      // The source at its start is edited too, so that only the Node differs.
+      const file = join(folder, 'everyday.bytecode');
+      const bytes = readFileSync(file, 'latin1').replace('Skill folder:', 'Skill FOLDER:');
+      writeFileSync(file, bytes.replace(`${process.version} `, `${process.version.replace(/\d/g, '0')} `), 'latin1');
+    },
+  ],
   ['missing', (folder) => rmSync(join(folder, 'everyday.bytecode'))],
 ])('edited code runs although its bytecode is %s', (_, prepare) => {
   const box = sandbox({ '.skills/skills/a/SKILL.md': skill('a') });

@@ -1,19 +1,23 @@
 #!/usr/bin/env node
 // Starts the CLI. Compiling its code would take longer than running it, so the build leaves V8's bytecode beside
-// the chunk that the everyday commands are in. Another version of V8 turns that down, and compiles as usual.
-import { readFileSync } from 'node:fs';
+// the chunk that the everyday commands are in. Any other Node compiles that chunk as usual.
+import { readFileSync, statSync } from 'node:fs';
 import { createRequire, Module } from 'node:module';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 
 /**
- * V8 checks only the length of the source, and would run old bytecode after an edit that keeps it. So the file
- * starts with the source that it was compiled from, and is used only while that is still the same.
+ * V8's own checks are too weak: it runs old bytecode after an edit that keeps the source's length, and Node 20.19 crashes
+ * on that of 20.20. So the file starts with the source and the Node binary that it was made from, and both must match.
  */
 function bytecodeOf(source: Buffer): Buffer | undefined {
   try {
     const file = readFileSync(join(__dirname, 'everyday.bytecode'));
-    return file.subarray(0, source.length).equals(source) ? file.subarray(source.length) : undefined;
+    const node = `${process.version} ${statSync(process.execPath).size}\n`;
+    const start = source.length + node.length;
+    const isMatch =
+      file.subarray(0, source.length).equals(source) && file.toString('latin1', source.length, start) === node;
+    return isMatch ? file.subarray(start) : undefined;
   } catch {
     return undefined;
   }
