@@ -117,7 +117,7 @@ async function check(node, tarball, remote) {
 function checkBesideVercels(tarball) {
   const [usual, own, home] = ['global', '.skillfold', 'home'].map((name) => folderWith(name));
   const install = (prefix, what) =>
-    npm(['install', '--global', '--ignore-scripts', '--prefix', prefix, what], { stdio: 'pipe' });
+    npm(['install', '--global', '--ignore-scripts', '--loglevel=error', '--prefix', prefix, what], { stdio: 'pipe' });
   const { devDependencies } = JSON.parse(readFileSync(join(repository, 'package.json'), 'utf8'));
   install(usual, devDependencies['vercel-skills'].replace('npm:', ''));
   assert.throws(() => install(usual, tarball), /EEXIST/);
@@ -129,7 +129,8 @@ function checkBesideVercels(tarball) {
   };
   const run = (command, ...args) => spawnSync(command, args, { cwd: folderWith('beside'), env, encoding: 'utf8' });
   assert.match(run('skillfold', '--help').stdout, /^Skillfold/);
-  assert.match(run('skills', '--version').stdout, /^1\./);
+  // Vercel's command is only looked up, since it does not start on Node 20.
+  assert.equal(run('/bin/sh', '-c', 'command -v skills').stdout.trim(), join(usual, 'bin/skills'));
   assert.deepEqual(JSON.parse(run('skillfold', 'connect', 'claude', '--json').stdout).diagnostics, []);
   console.log("It installs beside Vercel's skills.");
 }
