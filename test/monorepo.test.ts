@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { openProject } from 'skillfold';
 import { expect, test } from 'vitest';
-import { sandbox, skill } from './support/sandbox.js';
+import { REPOSITORY, sandbox, skill } from './support/sandbox.js';
 import { synced } from './support/synced.js';
 
 const PACKAGES = {
@@ -49,4 +52,13 @@ test("a package's skill that is disabled from inside it is disabled everywhere, 
   const seenFrom = (folder) => box.ids({ cwd: box.path(folder) });
   expect(await seenFrom('packages/web')).toEqual(['api:deploy', 'ui:Theme']);
   expect(await seenFrom('packages/api')).toEqual(['deploy', 'ui:Theme']);
+});
+
+test("each setting marks a registry.yaml as Skillfold's own, and so its folder as a project", async () => {
+  const { properties } = JSON.parse(readFileSync(join(REPOSITORY, 'registry.schema.json'), 'utf8'));
+  const box = sandbox({ '.git/HEAD': '' });
+  for (const key of Object.keys(properties)) {
+    box.write({ [`${key}/registry.yaml`]: `${key}:\n` });
+    expect((await openProject({ cwd: box.path(key), env: box.env })).root).toBe(box.path(key));
+  }
 });

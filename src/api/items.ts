@@ -1,4 +1,5 @@
 import type { Entry, Item } from '../items/item.js';
+import { frontmatterOptionsOf } from '../items/item.js';
 import { isMarkdown } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
 import { readDocument } from '../text/frontmatter/read.js';
@@ -24,6 +25,6 @@ export function withFrontmatter<Plain extends Item>(snapshot: Snapshot, item: Pl
 /** A workflow in YAML has none. */
 function frontmatterOf(snapshot: Snapshot, entry: Entry): Record<string, unknown> {
   return isMarkdown(entry.path)
-    ? readDocument(entry.path, snapshot.guardOf(entry), { firstLineOnly: entry.isCommand }).data
+    ? readDocument(entry.path, snapshot.guardOf(entry), frontmatterOptionsOf(entry)).data
     : {};
 }

@@ -1,3 +1,4 @@
+import { itemKey } from '../items/item.js';
 import { groupBy } from '../util/collections.js';
 import { listSome, plural } from '../util/wording.js';
 import type { FactKind } from '../workspace/fact-kinds.js';
@@ -20,9 +21,9 @@ export function factKey({ kind, value }: Fact): string {
 }
 
 export function gainsBetween(before: readonly AuditedItem[], after: readonly AuditedItem[]): Gain[] {
-  const earlier = new Map(before.map((item) => [`${item.kind} ${item.id}`, item]));
+  const earlier = new Map(before.map((item) => [itemKey(item), item]));
   return after.flatMap(({ id, kind, license, facts }) => {
-    const old = earlier.get(`${kind} ${id}`);
+    const old = earlier.get(itemKey({ kind, id }));
     const known = new Set(old?.facts.map(factKey));
     const gained = facts.filter((fact) => !known.has(factKey(fact)) && known.add(factKey(fact)));
     const isRelicensed = old !== undefined && old.license !== license;

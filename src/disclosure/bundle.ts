@@ -3,6 +3,7 @@ import type { Diagnostic } from '../errors/diagnostics.js';
 import { textOf } from '../fs/read-file.js';
 import type { ItemFile } from '../items/flat-copy.js';
 import { copyItem, flatNames } from '../items/flat-copy.js';
+import { frontmatterOptionsOf } from '../items/item.js';
 import type { DisclosureContext } from './context.js';
 import { readBody } from './file-text.js';
 import { fromOneVersion } from './retry-on-sync.js';
@@ -46,7 +47,7 @@ export function bundle(context: DisclosureContext, address: string): Promise<Ski
       name,
       description: skill.description || name,
       content,
-      body: readBody(skill.path, snapshot.guardOf(skill), { firstLineOnly: skill.isCommand }),
+      body: readBody(skill.path, snapshot.guardOf(skill), frontmatterOptionsOf(skill)),
       files: files
         .filter((file) => !isMain(file))
         .map(({ path, bytes, executable }) => ({

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Guard } from '../fs/guard.js';
 import { listItemFiles } from '../items/files.js';
-import { type Entry, folderOf } from '../items/item.js';
+import { type Entry, folderOf, frontmatterOptionsOf } from '../items/item.js';
 import { groupBy, unique } from '../util/collections.js';
 import { formatCount, listSome, oneLine, paragraphs, plural } from '../util/wording.js';
 import type { DisclosureContext } from './context.js';
@@ -76,7 +76,7 @@ export function renderSkill({ snapshot, hints, ledger }: DisclosureContext, skil
   const address = snapshot.names('skill').addressOf(skill);
   const { bundleFolder } = snapshot.originOf(skill) ?? skill;
   const values = placeholdersOf(snapshot.workspace, { ...skill, bundleFolder }, ledger?.sessionId);
-  const body = fillPlaceholders(readBody(skill.path, guard, { firstLineOnly: skill.isCommand }), values);
+  const body = fillPlaceholders(readBody(skill.path, guard, frontmatterOptionsOf(skill)), values);
   const files = describeFiles(skill, guard);
   const resources = [`Its files, with their tokens. Read one only when needed, with ${hints.read(address)}:`, ...files];
   const content = paragraphs([

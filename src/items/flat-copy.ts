@@ -12,7 +12,7 @@ import { listSome } from '../util/wording.js';
 import { guardOf } from './access.js';
 import { listItemFiles } from './files.js';
 import { isLfsPointer } from './git-files.js';
-import { type Entry, folderOf, isSpecName } from './item.js';
+import { type Entry, folderOf, frontmatterOptionsOf, isSpecName } from './item.js';
 import { ruleOf } from './kinds.js';
 
 // Copies of items for places that know no plugins or tiers: a published site, a host's own skill folder, and MCP.
@@ -127,7 +127,7 @@ export function copyItem(entry: Entry, name: string, project: Guard, isWithheld?
 /** The SKILL.md as strict readers need it: valid YAML, with this name and a description. */
 export function portableSkillFile(skill: Entry, name: string, guard: Guard): Buffer {
   const [bytes, file] = [readBytes(skill.path, guard), { path: skill.path, limits: guard.limits }];
-  const options = { firstLineOnly: skill.isCommand };
+  const options = frontmatterOptionsOf(skill);
   const { data } = documentOf(bytes, file, options);
   const lostName = asciiName(skill.name) === name && /[^\0-\x7f]/.test(skill.name);
   return withFields(

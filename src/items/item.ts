@@ -94,3 +94,13 @@ export function describesTemplate(block: readonly string[] = []): boolean {
 }
 
 export type AgentFile = Pick<Entry, 'id' | 'name' | 'plugin'> & ItemPlace;
+
+/** A command's frontmatter must start on its first line, since a rule further down is part of its text. */
+export function frontmatterOptionsOf({ isCommand }: Pick<Entry, 'isCommand'>): { firstLineOnly: boolean } {
+  return { firstLineOnly: isCommand };
+}
+
+/** Tells items apart across kinds. */
+export function itemKey({ kind, id }: { readonly kind: string; readonly id: string }): string {
+  return `${kind} ${id}`;
+}

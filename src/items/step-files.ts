@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { namesIn, statOrUndefined } from '../fs/paths.js';
 import { compareText } from '../util/collections.js';
-import { isWorkflowEntry } from './kinds.js';
+import { isMarkdown, isWorkflowEntry } from './kinds.js';
 
 /** What the name of a step file says, as in `step-v-02b-check.md`. */
 export interface StepName {
@@ -47,7 +47,7 @@ export function findStepFiles(entryPath: string, names = namesIn(dirname(entryPa
   if (basename(top) === 'workflows' && !isWorkflowEntry(basename(entryPath))) return [];
   const files = [
     ...stepsAmong(names, top, '.'),
-    ...names.filter((name) => STEP_FOLDER.test(name) && !/\.md$/i.test(name)).flatMap((name) => stepsIn(top, name)),
+    ...names.filter((name) => STEP_FOLDER.test(name) && !isMarkdown(name)).flatMap((name) => stepsIn(top, name)),
   ];
   const rank = ({ number }: StepFile): number => number ?? Number.MAX_SAFE_INTEGER;
   return files.some(({ number }) => number !== undefined)
@@ -62,7 +62,7 @@ function stepsIn(top: string, folder: string): StepFile[] {
 
 function stepsAmong(names: readonly string[], top: string, folder: string): StepFile[] {
   return names.flatMap((name) => {
-    const parsed = /\.md$/i.test(name) ? parseStepName(name, folder !== '.') : undefined;
+    const parsed = isMarkdown(name) ? parseStepName(name, folder !== '.') : undefined;
     return parsed ? { ...parsed, name, folder, path: join(top, folder, name) } : [];
   });
 }

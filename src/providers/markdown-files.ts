@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
 import fastGlob from 'fast-glob';
 import type { StampRecorder } from '../cache/stamps.js';
+import { isMarkdown } from '../items/kinds.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** Lists the Markdown files under a folder, sorted and relative to the root. Skips symlinks that leave the project. */
@@ -19,7 +20,7 @@ export function markdownFilesIn({ root, guard }: Workspace, folder: string, reco
     .filter(({ path, dirent }) => {
       if (dirent.isDirectory()) recorder.observe(join(cwd, path));
       const isAllowed = dirent.isSymbolicLink() ? guard.mayRead(join(cwd, path)) : !dirent.isDirectory();
-      return isAllowed && /\.md$/i.test(path);
+      return isAllowed && isMarkdown(path);
     })
     .map(({ path }) => posix.join(folder, path))
     .sort();

@@ -1,3 +1,4 @@
+import { isMarkdown } from '../items/kinds.js';
 import { parseStepName } from '../items/step-files.js';
 import { firstMatches } from '../util/collections.js';
 import type { Sequence, Step } from './definition.js';
@@ -35,8 +36,8 @@ export function entryFor(step: Step, { steps }: Sequence, earlier: readonly Comp
   const model = String(earlier.at(-1) ?? 0);
   const inStyle = (numeric: string): CompletedStep =>
     typeof earlier.at(-1) === 'string' ? numeric : numberOrText(numeric);
-  if (!/\.md$/i.test(id)) return inStyle(id);
-  if (/\.md$/i.test(model)) return model.slice(0, model.lastIndexOf('/') + 1) + id;
+  if (!isMarkdown(id)) return inStyle(id);
+  if (isMarkdown(model)) return model.slice(0, model.lastIndexOf('/') + 1) + id;
 
   const stem = id.slice(0, -'.md'.length);
   const digits = String(number).padStart(/^(?:step-)?0\d/i.test(model) ? 2 : 1, '0');

@@ -297,3 +297,10 @@ test('a copy with a damaged marker costs only itself, and --force replaces it', 
   await connect(['claude'], where(box, { export: true, force: true }));
   expect(box.read(marker)).toBe(whole);
 });
+
+test('an export warns of a host that would offer hidden skills', async () => {
+  const box = installed({ [at('ship')]: skill('ship', 'Ships.', 'Ship.', HIDDEN) });
+  const codesFor = async (host) =>
+    (await connect([host], where(box, { export: true }))).diagnostics.map(({ code }) => code);
+  expect([await codesFor('claude'), await codesFor('gemini')]).toEqual([[], ['listed-by-host']]);
+});

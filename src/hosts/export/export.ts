@@ -120,7 +120,12 @@ export async function planExport(
   }
   if (copiedPrivately.length > 0) plan.diagnostics.push(privateSkillsWarning(host, copiedPrivately));
   if (!isStored && config)
-    plan.diagnostics.push(...((await listingOffWarning(host, workspace)) ?? floodWarning(host, skills)));
+    plan.diagnostics.push(
+      ...((await listingOffWarning(host, workspace)) ?? [
+        ...floodWarning(host, skills),
+        ...hiddenWarning(host, skills),
+      ]),
+    );
   return { ...plan, changes: [...plan.changes, ...planConfig(host, workspace, config)] };
 }
 
@@ -169,6 +174,17 @@ function floodWarning({ name, skillsFolder }: ExportTarget, skills: readonly Ent
     code: 'floods-host',
     message: `${plural(listed.length, 'skill')} will add about ${plural(tokens, 'token')} to every request${dropsSome(listing, listed) ? ', and some will be left out' : ''}`,
     hint: `Export one agent's skills with --agent${isHostName(name) ? `, or use \`skillfold connect ${name}\`` : ''}.`,
+  };
+  return [warningAt(skillsFolder, problem)];
+}
+
+function hiddenWarning({ name, skillsFolder }: ExportTarget, skills: readonly Entry[]): Diagnostic[] {
+  const ids = skills.filter(({ hidden }) => hidden).map(({ id }) => id);
+  if (ids.length === 0 || !isHostName(name) || CLIENTS[name].listing.hidesHidden) return [];
+  const problem: Problem = {
+    code: 'listed-by-host',
+    message: `${name} offers hidden skills to its model too: ${listSome(ids, 5)}`,
+    hint: `Leave them out with \`skillfold disable\`, or use \`skillfold connect ${name}\`.`,
   };
   return [warningAt(skillsFolder, problem)];
 }

@@ -3,6 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { isEntry, isWithin, toPosix } from '../../fs/paths.js';
 import type { ItemFile } from '../../items/flat-copy.js';
 import { type Entry, folderOf } from '../../items/item.js';
+import { isMarkdown } from '../../items/kinds.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { ExportTarget } from '../host-paths.js';
 
@@ -31,7 +32,7 @@ export function withPluginPaths(
       : from(root, bundleFolder);
 
   return files.map((file) => {
-    if (!/\.md$/i.test(file.path) || !isUtf8(file.bytes)) return file;
+    if (!isMarkdown(file.path) || !isUtf8(file.bytes)) return file;
     const repoint = (written: string): string => {
       const [, path = '', punctuation = ''] = /^(.*?)([.,:;]*)$/.exec(written) ?? [];
       const target = resolve(folderOf(skill), dirname(file.path), path);

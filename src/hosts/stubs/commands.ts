@@ -1,5 +1,5 @@
 import { fillPlaceholders, placeholdersOf } from '../../disclosure/placeholders.js';
-import { type Entry, folderOf } from '../../items/item.js';
+import { type Entry, folderOf, frontmatterOptionsOf } from '../../items/item.js';
 import type { Snapshot } from '../../registry/snapshot.js';
 import { readDocument } from '../../text/frontmatter/read.js';
 import { trimBlankLines } from '../../text/markdown.js';
@@ -32,7 +32,7 @@ export function menuText({ description, name }: Entry): string {
 
 /** A command that only the user can start, and that so costs the model nothing. The host fills in its arguments. */
 export function renderCommand(snapshot: Snapshot, skill: Entry): string {
-  const { data, body } = readDocument(skill.path, snapshot.guardOf(skill), { firstLineOnly: skill.isCommand });
+  const { data, body } = readDocument(skill.path, snapshot.guardOf(skill), frontmatterOptionsOf(skill));
   const { bundleFolder } = snapshot.originOf(skill) ?? skill;
   const values = { ...placeholdersOf(snapshot.workspace, { ...skill, bundleFolder }), session: undefined };
   const fill = (value: unknown): unknown =>

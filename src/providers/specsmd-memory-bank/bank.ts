@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { type Diagnostic, skippedFile } from '../../errors/diagnostics.js';
 import type { Guard } from '../../fs/guard.js';
 import { isFile, isFolder, namesIn } from '../../fs/paths.js';
+import { isMarkdown } from '../../items/kinds.js';
 import { readDocument } from '../../text/frontmatter/read.js';
 import { text } from '../../text/schemas.js';
 import { pacer } from '../../util/deadline.js';
@@ -85,7 +86,7 @@ export class Bank {
   async bolts(): Promise<Bolt[]> {
     const bolts: Bolt[] = [];
     for (const place of this.matches(`${folderOf(this.schema.bolts)}{bolt-id}`, [])) {
-      const isWhole = /\.md$/i.test(place.path);
+      const isWhole = isMarkdown(place.path);
       const path = isWhole ? place.path : `${place.path}/bolt.md`;
       const header = await this.header(path);
       if (!header || (isWhole && header.status === null && !/\}\.md$/.test(this.schema.bolts))) continue;
@@ -96,7 +97,7 @@ export class Bank {
   }
 
   markdownIn(folder: string): string[] {
-    return this.filesIn(folder).filter((path) => /\.md$/i.test(path) && !/\/readme\.md$/i.test(path));
+    return this.filesIn(folder).filter((path) => isMarkdown(path) && !/\/readme\.md$/i.test(path));
   }
 
   filesIn(template: string): string[] {

@@ -1,6 +1,6 @@
 import { SkillfoldError } from '../../errors/skillfold-error.js';
 import { pathsUnder } from '../../fs/posix-paths.js';
-import { isSkillFile } from '../../items/kinds.js';
+import { isMarkdown, isSkillFile } from '../../items/kinds.js';
 import type { Artifact, Pin } from '../../sources/lock.js';
 import { once } from '../../util/collections.js';
 import { sha256 } from '../../util/sha256.js';
@@ -48,7 +48,7 @@ export class ArtifactDownloads {
   /** Pins a file that no index gives a digest for, by asking for it. */
   pinFile(url: string, path: string): Promise<Artifact> {
     const pinned = this.options.downloader.revalidate(this.request(url), (fetched): Artifact => {
-      if (/\.md$/i.test(path)) refuseWebPage(fetched, 'Markdown');
+      if (isMarkdown(path)) refuseWebPage(fetched, 'Markdown');
       this.quota.spend(path, fetched.bytes.length);
       return { path, type: 'file', url, sha256: sha256(fetched.bytes) };
     });

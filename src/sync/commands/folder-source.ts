@@ -1,4 +1,5 @@
 import { StampRecorder } from '../../cache/stamps.js';
+import { itemKey } from '../../items/item.js';
 import { type Scan, scanRoot } from '../../items/scan.js';
 import { rootsOfSource } from '../../registry/source-roots.js';
 import type { SourceConfig } from '../../sources/config.js';
@@ -13,5 +14,5 @@ export function scanFolder({ scope, workspace }: SyncRun, config: SourceConfig, 
 
 export function idsInFolder(run: SyncRun, config: SourceConfig, spec: SourceSpec): string[] {
   const entries = scanFolder(run, config, spec).flatMap((scan) => scan.entries);
-  return [...new Map(entries.map(({ kind, id }) => [`${kind} ${id}`, id])).values()].sort();
+  return [...new Map(entries.map((entry) => [itemKey(entry), entry.id])).values()].sort();
 }

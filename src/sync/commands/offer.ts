@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../../errors/diagnostics.js';
 import { hasCode } from '../../errors/skillfold-error.js';
 import type { Entry, Item } from '../../items/item.js';
+import { itemKey } from '../../items/item.js';
 import { KINDS } from '../../items/kinds.js';
 import type { ExternalPlugin } from '../../items/plugins.js';
 import type { SourceConfig } from '../../sources/config.js';
@@ -37,7 +38,7 @@ export function offer(target: SyncTarget, typed: string, options: AddOptions = {
   return SyncRun.with(target, options, async (run) => {
     const { entries, plugins } = await openSource(run, typed, options);
     // A copy that the source drops has its winner's id.
-    const distinct = new Map(entries.toReversed().map((entry) => [`${entry.kind} ${entry.id}`, entry]));
+    const distinct = new Map(entries.toReversed().map((entry) => [itemKey(entry), entry]));
     const items = [...distinct.values()].sort(
       (a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || compareText(a.id, b.id),
     );

@@ -1,3 +1,4 @@
+import { itemKey } from '../../items/item.js';
 import type { InstallLayout } from '../../sources/install-layout.js';
 import {
   type Content,
@@ -99,14 +100,13 @@ export function changesBetween(before: Content | undefined, after: Content): Ite
 }
 
 function compareItems(before: readonly LockedItem[], after: Content, changedPaths: readonly string[]): ItemChanges {
-  const keyOf = ({ kind, id }: LockedItem): string => `${kind} ${id}`;
-  const [had, has] = [new Set(before.map(keyOf)), new Set(after.items.map(keyOf))];
+  const [had, has] = [new Set(before.map(itemKey)), new Set(after.items.map(itemKey))];
   const changed = new Set(changedPaths);
   const touched = new Set(
-    after.items.filter((item) => filesOfItem(item, changedPaths).some((path) => changed.has(path))).map(keyOf),
+    after.items.filter((item) => filesOfItem(item, changedPaths).some((path) => changed.has(path))).map(itemKey),
   );
   const ids = (items: readonly LockedItem[], test: (key: string) => boolean): string[] =>
-    [...new Map(items.map((item) => [keyOf(item), item.id]))].flatMap(([key, id]) => (test(key) ? id : [])).sort();
+    [...new Map(items.map((item) => [itemKey(item), item.id]))].flatMap(([key, id]) => (test(key) ? id : [])).sort();
   return {
     added: ids(after.items, (key) => !had.has(key)),
     updated: ids(after.items, (key) => had.has(key) && touched.has(key)),

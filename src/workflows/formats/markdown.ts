@@ -5,7 +5,7 @@ import type { Guard } from '../../fs/guard.js';
 import { isFile } from '../../fs/paths.js';
 import { readText } from '../../fs/read-file.js';
 import { readDeclaredNames } from '../../items/declared-names.js';
-import { isSkillFile } from '../../items/kinds.js';
+import { isMarkdown, isSkillFile } from '../../items/kinds.js';
 import { findStepFiles, type StepFile } from '../../items/step-files.js';
 import { readDocument } from '../../text/frontmatter/read.js';
 import { findHeadings, trimBlankLines } from '../../text/markdown.js';
@@ -121,7 +121,7 @@ function readStep({ name, folder, ...file }: StepFile, guard: Guard, diagnostics
 
 /** `next` with a file, or a list of files, sets the order as `nextStepFile` does. */
 function isStepLink(value: unknown): boolean {
-  return Array.isArray(value) || (typeof value === 'string' && /\.md$/i.test(value));
+  return Array.isArray(value) || (typeof value === 'string' && isMarkdown(value));
 }
 
 /** BMAD's steps list their files in the frontmatter, whether or not their text uses them. */

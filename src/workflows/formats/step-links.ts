@@ -1,3 +1,4 @@
+import { isMarkdown } from '../../items/kinds.js';
 import { isRecord, unique } from '../../util/collections.js';
 import type { Step } from '../definition.js';
 
@@ -15,7 +16,7 @@ export function linksOf({ values }: Step): StepLink[] {
     .filter(([key]) => /step|^next$/i.test(key) && !/^(?:this|steps?Completed|last)/i.test(key))
     .flatMap(([key, value]) =>
       (isRecord(value) ? Object.values(value) : [value].flat())
-        .filter((target) => typeof target === 'string' && /\.md$/i.test(target))
+        .filter((target) => typeof target === 'string' && isMarkdown(target))
         .map((target) => ({ key, file: String(target).split(/[/\\]/).at(-1) ?? '' })),
     );
 }
