@@ -196,3 +196,23 @@ test('the debug log goes to stderr, traces an error to the source, and holds no 
   expect(stderr).toMatch(/^skillfold \+\d+ms bundled tier: \d+ items/m);
   expect((await box.run('load', 'absent')).stderr).toMatch(/src.registry.snapshot\.ts:\d+/);
 });
+
+test.each([
+  ['add x -g', 'Did you mean --user?'],
+  ['list --user', 'covers your own tier already'],
+  ['list agents', '--kind agent'],
+  ['install obra/superpowers', '`skillfold add SOURCE`'],
+  ['new notes', '`skillfold new KIND NAME`'],
+  ['connect claude-code', 'Did you mean claude?'],
+  ['init --import', 'nothing to import'],
+])('the guess `%s` gets advice that helps', async (words, advice) => {
+  expect((await sandbox().run(...words.split(' '))).stderr).toContain(advice);
+});
+
+test('a repository of skills is told how to have them read and checked', async () => {
+  const box = sandbox({ 'skills/a/SKILL.md': skill('a') });
+  expect((await box.json('init')).next).toBe('skillfold add ./skills');
+  expect((await box.run('lint')).stderr).toContain('no items of its own');
+  await box.run('add', './skills');
+  expect((await box.run('lint', 'a')).stdout).toContain('in 1 item');
+});

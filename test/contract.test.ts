@@ -112,7 +112,7 @@ const RESULTS = [
     {
       catalogFit: 'budget whole shortened omitted hidden',
       hosts: 'host ownListing isCut connected agents catalogFit',
-      skills: `${ITEM} l1 l2 l3 requiredBy optionalFor`,
+      skills: `${ITEM} address l1 l2 l3 requiredBy optionalFor`,
       agents: `${ITEM} l1 l2 l3 instructions activation everything loaded deferred missing required optional problems`,
       workflows: `${ITEM} steps required largestStep whole`,
     },

@@ -124,3 +124,12 @@ test("a session's first catalog keeps the descriptions in use, and the commands 
   expect([text.includes(about(41)), new Set(text.match(/\bs\d\d?\b/g)).size]).toEqual([true, 60]);
   expect(await commands()).toEqual(before);
 });
+
+test('the command that disables an unused skill names that very skill', async () => {
+  const box = sandbox({
+    '.skills/skills/kit/.claude-plugin/plugin.json': '{"name": "kit"}',
+    '.skills/skills/kit/skills/vetting-skills/SKILL.md': skill('vetting-skills'),
+  });
+  await box.run('load', 'kit:vetting-skills');
+  expect((await box.run('stats', '--usage')).stdout).toMatch(/skillfold disable .*bundled:vetting-skills/);
+});

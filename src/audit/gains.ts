@@ -41,8 +41,8 @@ const NAMED: Partial<Record<FactKind, string>> = {
   'secret-variable': 'a mention of ',
 };
 
-/** `acme:fmt gains Bash(*), 1 script, and host example.net`. */
-export function describeGain({ id, isNew, facts, license }: Gain): string {
+/** `acme:fmt gains Bash(*), 1 script, and host example.net`. `others` are items with the very same gain. */
+export function describeGain({ id, isNew, facts, license }: Gain, others: readonly string[] = []): string {
   const parts = [...groupBy(facts, ({ kind }) => kind)].map(([kind, group]) => {
     const [name, title] = FACTS[kind];
     const values = group.map(({ value }) => value);
@@ -59,5 +59,6 @@ export function describeGain({ id, isNew, facts, license }: Gain): string {
     parts.length > 1
       ? `${parts.slice(0, -1).join(', ')}${parts.length > 2 ? ',' : ''} and ${parts.at(-1)}`
       : parts.join();
-  return `${id} ${isNew ? 'brings' : 'gains'} ${list}`;
+  const verb = isNew ? 'bring' : 'gain';
+  return others.length > 0 ? `${listSome([id, ...others], 2)} ${verb} the same ${list}` : `${id} ${verb}s ${list}`;
 }

@@ -32,10 +32,7 @@ export function parseWords<Specs extends Flags>(argv: readonly string[], specs: 
   for (const token of tokens) {
     if (token.kind !== 'option') continue;
     const spec = Object.hasOwn(specs, token.name) ? specs[token.name] : undefined;
-    if (!spec) {
-      const near = nearNames(token.name, Object.keys(specs)).map((flag) => `--${flag}`);
-      throw usageError(`unknown option ${token.rawName}`, name, didYouMean(near, ''));
-    }
+    if (!spec) throw usageError(`unknown option ${token.rawName}`, name, adviceOnFlag(token.name, Object.keys(specs)));
     const value = flagValue(spec, token.rawName, token.value, token.inlineValue === true, name);
     flags[token.name] = spec.repeatable ? [flags[token.name] ?? [], value].flat() : value;
   }
@@ -44,14 +41,15 @@ export function parseWords<Specs extends Flags>(argv: readonly string[], specs: 
 
 /** Gives each of the command's arguments its word, or its list of words. */
 export function bindArguments(
-  { args }: Command,
+  { args, onExtraWord }: Command,
   words: readonly string[],
   name: string,
 ): (string | string[] | undefined)[] {
   const missing = args.find((arg, index) => !arg.startsWith('[') && words[index] === undefined);
-  if (missing) throw usageError(`${name} needs ${missing.replace('...', '')}`, name);
+  const form = args.length > 1 ? `Write it as \`skillfold ${name} ${args.join(' ')}\`.` : '';
+  if (missing) throw usageError(`${name} needs ${missing.replace('...', '')}`, name, form);
   if (words.length > args.length && !args.at(-1)?.includes('...')) {
-    throw usageError(`${name} does not take "${words[args.length]}"`, name);
+    throw usageError(`${name} does not take "${words[args.length]}"`, name, onExtraWord);
   }
   return args.map((arg, index) => (arg.includes('...') ? words.slice(index) : words[index]));
 }
@@ -59,6 +57,24 @@ export function bindArguments(
 export function usageError(message: string, command: string, advice = ''): SkillfoldError {
   const help = `\`skillfold ${command ? `${command} ` : ''}--help\` shows the usage.`;
   return new SkillfoldError('USAGE', message, { hint: `${advice} ${help}`.trim() });
+}
+
+/** What other tools call our flags. */
+const FLAG_SYNONYMS: ReadonlyMap<string, string> = new Map([
+  ['g', 'user'],
+  ['global', 'user'],
+  ['v', 'version'],
+  ['V', 'version'],
+]);
+
+function adviceOnFlag(typed: string, known: readonly string[]): string {
+  const meant = FLAG_SYNONYMS.get(typed) ?? typed;
+  // The nearest name would be its opposite.
+  if (meant === 'user' && !known.includes(meant)) return 'This command covers your own tier already.';
+  return didYouMean(
+    (known.includes(meant) ? [meant] : nearNames(typed, known)).map((flag) => `--${flag}`),
+    '',
+  );
 }
 
 function flagValue(

@@ -28,7 +28,7 @@ export function describeAudit({ out, isVerbose }: Terminal, items: readonly Audi
         `${out.paint('cyan', id)} (${license ?? 'no licence'})`,
         ...facts.map(
           (fact) =>
-            `  ${out.paint(RARE_KINDS.includes(fact.kind) ? 'red' : 'bold', fact.kind)} ${fact.value} ${out.paint('dim', placeOf(fact))}`,
+            `  ${out.paint(RARE_KINDS.includes(fact.kind) ? 'red' : 'bold', fact.kind)} ${fact.value} ${out.paint('dim', `at ${placeOf(fact)}`)}`,
         ),
       ].join('\n'),
     );
@@ -49,7 +49,7 @@ export function describeAudit({ out, isVerbose }: Terminal, items: readonly Audi
   return paragraphs([
     headline(items),
     ...sections,
-    `${CAVEAT}\n--verbose lists every fact, and a path or an item's name shows that one.`,
+    `${CAVEAT}\n--verbose lists every fact. For one item, run \`skillfold audit NAME\` or give its path.`,
   ]);
 }
 
@@ -94,10 +94,21 @@ export function auditAsSarif(items: readonly AuditedItem[]): string {
 /** The first lines of what an update gains, the rarest first. */
 export function describeGains(gains: readonly Gain[], isVerbose: boolean): string[] {
   const rank = ({ facts: [first] }: Gain): number => (first ? FACT_KINDS.indexOf(first.kind) : 0);
-  const shown = gains.toSorted((a, b) => rank(a) - rank(b)).slice(0, isVerbose ? undefined : MAX_RARE_FACTS);
-  const more = gains.length - shown.length;
+  // A plugin's hooks and scripts are facts of each of its items, and are told once.
+  const groups = groupBy(
+    gains.toSorted((a, b) => rank(a) - rank(b)),
+    ({ id, ...rest }) => (isVerbose ? id : '') + JSON.stringify(rest),
+  );
+  const shown = [...groups.values()].slice(0, isVerbose ? undefined : MAX_RARE_FACTS) as [Gain, ...Gain[]][];
+  const more = gains.length - shown.flat().length;
   return [
-    ...shown.map((gain) => `! ${describeGain(gain)}`),
+    ...shown.map(
+      ([first, ...others]) =>
+        `! ${describeGain(
+          first,
+          others.map(({ id }) => id),
+        )}`,
+    ),
     ...(more > 0 ? [`! and ${plural(more, 'more item')}; --verbose lists them`] : []),
   ];
 }
@@ -116,16 +127,17 @@ function byKind(rows: readonly Row[]): [FactKind, Row[]][] {
 function valueLines(kind: FactKind, rows: readonly Row[]): string[] {
   if (kind === 'script' || kind === 'hidden-comment')
     return [
-      [...groupBy(rows, ({ id }) => id)]
-        .sort(([, a], [, b]) => b.length - a.length)
-        .slice(0, MAX_COMMON_VALUES)
-        .map(([id, { length }]) => `${id} (${length})`)
-        .join(', '),
+      listSome(
+        [...groupBy(rows, ({ id }) => id)]
+          .sort(([, a], [, b]) => b.length - a.length)
+          .map(([id, { length }]) => `${id} (${length})`),
+        MAX_COMMON_VALUES,
+      ),
     ];
   const weight = ([value, group]: [string, Row[]]): number =>
     (/^Bash(?:\(\*\))?$|^permissionMode/.test(value) ? rows.length : 0) + idsIn(group).length;
   const values = [...groupBy(rows, ({ value }) => value)].sort((a, b) => weight(b) - weight(a));
-  return values.map(([value, group]) => `${shorten(value, 70)}: ${listSome(idsIn(group), 1)}`);
+  return values.map(([value, group]) => `${shorten(value, 70)}  (in ${listSome(idsIn(group), 1)})`);
 }
 
 function idsIn(rows: readonly Row[]): string[] {

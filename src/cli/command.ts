@@ -59,6 +59,8 @@ export interface Command<Names extends readonly string[] = readonly string[], Sp
   readonly flags: Specs;
   /** For the help: more than the summary says. */
   readonly about?: string;
+  /** Advice for someone who gives it a word too many. */
+  readonly onExtraWord?: string;
   /** Each without the program's name. */
   readonly examples: readonly string[];
   /** Resolves to nothing when it has done its own printing. */

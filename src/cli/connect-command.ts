@@ -26,7 +26,12 @@ export async function runConnection(
   printWarnings(terminal, report.diagnostics);
   const lines = describeChanges(terminal, report);
   const hosts = unique(report.changes.map(({ host }) => host)).join(', ');
-  const last = lines.length === 0 ? 'Nothing to change.' : dryRun ? 'Dry run: nothing was changed.' : closing(hosts);
+  const last =
+    lines.length === 0
+      ? `Nothing to change${flags.user ? '' : ' in this project. For your own settings, add --user'}.`
+      : dryRun
+        ? 'Dry run: nothing was changed.'
+        : closing(hosts);
   return {
     json: () => report,
     text: () => paragraphs([[...lines, last].join('\n'), ...report.connections.map(describeConnection)]),

@@ -17,7 +17,7 @@ export function describeConnection(connection: HostConnection): string {
   return [
     `${host}: ${describeDelivery(connection)}`,
     `  Its own listing of skills is ${listing}.`,
-    ...(granted.length > 0 ? [`  Granted without approval: ${granted.join(', ')}.`] : []),
+    ...(granted.length > 0 ? [`  It may use these without asking: ${granted.join(', ')}.`] : []),
     ...(next ? [`  ${next}`] : []),
   ].join('\n');
 }

@@ -76,7 +76,7 @@ export function commandHelp({ name, summary, command, subcommands }: Found, outp
 function flagSection(title: string, flags: Flags, output: Output): string {
   const rows = Object.entries(flags).map(([name, { short, value, help, choices, repeatable }]): [string, string] => [
     [short && `-${short},`, `--${name}`, value].filter(Boolean).join(' '),
-    `${help}${choices ? `: ${choices.join(', ')}` : ''}${repeatable ? ' (repeatable)' : ''}`,
+    `${help}${choices ? ` (${choices.join(', ')})` : ''}${repeatable ? ' (repeatable)' : ''}`,
   ]);
   return rows.length > 0 ? section(title, rows, output) : '';
 }

@@ -2,10 +2,11 @@
 
 import type { Sources } from '../api/sources.js';
 import { createSources } from '../api/sources.js';
+import { sourcesIn } from '../sources/config.js';
 import type { SourceMove, SyncReport } from '../sync/pipeline/report.js';
 import type { SyncRunOptions } from '../sync/pipeline/sync-run.js';
 import { quoteShell } from '../util/escape.js';
-import { formatBytes } from '../util/wording.js';
+import { formatBytes, listSome } from '../util/wording.js';
 import { commandForTier, commandIn } from '../workspace/scope-commands.js';
 import { openWorkspace, writableScope } from '../workspace/workspace.js';
 import type { Flags, Invocation, Outcome } from './command.js';
@@ -17,27 +18,33 @@ import { printSomeWarnings, printWarnings } from './warnings.js';
 
 export const CHANGE_FLAGS = {
   'dry-run': { help: 'Show what would change, and change nothing' },
-  force: { help: 'Replace local edits, keeping a backup; accept a source that has become empty' },
+  force: { help: 'Go on despite local edits, which are backed up, or a source that is now empty' },
   ...USER_FLAG,
 } as const satisfies Flags;
 
 export const ACCEPT_FLAG = {
-  accept: { help: 'Record in the lock that you have reviewed what it gains' },
+  accept: { help: 'Approve the new scripts, hooks, hosts and the like, where a policy asks for review' },
 } as const satisfies Flags;
 
 export const MERGE_FLAG = {
   merge: { help: "Merge upstream's changes into your edits and ejected copies" },
 } as const satisfies Flags;
 
-type SourcesInvocation = Pick<Invocation<[], typeof CHANGE_FLAGS>, 'flags' | 'options' | 'terminal'>;
+type SourcesInvocation = Pick<Invocation<[], typeof CHANGE_FLAGS>, 'flags' | 'options' | 'terminal'> & {
+  readonly adds?: boolean;
+};
 
-export async function openSourcesFor({ flags, options, terminal }: SourcesInvocation): Promise<Sources> {
+/** A command that `adds` a source has no need of earlier ones. */
+export async function openSourcesFor({ flags, options, terminal, adds }: SourcesInvocation): Promise<Sources> {
   const workspace = await openWorkspace({ ...options, project: !flags.user });
   printWarnings(terminal, workspace.diagnostics);
   for (const scope of workspace.inherited.filter(({ settings }) => settings.sources))
     terminal.warn(
       `the sources of ${displayPath(scope.settingsFile)} are inherited. Apart from install, commands reach them only as ${commandIn(scope, workspace, 'COMMAND')}.`,
     );
+  const usersSources = sourcesIn(workspace.user?.settings ?? {}).map(({ name }) => name);
+  if (!adds && workspace.project && !workspace.project.settings.sources && usersSources.length > 0)
+    terminal.warn(`this project has no sources. For your own (${listSome(usersSources, 3)}), add --user.`);
   return createSources({ workspace, scope: writableScope(workspace, flags.user) });
 }
 

@@ -35,7 +35,7 @@ export function formatStats(output: Output, stats: Stats): string {
       )
       .slice(0, MAX_ROWS)
       .join('\n'),
-    formatHeaviest(output, 'agent', ['OWN', 'L1', 'L2', 'ACTIVATION'], agents, (agent) => [
+    formatHeaviest(output, 'agent', ['OWN TEXT', 'L1', 'L2', 'ACTIVATION'], agents, (agent) => [
       agent.id,
       agent.instructions,
       agent.l1,
@@ -49,7 +49,7 @@ export function formatStats(output: Output, stats: Stats): string {
         plugin.skills,
         ...byLevel(plugin),
       ]),
-    formatHeaviest(output, 'workflow', ['STEPS', 'LARGEST STEP', 'WHOLE', 'OF WHOLE'], workflows, (workflow) => [
+    formatHeaviest(output, 'workflow', ['STEPS', 'LARGEST STEP', 'ALL STEPS', 'ITS SHARE'], workflows, (workflow) => [
       workflow.id,
       workflow.steps,
       workflow.largestStep,
@@ -74,9 +74,10 @@ export function formatUsage(output: Output, stats: Stats): string {
     ]);
   const counts = ['SUGGESTED', 'LOADS', 'READS'].map((title) => ({ title, alignRight: true }));
   const required = dependentsOf(stats);
+  const addresses = new Map(stats.skills.map(({ id, address }) => [id, address]));
   const advise = (title: string, ids: readonly string[]): string => {
     const [free, kept] = [ids.filter((id) => !required.has(id)), ids.filter((id) => required.has(id))];
-    const first = free.slice(0, MAX_USAGE_ROWS);
+    const first = free.slice(0, MAX_USAGE_ROWS).map((id) => addresses.get(id) ?? id);
     const lines = [
       output.paint('bold', `${title}: ${formatCount(ids.length)}`),
       first.length > 0 && `  skillfold disable ${first.map(quoteShell).join(' ')}`,

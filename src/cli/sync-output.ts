@@ -18,7 +18,7 @@ export function describeReport({ out, isVerbose }: Terminal, report: SyncReport,
   const counts = (['added', 'updated', 'removed', 'unchanged'] as const)
     .filter((change) => report[change].length > 0)
     .map((change) => `${formatCount(report[change].length)} ${change}`)
-    .concat(report.failed.length > 0 ? [`${formatCount(report.failed.length)} failed`] : []);
+    .concat(report.failed.length > 0 ? [plural(report.failed.length, 'failure')] : []);
   const changed = report.changedSources.map((name) => (name === BASELINE ? 'the baseline' : name)).join(', ');
   const state =
     changed || report.merged.length > 0

@@ -33,7 +33,7 @@ const PROBLEMS: Readonly<Record<VerifyProblem['problem'], string>> = {
   modified: 'differs from what the lock pins',
   added: 'is not in the lock',
   missing: 'is not installed',
-  outdated: 'is of another version than the lock pins',
+  outdated: 'is left from another version than the lock pins',
   unlocked: 'does not match registry.yaml',
 };
 /** `verify` says these in more detail. */

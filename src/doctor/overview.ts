@@ -1,4 +1,6 @@
+import { join, relative } from 'node:path';
 import { SkillfoldError } from '../errors/skillfold-error.js';
+import { isFile, namesIn, toPosix } from '../fs/paths.js';
 import type { Delivery } from '../hosts/delivery.js';
 import { listedBy, unconnected } from '../hosts/delivery.js';
 import { hostPathsOf, tiersOf } from '../hosts/host-paths.js';
@@ -6,11 +8,14 @@ import { findLauncher } from '../hosts/launcher.js';
 import { planConnection } from '../hosts/plan-connection.js';
 import { openView } from '../hosts/view.js';
 import type { Kind } from '../items/kinds.js';
+import { SKILL_FILE } from '../items/kinds.js';
 import type { Snapshot } from '../registry/snapshot.js';
+import { quoteShell } from '../util/escape.js';
 import type { HostName } from '../workspace/host-table.js';
 import { HOOKED_HOSTS, HOST_NAMES } from '../workspace/host-table.js';
 import { commandForTier } from '../workspace/scope-commands.js';
 import type { Scope } from '../workspace/scopes.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { countRoots } from './doctor.js';
 
 /** What a project has, for someone who has only just come to Skillfold. */
@@ -54,9 +59,12 @@ export async function overview(snapshot: Snapshot, { tier }: Scope): Promise<Ove
 
   const waiting = hosts.filter(({ state }) => state === 'in use').map(({ host }) => host);
   const isConnected = hosts.some(({ state }) => state === 'connected');
+  const isEmpty = found.skills + found.agents === 0;
+  const unread = isEmpty && tier === 'project' ? unreadFolder(snapshot.workspace) : undefined;
   const steps: [boolean, string, Overview['placeholder']?][] = [
     [snapshot.setupDiagnostics.some(({ code }) => code === 'install-outdated'), 'install'],
-    [found.skills + found.agents === 0, 'add SOURCE', 'SOURCE'],
+    [isEmpty && unread !== undefined, `add ${unread}`],
+    [isEmpty, 'add SOURCE', 'SOURCE'],
     [waiting.length > 0, `connect ${waiting.join(' ')}`],
     [!isConnected, 'connect HOST', 'HOST'],
   ];
@@ -81,4 +89,12 @@ async function overviewOf(host: HostName, snapshot: Snapshot, tier: Scope['tier'
     if (error instanceof SkillfoldError) return [];
     throw error;
   }
+}
+
+/** A repository of skills keeps them at its top or in `skills`, where no host looks. */
+function unreadFolder({ root, cwd }: Workspace): string | undefined {
+  const holdsSkills = (folder: string): boolean =>
+    namesIn(folder).some((name) => isFile(join(folder, name, SKILL_FILE)));
+  const folder = [join(root, 'skills'), root].find(holdsSkills);
+  return folder && quoteShell(`./${toPosix(relative(cwd, folder))}`);
 }

@@ -91,6 +91,7 @@ export type DiagnosticCode =
   | 'archive-differs'
   | 'token-refused'
   | 'tag-moved'
+  | 'range-replaced'
   | 'named-siblings'
   | 'listed-by-host'
   | 'long-file-name'

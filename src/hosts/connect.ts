@@ -140,7 +140,10 @@ async function open(names: readonly string[], options: ConnectOptions): Promise<
   const usage = (message: string, hint: string): SkillfoldError => new SkillfoldError('USAGE', message, { hint });
   const unknown = names.find((name) => !TARGETS.includes(name));
   if (unknown !== undefined) {
-    throw usage(`"${unknown}" is not a host`, didYouMean(nearNames(unknown, TARGETS), `Use ${TARGETS.join(', ')}.`));
+    throw usage(
+      `"${unknown}" is not a host`,
+      didYouMean(nearNames(shortNameOf(unknown), TARGETS), `Use ${TARGETS.join(', ')}.`),
+    );
   }
   if (options.agent !== undefined && !options.export) throw usage('an agent is only for an export', 'Add --export.');
   if (options.keepNative && options.export)
@@ -202,4 +205,9 @@ async function carryOut(
     connections: plans.flatMap(({ connection }) => connection ?? []),
     diagnostics: [...plans, ...opened].flatMap(({ diagnostics }) => diagnostics),
   };
+}
+
+/** People type a product's full name, such as claude-code. */
+function shortNameOf(product: string): string {
+  return /^vs-?code$|copilot/.test(product) ? 'copilot' : product.replace(/-(?:code|cli)$/, '');
 }

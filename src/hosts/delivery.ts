@@ -70,8 +70,9 @@ export function unconnected(view: HostView): HostView {
   return view.with({ isListingOff: false, ignoredFolders: [] });
 }
 
+/** A host lists a skill in its own folders even when Skillfold has it disabled. */
 export function listedBy(view: HostView): Entry[] {
-  return view.snapshot.winners('skill').filter((skill) => view.lists(skill));
+  return [...view.snapshot.winners('skill'), ...view.snapshot.withheld('skill')].filter((skill) => view.lists(skill));
 }
 
 /** A skill may also be hidden by a host's own settings, which that host honours. */

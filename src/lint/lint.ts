@@ -3,7 +3,7 @@ import { findAgent, isAgentPath } from '../activation/agent.js';
 import type { DiagnosticCode } from '../errors/diagnostic-codes.js';
 import { type Diagnostic, errorAt, type Problem, skippedFile, warningAt } from '../errors/diagnostics.js';
 import { SkillfoldError } from '../errors/skillfold-error.js';
-import { ancestorsOf, isFile, isFolder, isWithin, namesIn } from '../fs/paths.js';
+import { ancestorsOf, isEntry, isFile, isFolder, isWithin, namesIn } from '../fs/paths.js';
 import { readText } from '../fs/read-file.js';
 import { ownsFolder } from '../items/files.js';
 import { bareEntry, type Entry } from '../items/item.js';
@@ -51,7 +51,7 @@ const CHECKS: Readonly<Partial<Record<Kind, ItemRule>>> = {
 const BROKEN_RULES: ReadonlySet<DiagnosticCode> = new Set(['name-missing', 'name-invalid', 'description-missing']);
 
 export async function lintItems(workspace: Workspace, options: RootOptions & LintOptions): Promise<LintResult> {
-  const paths = (options.paths ?? []).map((path) => resolve(workspace.cwd, path));
+  const paths = await Promise.all((options.paths ?? []).map((typed) => pathOf(typed, workspace, options)));
   const dirs = [...(await rootsFor(paths, workspace, options)), ...(options.dirs ?? [])];
   const snapshot = await openSnapshot(workspace, { ...options, dirs });
   const isWanted = (path: string): boolean =>
@@ -78,6 +78,13 @@ const NOTHING_THERE: Problem = {
   message: 'holds no skill, agent, template or workflow',
   hint: 'Name a SKILL.md, an agent file, or a folder that has some.',
 };
+
+/** Where there is no such path, it may be a skill's name. */
+async function pathOf(typed: string, workspace: Workspace, options: RootOptions): Promise<string> {
+  const path = resolve(workspace.cwd, typed);
+  const lookup = isEntry(path) ? undefined : (await openSnapshot(workspace, options)).names('skill').lookUp(typed);
+  return lookup?.outcome === 'found' ? lookup.entry.path : path;
+}
 
 /** What must be scanned for the paths to be seen: each one's plugin, where it has one, so that names resolve as in use. */
 async function rootsFor(paths: readonly string[], workspace: Workspace, options: RootOptions): Promise<string[]> {

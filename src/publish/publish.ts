@@ -14,6 +14,7 @@ import { copyItem, flatNames } from '../items/flat-copy.js';
 import { type Entry, folderOf } from '../items/item.js';
 import { KINDS, type Kind, ruleOf } from '../items/kinds.js';
 import { pointersIn } from '../items/pointers.js';
+import { PLACEHOLDERS } from '../items/starters.js';
 import { openFolders } from '../registry/open-snapshot.js';
 import { sign } from '../signatures/sign.js';
 import { INDEX_PATH, INDEX_SCHEMA, publishedUrl, siteTypeOf } from '../sync/backends/site-index.js';
@@ -135,6 +136,12 @@ function earlierNames(indexFile: string, site: Guard): Map<string, string> {
   }
 }
 
+const UNWRITTEN: Problem = {
+  code: 'placeholder',
+  message: 'is published with the description that `new` wrote',
+  hint: 'Write your own, and publish again.',
+};
+
 function packItem(entry: Entry, name: string, workspace: Workspace, diagnostics: Diagnostic[]): Packed | undefined {
   const { guard } = workspace;
   try {
@@ -156,6 +163,7 @@ function packItem(entry: Entry, name: string, workspace: Workspace, diagnostics:
       );
     }
     diagnostics.push(
+      ...(PLACEHOLDERS.description.test(entry.description) ? [warningAt(entry.path, UNWRITTEN)] : []),
       ...leftOut,
       ...longNames(entry, files),
       ...leftBehind(entry, guard),

@@ -90,7 +90,7 @@ function untestable({ id, path }: Entry, isHidden: boolean): Diagnostic {
     ? { message: `${id} is hidden, so no request finds it`, hint: 'It loads by name or by manifest.' }
     : {
         message: `${id} has no example requests`,
-        hint: `Write [{"query": "…", "should_trigger": true}] in its ${STARTER_REQUESTS_FILE}.`,
+        hint: `Write [{"query": "…", "should_trigger": true}] in its ${STARTER_REQUESTS_FILE}. Placeholders do not count.`,
       };
   return warningAt(path, { code: 'untestable', ...problem });
 }

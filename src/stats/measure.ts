@@ -46,8 +46,10 @@ export async function measure(context: DisclosureContext, options: StatsOptions 
   const audited = options.audit ? auditEntries(entries, snapshot.workspace) : [];
   const facts = new Map(audited.map(({ id, license, facts }) => [id, { license, facts }]));
   const [requiredBy, optionalFor] = [declarers(agents, 'required'), declarers(agents, 'optional')];
+  const addresses = new Map(entries.map((entry) => [entry.id, snapshot.names('skill').addressOf(entry)]));
   const detailed = skills.map((skill) => ({
     ...skill,
+    address: addresses.get(skill.id) ?? skill.id,
     requiredBy: requiredBy.get(skill.id) ?? [],
     optionalFor: optionalFor.get(skill.id) ?? [],
     ...facts.get(skill.id),

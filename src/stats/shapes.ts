@@ -13,6 +13,8 @@ export interface Levels {
 
 /** `l1` is its line in a full catalog, `l2` what `load` gives, and `l3` all the text files in its folder. */
 export interface SkillStats extends Item, Levels {
+  /** What to type for it. That is its id, unless the id alone means another skill. */
+  readonly address: string;
   /** The ids of the agents that declare it. */
   readonly requiredBy: readonly string[];
   readonly optionalFor: readonly string[];

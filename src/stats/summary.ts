@@ -38,7 +38,11 @@ export function describeCut({ totals, catalogFit, hosts }: Stats): string {
     shortened > 0 && `${formatCount(shortened)} cut to fewer words or a name`,
     omitted > 0 && `${formatCount(omitted)} left to search`,
   ];
-  return `Descriptions: ${parts.filter(Boolean).join(', ')}. The budget is ${formatCount(budget)}, and all of them whole would take ${formatCount(totals.l1)}.`;
+  const reason =
+    totals.l1 > budget
+      ? `The budget is ${formatCount(budget)}, and all of them whole would take ${formatCount(totals.l1)}.`
+      : 'They are kept short, since the host has its own list of skills.';
+  return `Descriptions: ${parts.filter(Boolean).join(', ')}. ${reason}`;
 }
 
 export function describeHosts({ hosts }: Stats): string {

@@ -174,7 +174,7 @@ test("an export survives git's line ends, reaches its plugin, and warns of a flo
   box.write({ [copy]: box.read(copy).replaceAll('\n', '\r\n') });
   expect(await run()).toMatchObject({ changes: [], diagnostics: [] });
   box.write(makeLibrary('.skills/skills', 60).files);
-  expect((await run()).diagnostics).toMatchObject([{ code: 'floods-host' }]);
+  expect((await run()).diagnostics).toMatchObject([{ code: 'floods-host' }, { code: 'listed-by-host' }]);
 });
 
 test('a listing that has skills of its own stays on until those are ours too', async () => {
@@ -303,4 +303,12 @@ test('an export warns of a host that would offer hidden skills', async () => {
   const codesFor = async (host) =>
     (await connect([host], where(box, { export: true }))).diagnostics.map(({ code }) => code);
   expect([await codesFor('claude'), await codesFor('gemini')]).toEqual([[], ['listed-by-host']]);
+});
+
+test('disabling a skill that the host lists itself is not counted as a saving', async () => {
+  const box = installed({ '.claude/skills/a/SKILL.md': skill('a'), '.claude/skills/b/SKILL.md': skill('b') });
+  const [before] = (await connect(['claude'], where(box))).connections;
+  await box.run('disable', 'a');
+  const [after] = (await connect(['claude'], where(box))).connections;
+  expect([after.listedByHost, after.tokensBefore]).toEqual([2, before.tokensBefore]);
 });

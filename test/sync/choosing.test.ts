@@ -76,3 +76,12 @@ test("another tool's registry.yaml is never edited", async () => {
   const box = sandbox({ 'registry.yaml': pod, 'lib/a/SKILL.md': skill('a') });
   expect([(await box.json('add', './lib')).error.code, box.read('registry.yaml')]).toEqual(['INVALID_CONFIG', pod]);
 });
+
+test('a command that can do nothing here names the one that would', async () => {
+  const { url } = repository({ 'skills/a/SKILL.md': skill('a'), 'skills/b/SKILL.md': skill('b') });
+  const box = sandbox();
+  await box.run('add', url, '--name', 'team', '--only', 'a', '--user');
+  expect((await box.run('outdated')).stderr).toContain('For your own (team), add --user');
+  expect((await box.run('add', url, '--user')).stderr).toMatch(/--only .\*. --user/);
+  expect((await box.json('remove', 'a', '--user')).error.hint).toContain('remove team:a --user');
+});

@@ -181,3 +181,11 @@ test('a diff shows no whole key', async () => {
   repo.commit({ 'a/SKILL.md': skill('a', 'A.', KEY) });
   expect((await box.run('diff')).stdout).toContain(`+${KEY.slice(0, 8)}…\n`);
 });
+
+test("a plugin's name audits its items", async () => {
+  const box = sandbox({
+    '.skills/skills/kit/.claude-plugin/plugin.json': '{"name": "kit"}',
+    '.skills/skills/kit/skills/a/SKILL.md': skill('a'),
+  });
+  expect((await box.json('audit', 'kit')).items).toMatchObject([{ id: 'kit:a' }]);
+});

@@ -27,7 +27,8 @@ export default defineCommand({
     'add git@example.com:a/b.git#v2 --only "lint,test-*"',
     'add ../company-skills',
   ],
-  async run(invocation) {
+  async run(typed) {
+    const invocation = { ...typed, adds: true };
     const { args, flags, terminal } = invocation;
     const naming = { name: flags.name, allowHttp: flags['allow-http'] };
     const offered = async (): Promise<SourceContents> => (await openSourcesFor(invocation)).offer(args[0], naming);

@@ -25,7 +25,7 @@ export default defineCommand({
       text: () =>
         paragraphs([
           section(
-            'Roots, first wins',
+            'Folders searched, in order',
             roots.map(({ tier, items, path }) => [tier, plural(items, 'item'), displayPath(path)]),
           ),
           section(

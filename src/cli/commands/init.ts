@@ -57,7 +57,7 @@ export default defineCommand({
 });
 
 function describeOverview(output: Output, { found: { skills, hidden, agents, folders }, hosts }: Overview): string {
-  if (skills + agents === 0) return 'Found no skills or agents yet.';
+  if (skills + agents === 0) return "Found no skills or agents in .skills or in a host's folders.";
   const places = folders.map(({ path, items }) => `${displayPath(path)} (${formatCount(items)})`);
   const cost = (count: number, tokens: number): string => `${plural(count, 'skill')}, ${plural(tokens, 'token')}`;
   const columns = [{ title: 'HOST', style: 'cyan' }, { title: 'ON ITS OWN' }, { title: 'CONNECTED' }, {}] as const;
@@ -69,7 +69,7 @@ function describeOverview(output: Output, { found: { skills, hidden, agents, fol
   ]);
   return paragraphs([
     `Found ${plural(skills, 'skill')}${hidden > 0 ? ` (${formatCount(hidden)} hidden)` : ''} and ${plural(agents, 'agent')}, in ${listSome(places, MAX_FOLDERS)}.`,
-    `What each host's model is told of, and about what that adds to every request${agents > 0 ? ', agents included' : ''}:\n${formatTable(output, columns, rows, '  ')}`,
+    `What each host's model is told of, and about what that adds to every request${agents > 0 ? ', agents included' : ''}:\n${formatTable(output, columns, rows, '  ')}\nA connection includes the few skills that come with Skillfold.`,
   ]);
 }
 

@@ -8,6 +8,7 @@ import { tableLines } from '../table.js';
 export default defineCommand({
   args: [],
   flags: { ...KIND_FLAG, all: { help: 'Add the items that are shadowed or disabled' } },
+  onExtraWord: 'Use --kind agent, template or workflow; or `skillfold search` for words.',
   examples: ['list', 'list --kind agent --dir ../team-plugins', 'list --all --json'],
   async run({ flags, options, terminal }) {
     const kind = checkKind(flags.kind);

@@ -9,7 +9,8 @@ import { displayPath } from '../terminal.js';
 export default defineCommand({
   args: ['KIND', 'NAME'],
   flags: USER_FLAG,
-  about: 'It goes under .skills in the project root. Nothing is ever overwritten.',
+  about:
+    'KIND is skill, agent, template or workflow. It goes under .skills in the project root. Nothing is ever overwritten.',
   examples: ['new skill release-notes', 'new agent tester', 'new template bug-report --user'],
   async run({ args: [written, name], flags, options }) {
     const kind = checkKind(written);

@@ -20,7 +20,8 @@ export default defineCommand({
     if (flags.out === undefined) throw usageError('publish needs --out SITE', 'publish');
     const result = await publish(folder, { ...options, out: flags.out, release: flags.release, sign: flags.sign });
     const skipped = result.diagnostics.filter(({ severity }) => severity === 'error');
-    const isMissed = ({ severity, code }: Diagnostic): boolean => severity === 'error' || code === 'left-out';
+    const isMissed = ({ severity, code }: Diagnostic): boolean =>
+      severity === 'error' || code === 'left-out' || code === 'placeholder';
     printWarnings(terminal, result.diagnostics.filter(isMissed));
     summariseWarnings(
       terminal,

@@ -12,6 +12,9 @@ export default defineCommand({
   async run({ args: [words], flags, options, terminal }) {
     const text = await textOrStdin(words);
     const context = await inSession(await open({ options, terminal }), flags.session);
-    return textOutcome(await withIndexing(terminal, (listeners) => suggest(context, text, listeners)));
+    const result = await withIndexing(terminal, (listeners) => suggest(context, text, listeners));
+    // A script or a hook must get nothing at all.
+    if (result.text === '' && terminal.out.isTerminal && !terminal.isJson) terminal.err.print('No skill fits.');
+    return textOutcome(result);
   },
 });

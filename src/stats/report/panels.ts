@@ -59,7 +59,7 @@ function skillPanels(stats: Stats, relative: Relative): Panel[] {
       ['Usage', describeNoUsage(stats) ?? describeUse(usage.get(skill.id))],
       ['Licence', skill.license ?? 'None given'],
       ['Audit', skill.facts?.length ? plural(skill.facts.length, 'fact') : 'No fact found'],
-      ['To disable', `skillfold disable ${quoteShell(skill.id)}`],
+      ['To disable', `skillfold disable ${quoteShell(skill.address)}`],
     ],
     lists: withLines([
       [

@@ -12,6 +12,7 @@ import type { SourceSpec } from '../../sources/spec.js';
 import { validate } from '../../text/data-file.js';
 import { unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
+import { listSome } from '../../util/wording.js';
 import { publicKeys } from '../../workspace/policy-settings.js';
 import { type SettingsFile, sourceNameProblem } from '../../workspace/settings-file.js';
 import { backendFor } from '../backends/table.js';
@@ -72,6 +73,11 @@ export function add(target: SyncTarget, typed: string, given: AddOptions = {}): 
           hint,
         }),
       );
+    }
+    if (known?.name === name && known.only?.length && !known.only.includes('*') && options.only.length === 0) {
+      const hint = `To take the rest, run ${run.command(`add ${quoteShell(typed)} --only ${quoteShell('*')}`)}.`;
+      const message = `${name} is limited to ${listSome(known.only, 3)}, and stays so`;
+      run.warn(warningAt(run.scope.settingsFile, { code: 'filter-ignored', message, hint }));
     }
     const reports: SyncReport[] = [];
     for (const from of known?.name === name ? [known.from] : spellings) {

@@ -32,7 +32,7 @@ export interface Audit {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** `subject` is a path, a source's or an item's name, or any address that `add` takes. Nothing is installed or run. */
+/** `subject` is a path, a source's, an item's or a plugin's name, or any address that `add` takes. Nothing is installed or run. */
 export async function audit(
   workspace: Workspace,
   subject: string | undefined,
@@ -60,6 +60,8 @@ export async function audit(
     .filter((entry) => entry.source === subject);
   if (ofSource.length > 0) return onDisk(ofSource);
   const kind = KINDS.find((one) => snapshot.names(one).lookUp(subject).outcome !== 'missing');
+  const ofPlugin = kind ? [] : snapshot.allEntries().filter(({ plugin }) => plugin === subject);
+  if (ofPlugin.length > 0) return onDisk(ofPlugin);
   if (!source && (kind || !/[/\\]|\.git\b/.test(subject))) return onDisk([snapshot.resolve(kind ?? 'skill', subject)]);
 
   const scope = workspace.project ?? writableScope(workspace, true);

@@ -94,10 +94,14 @@ function refuseIfStillDisabled(
   );
   const [reason] = reasons;
   if (!reason || reasons.some(({ scope, entry }) => isLifted(scope, entry))) return;
-  throw fileError('USAGE', `${item.id} is disabled by the entry ${reason.entry}`, {
-    path: reason.scope.settingsFile,
-    hint: `Run ${commandIn(reason.scope, workspace, `enable ${quoteShell(reason.entry)}`)}.`,
-  });
+  throw fileError(
+    'USAGE',
+    `${item.id} is disabled here${reason.entry === item.id ? '' : `, by the entry ${reason.entry}`}`,
+    {
+      path: reason.scope.settingsFile,
+      hint: `Run ${commandIn(reason.scope, workspace, `enable ${quoteShell(reason.entry)}`)}.`,
+    },
+  );
 }
 
 async function change(
@@ -152,7 +156,7 @@ async function stillListed(snapshot: Snapshot, items: readonly Entry[]): Promise
           severity: 'warning',
           code: 'listed-by-host',
           message: `${view.name} still lists ${listSome(ids, 5)} by itself`,
-          hint: 'Switch that off in the host too.',
+          hint: "Switch it off in that host's settings too, or move it out of the host's folder.",
         };
   });
 }

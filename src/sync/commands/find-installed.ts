@@ -12,9 +12,10 @@ import { rootsOfSource } from '../../registry/source-roots.js';
 import type { SourceConfig } from '../../sources/config.js';
 import type { Lock } from '../../sources/lock.js';
 import { installedContent } from '../../sources/receipt.js';
-import { remoteSpec } from '../pipeline/configured-sources.js';
+import { isFolderSource, remoteSpec } from '../pipeline/configured-sources.js';
 import type { EjectedItem } from '../pipeline/merge/ejected.js';
 import type { SyncRun } from '../pipeline/sync-run.js';
+import { scanFolder } from './folder-source.js';
 
 export interface InstalledItem {
   readonly config: SourceConfig;
@@ -55,14 +56,14 @@ export function findInstalledItem(
   throw new SkillfoldError('NOT_FOUND', `no synced source has an item named "${address}"`, {
     hint: didYouMean(
       candidates,
-      "Items of a folder source are edited in place; --user is for the user tier's sources.",
+      'A source that you added with --user needs --user. Items of a folder source are edited in place.',
     ),
     candidates,
   });
 }
 
 /** As the registry sees them, with paths within the source. Those whose files are gone come from the lock. */
-export function installedItems(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
+function installedItems(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
   const { layout, scope, workspace } = run;
   const folder = layout.readable(config.name);
   const scanned = rootsOfSource(scope, config, remoteSpec(run, config))
@@ -83,4 +84,9 @@ export function installedItems(run: SyncRun, config: SourceConfig, lock: Lock): 
 function asEntry({ id, path, source, ...copy }: EjectedItem): Entry[] {
   const [kind, [plugin, name = id]] = [KINDS.find((known) => known === copy.kind), id.split(':')];
   return kind ? [bareEntry({ kind, name, plugin, source, path: mainFileFor(kind, name, extname(path) || '.md') })] : [];
+}
+
+export function itemsIn(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
+  if (!isFolderSource(run, config)) return installedItems(run, config, lock);
+  return scanFolder(run, config, run.specOf(config)).flatMap(({ entries }) => entries);
 }

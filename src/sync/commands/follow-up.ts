@@ -7,6 +7,7 @@ import { KINDS } from '../../items/kinds.js';
 import { brokenAgents } from '../../lint/agent-rules.js';
 import { openSnapshot } from '../../registry/open-snapshot.js';
 import type { Snapshot } from '../../registry/snapshot.js';
+import { ejectedFrom } from '../../sources/ejections.js';
 import { once, unique } from '../../util/collections.js';
 import { plural } from '../../util/wording.js';
 import type { Scope } from '../../workspace/scopes.js';
@@ -81,7 +82,8 @@ function overridden(snapshot: Snapshot, entry: Entry): Diagnostic[] {
     message: `this copy still wins over the updated ${entry.id}`,
     hint: `Compare it with ${entry.path}, or delete it to follow the source.`,
   };
-  return copy.source === null ? [warningAt(copy.path, problem)] : [];
+  // An ejected copy has a base, by which the pipeline tells whether it lags.
+  return copy.source === null && !ejectedFrom(copy, snapshot.workspace) ? [warningAt(copy.path, problem)] : [];
 }
 
 const MAX_NAMED_CHANGES = 5;
@@ -105,7 +107,7 @@ function changedMeanings(before: Snapshot, after: Snapshot, { settingsFile }: Sc
     });
   });
   const more = changes.length - MAX_NAMED_CHANGES;
-  const hint = 'Check the agents that use that name. SOURCE:NAME always means the item of that source.';
+  const hint = 'If an agent needs the earlier one, give it the longer name that `skillfold list` shows.';
   return [
     ...changes.slice(0, MAX_NAMED_CHANGES),
     ...(more > 0 ? [`${plural(more, 'more name')} changed in meaning`] : []),

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { SkillfoldError } from '../../errors/skillfold-error.js';
+import { fileError, SkillfoldError } from '../../errors/skillfold-error.js';
+import { isFile } from '../../fs/paths.js';
 import { type SourceConfig, sourcesIn, specOf } from '../../sources/config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
 import { readJsonFile } from '../../text/data-file.js';
@@ -30,6 +31,11 @@ const lockSchema = z.object({ skills: z.record(z.string(), entrySchema.nullable(
 /** Turns another tool's skills-lock.json into sources in registry.yaml. It pins no commits, so a sync must follow. */
 export function importLock(target: SyncTarget, file: string): Promise<Import> {
   const { scope, workspace } = target;
+  if (!isFile(file))
+    throw fileError('NOT_FOUND', 'does not exist, so there is nothing to import', {
+      path: file,
+      hint: 'Leave out --import.',
+    });
   const { skills } = readJsonFile(file, lockSchema, scope.guard);
   const groups = groupBy(Object.keys(skills).sort(), (name) => addressOf(skills[name], target));
   return SyncRun.with(target, {}, async (run) => {

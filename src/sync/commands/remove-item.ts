@@ -7,7 +7,7 @@ import type { SourceConfig } from '../../sources/config.js';
 import { sourcesIn } from '../../sources/config.js';
 import type { SettingsEdit } from '../../sources/edit-config.js';
 import { planSourceEdit } from '../../sources/edit-config.js';
-import type { Lock, LockedSource } from '../../sources/lock.js';
+import type { LockedSource } from '../../sources/lock.js';
 import { isSameSource } from '../../sources/lock.js';
 import { unique } from '../../util/collections.js';
 import { quoteShell } from '../../util/escape.js';
@@ -20,8 +20,7 @@ import { reconcile } from '../pipeline/reconcile.js';
 import type { SyncReport } from '../pipeline/report.js';
 import { emptyReport } from '../pipeline/summarise.js';
 import type { SyncRun } from '../pipeline/sync-run.js';
-import { installedItems } from './find-installed.js';
-import { scanFolder } from './folder-source.js';
+import { itemsIn } from './find-installed.js';
 
 /** Drops one item from a source, which stays at its version. With no `owner`, `address` is the item's id. */
 export async function removeItem(
@@ -84,11 +83,6 @@ export async function removeItem(
     keepsEdits: true,
   };
   return reconcile(run, [goal], options);
-}
-
-function itemsIn(run: SyncRun, config: SourceConfig, lock: Lock): Entry[] {
-  if (!isFolderSource(run, config)) return installedItems(run, config, lock);
-  return scanFolder(run, config, run.specOf(config)).flatMap(({ entries }) => entries);
 }
 
 /** Takes the item out of `only`. Adds it to `exclude` if a pattern or an agent's manifest could still select it. */

@@ -46,7 +46,9 @@ export function abandonedSources(run: SyncRun, settings: SettingsFile, lock: Loc
 export function unknownSource(name: string, known: readonly string[]): SkillfoldError {
   const candidates = nearNames(name, known);
   const listing =
-    known.length > 0 ? `The sources are ${known.join(', ')}.` : "There are none here; --user is for the user tier's.";
+    known.length > 0
+      ? `The sources are ${known.join(', ')}.`
+      : 'There are no sources here. A source that you added with --user needs --user.';
   return new SkillfoldError('NOT_FOUND', `no source is named "${name}"`, {
     hint: didYouMean(candidates, listing),
     candidates,

@@ -64,6 +64,14 @@ export function moveGoal(
         'Take a version within its range, or ask the owner of the baseline.',
       );
     moved = stays ? config : { ...config, from: addressAt(run, config, ref) };
+    if (!stays && isRange(own))
+      run.warn(
+        warningAt(run.scope.settingsFile, {
+          code: 'range-replaced',
+          message: `${ref} is outside ${own}, so ${config.name} now asks for exactly that version`,
+          hint: 'To follow later releases, write a range there again.',
+        }),
+      );
     // The lock names a tag only where a range chose it.
     const keepsVersion = spec.type === 'site' || (stays && (isRange(own) || lock.get(config.name)?.version));
     return { ...target, from: moved.from, version: keepsVersion ? target.version : undefined };
@@ -109,10 +117,12 @@ function refuseEmpty(run: SyncRun, config: SourceConfig, target: LockedSource, l
     spec.type === 'github'
       ? ` GitHub's download lacks files marked export-ignore, which ${asGitSource(spec, run.workspace)} has.`
       : '';
-  const filtered = config.only?.length || config.exclude?.length ? ' that its filters let through' : '';
+  const isFiltered = config.only?.length || config.exclude?.length;
   throw new SkillfoldError(
     'EMPTY_SOURCE',
-    `the source is empty: it has no skill, agent, template or workflow${filtered}`,
+    isFiltered
+      ? 'the source is empty once only and exclude are applied: no item is left'
+      : 'the source is empty: it has no skill, agent, template or workflow',
     {
       hint: locked
         ? `Nothing was removed. If that is right, --force removes its ${plural(locked.items.length, 'item')}.`
