@@ -212,6 +212,7 @@ export const HOSTS = {
         compacting: { name: 'PreCompact' },
       },
       fields: { timeoutSec: 30 },
+      startsWithPrompt: true,
       maxCharacters: 24_000,
     },
     agentFormat: 'copilot',

@@ -122,4 +122,6 @@ interface Hooks {
   readonly distrustsResults?: boolean;
   /** No event tells of a compaction. */
   readonly compactsSilently?: boolean;
+  /** The hook of a session's start runs at the same time as that of its first prompt. */
+  readonly startsWithPrompt?: boolean;
 }

@@ -312,3 +312,11 @@ test('disabling a skill that the host lists itself is not counted as a saving', 
   const [after] = (await connect(['claude'], where(box))).connections;
   expect([after.listedByHost, after.tokensBefore]).toEqual([2, before.tokensBefore]);
 });
+
+test("in Copilot a skill typed in the first prompt stays allowed, though the start's hook may end later", async () => {
+  const box = installed({ [at('ship')]: skill('ship', 'Ships.', 'Ship.', HIDDEN) });
+  await connect(['copilot'], where(box));
+  await hookText(box, 'copilot', prompted('/ship'));
+  await hookText(box, 'copilot', START);
+  expect((await (await serverFor(box, 'copilot')).call('load_skill', { name: 'ship' })).isError).toBe(false);
+});

@@ -15,7 +15,8 @@ export async function answerStart(call: HookCall): Promise<HookAnswer> {
   const { source } = event;
   if (source === 'compact') context.ledger.compact();
   if (source === 'clear') context.ledger.clear();
-  if (source !== 'compact' && source !== 'resume') new AskedSkills(view).reset();
+  // Where the first prompt's hook runs alongside, that one resets them, and this one would undo what the user typed.
+  if (source !== 'compact' && source !== 'resume' && !view.row.hooks?.startsWithPrompt) new AskedSkills(view).reset();
   const written = await refreshStubs(view);
   const reloadSkills = written.length > 0 && view.row.hasCommandFiles;
   if (reloadSkills) context.ledger.record('context', written.join('\n'), disclose(''));
