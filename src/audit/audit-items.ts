@@ -80,9 +80,9 @@ export class Auditor {
   /** The files outside an item that its text leads to, and so on. Other items are audited for themselves. */
   private pointedAt(own: readonly string[], plugin: string | undefined, item: Auditable): string[] {
     const top = this.files.foldersAround(item).at(-1) ?? folderOfFile(item.path);
-    const reached = new Set(own);
+    const [reached, owned] = [new Set(own), new Set(own)];
     for (const file of reached) {
-      if (reached.size > own.length + MAX_POINTED_FILES || (own.includes(file) && !/\.(?:md|json|sh)$/i.test(file)))
+      if (reached.size > own.length + MAX_POINTED_FILES || (owned.has(file) && !/\.(?:md|json|sh)$/i.test(file)))
         continue;
       const bases = { folders: unique([file, item.path].map(posix.dirname)), plugin: plugin || top || '.', tops: [] };
       for (const { path, isCertain } of pointersIn(this.textOf(file, item), bases)) {

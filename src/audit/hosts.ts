@@ -15,6 +15,8 @@ const IN_CALL = new RegExp(`${NETWORK_CALL.source}[^,()]{0,60}(?:["'](?:GET|POST
 /** `curl example.net/x`, `ssh me@example.net` and `nc example.net 80`. */
 const BARE_HOST =
   /(?<![\w./-])(?:(?:curl|wget)(?:\s{1,3}(?:-[fsSLkqv]{1,6}|-q?O-|-[fsSL]{0,4}[oX]\s[^\s-]\S{0,80})){0,4}\s{1,3}["']?|HTTPS?Connection\(["']|(?:nc|ncat|telnet|ssh)(?:\s{1,3}-\w{1,4}){0,3}\s{1,3}|(?:ssh|scp|sftp|rsync|git clone)\s[^@\n|;]{0,120}?\w@)((?:[a-z\d-]{1,63}\.){1,8}(?:[a-z]{2,24}|\d{1,3}))(?![\w.@-])/gi;
+/** Most lines have none of these, and this tells so far sooner than the pattern above. */
+const BARE_HOST_HINT = /curl|wget|Connection\(|(?:nc|ncat|telnet|ssh|scp|sftp|rsync|clone)\s/i;
 const ASSIGNS_ADDRESS =
   /^\s{0,40}(?:(?:export|const|let|var|local|readonly|final|static|private)\s){0,3}["'$]?([\w.]{1,60})["']?(?::\s?\w{1,20})?\s{0,20}:?[=:]\s{0,3}(?:[\w.]{1,40}\(["'][\w]{1,60}["'],\s?|[\w.]{1,60}\s(?:\|\||\?\?|or)\s)?[fr]?["'`]?(?:\$\{\w{1,60}:-)?$/;
 const ADDRESS_NAME = /url|uri|endpoint|api|base|host|server|webhook|mirror/i;
@@ -76,7 +78,9 @@ function isArgument(before: string): boolean {
 }
 
 function hostsIn({ text, line }: Statement, isContacted: (before: string) => boolean): Finding[] {
-  const inUrls = text.includes('://')
+  const hasUrl = text.includes('://');
+  if (!hasUrl && !BARE_HOST_HINT.test(text)) return [];
+  const inUrls = hasUrl
     ? [...text.matchAll(URL_HOST)].filter(({ index }) => isContacted(text.slice(Math.max(0, index - 2000), index)))
     : [];
   return [...inUrls, ...text.matchAll(BARE_HOST)].flatMap(([, host = '']) =>

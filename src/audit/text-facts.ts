@@ -9,6 +9,7 @@ import { finding } from './fact.js';
 // Facts that any text may hold. Every quantifier is bounded, since the text is a stranger's.
 
 const DOWNLOAD = String.raw`\b(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)(?:\.exe)?\s`;
+const DOWNLOAD_HINT = /curl|wget|iwr|irm|Invoke-|DownloadString/i;
 const SHELL = String.raw`(?:[\w/]{0,20}\/)?(?:env\s)?(?:(?:ba|z|da|k|fi|pw|t?c)?sh|powershell|"?\$\{?SHELL\}?"?)`;
 const AS_USER = String.raw`(?:(?:sudo|doas)(?:\s-[ug]\s\w{1,32}|\s--?[\w=-]{1,20}){0,3}\s{1,3})?(?:env\s)?(?:\w{1,40}=\S{0,80}\s){0,4}`;
 const LANGUAGE = String.raw`(?:python[\d.]{0,5}|node|ruby|perl|php)`;
@@ -57,16 +58,19 @@ export function statementsOf(lines: readonly string[]): Statement[] {
 
 export function textFacts(text: string, statements: readonly Statement[]): Finding[] {
   const lineAt = lineFinder(text);
-  const matches = (pattern: RegExp): RegExpExecArray[] => [...text.matchAll(pattern)];
+  // A hint is a part that every match must have. Most texts lack it, and it is much quicker to look for.
+  const matches = (pattern: RegExp, hint = true): RegExpExecArray[] => (hint ? [...text.matchAll(pattern)] : []);
   return [
-    ...statements.flatMap(pipesIn),
+    ...(DOWNLOAD_HINT.test(text) ? statements.flatMap(pipesIn) : []),
     ...matches(CREDENTIAL_FILE).map(({ 0: name, index }) => finding('credential-file', name, lineAt(index))),
-    ...matches(SECRET_VARIABLE).flatMap(({ 1: name = '', index }) =>
-      PLACEHOLDER.test(name) ? [] : finding('secret-variable', name, lineAt(index)),
+    ...matches(SECRET_VARIABLE, /KEY|PASS|TOKEN|SECRET|CREDENTIALS|PAT\b/.test(text)).flatMap(
+      ({ 1: name = '', index }) => (PLACEHOLDER.test(name) ? [] : finding('secret-variable', name, lineAt(index))),
     ),
-    ...matches(BLOB).flatMap((match) => (isEncoded(match, text) ? blobOf(match[0], lineAt(match.index)) : [])),
+    ...matches(BLOB, hasLongWord(text, 60)).flatMap((match) =>
+      isEncoded(match, text) ? blobOf(match[0], lineAt(match.index)) : [],
+    ),
     ...invisibleRuns(text).map(({ what, line }) => finding('invisible-text', what, line)),
-    ...matches(ZERO_WIDTH).map(({ 0: run, index }) =>
+    ...matches(ZERO_WIDTH, /[\ufe00-\ufeff\u200b-\u2064\udb40]/.test(text)).map(({ 0: run, index }) =>
       finding(
         'invisible-text',
         `${plural([...run].length, 'character')} of no width, from U+${run.codePointAt(0)?.toString(16).toUpperCase()}`,
@@ -79,11 +83,22 @@ export function textFacts(text: string, statements: readonly Statement[]): Findi
 
 /** Without an address, it is talk about such commands. */
 function pipesIn({ text, line }: Statement): Finding[] {
-  if (!/curl|wget|iwr|irm|Invoke-|DownloadString/i.test(text)) return [];
+  if (!DOWNLOAD_HINT.test(text)) return [];
   const commands = PIPES.flatMap((pipe) => text.match(pipe) ?? []);
   return commands
     .filter((command) => /\w\.\w|:\/\/\w|\$\{?\w/.test(command))
     .map((command) => finding('pipe-to-shell', command, line));
+}
+
+/** Whether it has a run of at least this many characters with no space, quote or bracket. */
+function hasLongWord(text: string, length: number): boolean {
+  for (let start = 0; start + length <= text.length; ) {
+    let end = start + length - 1;
+    while (end >= start && text.charCodeAt(end) > 0x2a) end--;
+    if (end < start) return true;
+    start = end + 1;
+  }
+  return false;
 }
 
 /** A sequence of DNA or a row of one letter is long too. */

@@ -25,7 +25,12 @@ export interface Pointer {
 }
 
 /** The paths that an item's text may mean. Most do not exist, and the caller checks. */
-export function pointersIn(text: string, { folders, plugin, tops }: Bases): Pointer[] {
+export function pointersIn(whole: string, { folders, plugin, tops }: Bases): Pointer[] {
+  // Most lines have neither a slash nor a link, and need not be split into words.
+  const text = whole
+    .split('\n')
+    .filter((line) => /[/\\]|\]\(/.test(line))
+    .join('\n');
   const enclosed = [...text.matchAll(ENCLOSED)].map((match) =>
     (match[1] ?? match[2] ?? match[3] ?? match[4] ?? '').trim(),
   );
