@@ -70,8 +70,14 @@ function withholding(scan: CachedScan, withdrawn: readonly string[], workspace: 
   };
 }
 
-/** These folders alone, with no tier around them. */
-export async function openFolders(workspace: Workspace, folders: readonly string[]): Promise<Snapshot> {
-  const roots = folders.flatMap((folder) => namedRoots(resolve(workspace.cwd, folder)));
+/** These folders alone, with no tier around them. Given a `source` name, they are read as `add` would read them. */
+export async function openFolders(
+  workspace: Workspace,
+  folders: readonly string[],
+  source?: string,
+): Promise<Snapshot> {
+  const roots = folders
+    .flatMap((folder) => namedRoots(resolve(workspace.cwd, folder)))
+    .map((root) => ({ ...root, source }));
   return new Snapshot(workspace, roots, await Promise.all(roots.map((root) => cachedScan(root, workspace))), []);
 }

@@ -8,13 +8,14 @@ import { ancestorsOf, isEntry, isFile, isFolder, isWithin } from '../../fs/paths
 import { hostCommands } from '../../hosts/nested-host-folders.js';
 import { ownsFolder } from '../../items/files.js';
 import type { Entry } from '../../items/item.js';
-import { bareEntry, folderOf } from '../../items/item.js';
+import { bareEntry, folderOf, itemKey } from '../../items/item.js';
 import { isMarkdown, KINDS } from '../../items/kinds.js';
 import { PLUGIN_MANIFESTS } from '../../items/layout.js';
 import { openFolders, openSnapshot } from '../../registry/open-snapshot.js';
 import type { RootOptions } from '../../registry/roots.js';
+import type { Snapshot } from '../../registry/snapshot.js';
 import { sourcesIn } from '../../sources/config.js';
-import { compareText, unique } from '../../util/collections.js';
+import { compareText, groupBy, unique } from '../../util/collections.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { scopesOf, writableScope } from '../../workspace/workspace.js';
 import { auditContent } from '../pipeline/audit-content.js';
@@ -86,10 +87,9 @@ async function entriesAt(path: string, workspace: Workspace): Promise<[Entry[], 
     PLUGIN_MANIFESTS.some((manifest) => isFile(join(above, manifest))),
   );
   for (const top of unique([plugin ?? folder, folder])) {
-    const snapshot = await openFolders(workspace, [top]);
-    const entries = (
-      isFolder(path) && path === top ? KINDS.flatMap((kind) => snapshot.winners(kind)) : snapshot.allEntries()
-    ).filter(
+    const isWhole = path === top;
+    const snapshot = await openFolders(workspace, [top], isWhole ? basename(top) : undefined);
+    const entries = (isWhole ? offeredIn(snapshot) : snapshot.allEntries()).filter(
       (entry) => isWithin(path, entry.path) || (ownsFolder(entry) && !entry.isRoot && isWithin(folderOf(entry), path)),
     );
     if (entries.length > 0) return [entries, snapshot.diagnostics.filter((found) => isWithin(path, found.path ?? ''))];
@@ -103,6 +103,17 @@ async function entriesAt(path: string, workspace: Workspace): Promise<[Entry[], 
     path,
     hint: 'Name a folder that has some.',
   });
+}
+
+/** One copy of each item. A command that loses its name to a skill counts too, since a host may still run it. */
+function offeredIn(snapshot: Snapshot): Entry[] {
+  const commands = groupBy(
+    snapshot.allEntries().filter(({ isCommand }) => isCommand),
+    itemKey,
+  );
+  const winners = KINDS.flatMap((kind) => snapshot.winners(kind));
+  for (const winner of winners) if (winner.isCommand) commands.delete(itemKey(winner));
+  return [...winners, ...[...commands.values()].flatMap((copies) => copies.slice(0, 1))];
 }
 
 function sorted(items: readonly AuditedItem[]): AuditedItem[] {
