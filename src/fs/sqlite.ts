@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type BetterSqlite3 from 'better-sqlite3';
 import {
   fileError,
@@ -22,8 +23,9 @@ const BUSY_TIMEOUT_MS = 60_000;
 const SUFFIXES = ['', '-journal', '-wal', '-shm'];
 /** A journal that ends with these bytes names another file, which SQLite deletes when it recovers. */
 const JOURNAL_MAGIC = 'd9d505f920a163d7';
+const JOURNAL_DELAYS_MS = [10, 20, 40, 80];
 
-/** Opens or creates a database.  */
+/** Opens or creates a database. */
 export async function openDatabase(path: string, guard: Guard): Promise<Database> {
   try {
     if (path !== ':memory:') prepare(path, guard);
@@ -54,7 +56,7 @@ export async function withCacheDatabase<Result>(
   const attempt = async (place: string): Promise<Result> => {
     const database = await openDatabase(place, Guard.trusting());
     try {
-      return await work(database);
+      return await retryWhileJournalHeld(() => work(database));
     } finally {
       database.close();
     }
@@ -69,6 +71,19 @@ export async function withCacheDatabase<Result>(
       if (isRebuilt || !isDamage(error) || !removeDatabase(path)) return attempt(':memory:');
     }
   }
+}
+
+/** On Windows, a deleted journal cannot be made again until every process that was looking at it has let go. */
+export async function retryWhileJournalHeld<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  for (const delay of JOURNAL_DELAYS_MS) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!/^SQLITE_(?:CANTOPEN|IOERR)/.test(systemCode(error) ?? '')) throw error;
+      await sleep(delay);
+    }
+  }
+  return work();
 }
 
 export function isSqliteError(error: unknown): boolean {

@@ -1,5 +1,5 @@
 import { statSync, utimesSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { failureOf, sandbox, treeOf } from '../support/sandbox.js';
 import { Sqlite } from '../support/sqlite.mjs';
 
@@ -186,4 +186,17 @@ test('an edit within the second of indexing is noticed without the cache too', a
     box.remove('~/.cache');
     expect(await found({ tags: [tag] })).toEqual(['a']);
   }
+});
+
+test('a journal that is held for a moment, as on Windows, only delays the index', async () => {
+  const { docs, rows } = await open();
+  const { exec } = Sqlite.prototype;
+  const codes = ['SQLITE_CANTOPEN', 'SQLITE_IOERR_DELETE'];
+  const spy = vi.spyOn(Sqlite.prototype, 'exec').mockImplementation(function (sql) {
+    if (codes.length > 0) throw Object.assign(new Error('held'), { code: codes.pop() });
+    return exec.call(this, sql);
+  });
+  onTestFinished(() => spy.mockRestore());
+  expect((await docs()).documents.map(({ id }) => id)).toEqual([1, 2, 3, 4, 5]);
+  expect([codes, rows('SELECT count(*) FROM context_documents')]).toEqual([[], [[5]]]);
 });

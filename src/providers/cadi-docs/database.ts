@@ -2,7 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileError, messageOf, systemCode } from '../../errors/skillfold-error.js';
-import { type Database, describeSqliteError, isSqliteError, openDatabase } from '../../fs/sqlite.js';
+import {
+  type Database,
+  describeSqliteError,
+  isSqliteError,
+  openDatabase,
+  retryWhileJournalHeld,
+} from '../../fs/sqlite.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { logProblems } from './error-log.js';
 import { ensureTables } from './tables.js';
@@ -33,8 +39,10 @@ export async function withProjectDatabase<Result>(
     for (;;) {
       signal?.throwIfAborted();
       try {
-        ensureTables(database);
-        return work(database);
+        return await retryWhileJournalHeld(() => {
+          ensureTables(database);
+          return work(database);
+        });
       } catch (error) {
         if (!isSqliteError(error)) throw error;
         if (systemCode(error) === 'SQLITE_ERROR') {
