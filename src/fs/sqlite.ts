@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type BetterSqlite3 from 'better-sqlite3';
 import {
   fileError,
@@ -80,7 +79,8 @@ export async function retryWhileJournalHeld<Result>(work: () => Result | Promise
       return await work();
     } catch (error) {
       if (!/^SQLITE_(?:CANTOPEN|IOERR)/.test(systemCode(error) ?? '')) throw error;
-      await sleep(delay);
+      // Every command loads this file, so it does without `timers/promises`.
+      await new Promise((resolve) => setTimeout(resolve, delay));
     }
   }
   return work();
