@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { DISTANT, distant } from '../support/distant.js';
 import { INDEX, serve, site } from '../support/remotes.js';
 import { sandbox, skill } from '../support/sandbox.js';
@@ -59,4 +60,24 @@ test('a remote index may not name a download over http on this machine', async (
   server.routes[INDEX] = JSON.stringify(index);
   expect((await add(`https://${DISTANT}`)).failed).toMatchObject(refusalOf(entry.url));
   expect(local.connections).toBe(0);
+});
+
+test('a certificate that is not trusted is named as the cause through a proxy too', async () => {
+  const { env, urls } = await distant(await site({ a: skill('a') }));
+  const { failed } = await sandbox({}, { ...env, NODE_EXTRA_CA_CERTS: '' }).json('add', `https://${DISTANT}`);
+  expect([failed, urls]).toMatchObject([[{ code: 'NETWORK', message: expect.stringContaining('certificate') }], []]);
+});
+
+test('a handshake that stalls in a tunnel ends the command', async () => {
+  const proxy = createServer((socket) =>
+    socket.on('error', () => {}).once('data', () => socket.write('HTTP/1.1 200 OK\r\n\r\n')),
+  );
+  await new Promise((resolve) => proxy.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void proxy.close());
+  const box = sandbox(
+    { 'registry.yaml': 'limits: {silenceSeconds: 1}' },
+    { HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` },
+  );
+  const { failed } = await box.json('add', `https://${DISTANT}`);
+  expect(failed).toMatchObject([{ code: 'NETWORK', message: expect.stringContaining('stalled') }]);
 });

@@ -33,7 +33,7 @@ async function createAgent(isSecure: boolean, proxy: string): Promise<HttpAgent>
       hint: 'Correct HTTPS_PROXY, HTTP_PROXY or ALL_PROXY, or list the host in NO_PROXY.',
     });
   }
-  if (isSecure) return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, KEEP_ALIVE);
+  if (isSecure) return new (await import('./tunnel-agent.js')).TunnelAgent(proxy, KEEP_ALIVE);
   return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, KEEP_ALIVE);
 }
 
