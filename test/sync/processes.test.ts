@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isWindows } from '../support/needs.js';
 import { site } from '../support/remotes.js';
 import { REPOSITORY, sandbox, skill, treeOf } from '../support/sandbox.js';
 
@@ -47,8 +46,7 @@ test('after SIGKILL at any moment a reader sees one whole release, and the next 
   const moments = [
     ...Array.from({ length: 60 }, (_, at) => 1 + Math.floor((at * (steps - 50)) / 60)),
     ...Array.from({ length: 50 }, (_, at) => steps - 49 + at),
-    // A round takes many times longer under Wine.
-  ].filter((_, at) => !isWindows || at % 4 === 0);
+  ];
   const seen = { old: 0, new: 0, kills: 0 };
   let previous = 'count';
   for (const [round, step] of moments.entries()) {
@@ -66,8 +64,8 @@ test('after SIGKILL at any moment a reader sees one whole release, and the next 
     expect(readdirSync(box.path('.skills/sources')).sort()).toEqual(['.gitignore', '.receipts', 'team']);
     previous = tag;
   }
-  expect(seen.kills).toBeGreaterThanOrEqual(isWindows ? 25 : 100);
-  expect(Math.min(seen.old, seen.new)).toBeGreaterThan(isWindows ? 0 : 5);
+  expect(seen.kills).toBeGreaterThanOrEqual(100);
+  expect(Math.min(seen.old, seen.new)).toBeGreaterThan(5);
 });
 
 test('concurrent adds and syncs in one project lose nothing', async () => {
