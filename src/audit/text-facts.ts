@@ -90,7 +90,7 @@ function pipesIn({ text, line }: Statement): Finding[] {
     .map((command) => finding('pipe-to-shell', command, line));
 }
 
-/** Whether it has a run of at least this many characters with no space, quote or bracket. */
+/** Whether it has a run of this many characters from `+` upwards, as all those of base64 are. */
 function hasLongWord(text: string, length: number): boolean {
   for (let start = 0; start + length <= text.length; ) {
     let end = start + length - 1;
